@@ -1,0 +1,63 @@
+#include "cli/signals.h"
+
+#include <unistd.h>
+
+#include <csignal>
+#include <exception>
+#include <new>
+
+#include "absl/strings/string_view.h"
+#include "converters/io/temporary_file.h"
+
+namespace profconv::cli {
+namespace {
+
+void OnSignal(int number) {
+  RemoveTemporaryFiles();
+  // The parent is to see that it was a signal.
+  signal(number, SIG_DFL);
+  sigset_t pending;
+  sigemptyset(&pending);
+  sigaddset(&pending, number);
+  pthread_sigmask(SIG_UNBLOCK, &pending, nullptr);
+  raise(number);
+}
+
+[[noreturn]] void Die(absl::string_view message) {
+  RemoveTemporaryFiles();
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
+  _exit(1);
+}
+
+void OnOutOfMemory() { Die("profconv: out of memory\n"); }
+
+// The C libraries report a lack of memory without calling the new-handler.
+void OnUncaughtException() {
+  try {
+    if (const std::exception_ptr thrown = std::current_exception()) std::rethrow_exception(thrown);
+  } catch (const std::bad_alloc&) {
+    OnOutOfMemory();
+  } catch (...) {
+  }
+  Die("profconv: internal error; please report it with the input\n");
+}
+
+}  // namespace
+
+void CleanUpOnAbruptEnd() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
+    struct sigaction action {};
+    // nohup, and a shell that starts a background job, ignore some on purpose.
+    if (number != SIGPIPE && sigaction(number, nullptr, &action) == 0 &&
+        action.sa_handler == SIG_IGN)
+      continue;
+    action.sa_handler = OnSignal;
+    sigfillset(&action.sa_mask);
+    sigaction(number, &action, nullptr);
+  }
+  signal(SIGXFSZ, SIG_IGN);  // The write then fails, and is reported as any other.
+  std::set_new_handler(OnOutOfMemory);
+  std::set_terminate(OnUncaughtException);
+}
+
+}  // namespace profconv::cli

@@ -1,0 +1,6 @@
+# Every source below this folder, so that a new format needs no line here.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_library(profconv_core STATIC ${sources})
+target_include_directories(profconv_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_options(profconv_core PRIVATE ${PROFCONV_WARNINGS})
+target_link_libraries(profconv_core PUBLIC profconv_proto)

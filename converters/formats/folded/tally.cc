@@ -1,0 +1,82 @@
+#include "converters/formats/folded/tally.h"
+
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "converters/base/status.h"
+#include "converters/model/samples.h"
+
+namespace profconv::folded {
+namespace {
+
+// Folds the billionths in the last `weights` types into the first, as decimals.
+absl::Status JoinFractions(int weights, Profile& profile, Diagnostics& diagnostics) {
+  int decimals = 0;
+  int64_t scale = 1;
+  for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
+    for (int type = weights; type < 2 * weights; ++type) {
+      for (; profile.value(sample, type) % (kBillion / scale) != 0; scale *= 10) ++decimals;
+    }
+  }
+  int64_t* values = profile.mutable_data().mutable_samples()->mutable_values()->mutable_data();
+  for (SampleId sample = 0; sample < profile.sample_count();
+       ++sample, values += ptrdiff_t{2} * weights) {
+    for (int type = 0; type < weights; ++type) {
+      if (__builtin_mul_overflow(values[type], scale, &values[type]) ||
+          __builtin_add_overflow(values[type], values[weights + type] / (kBillion / scale),
+                                 &values[type])) {
+        return InputError(
+            absl::StrCat("with ", decimals, " decimals, a weight does not fit in 64 bits"));
+      }
+    }
+  }
+  KeepTypes(absl::Span<const int>({0, 1}).first(weights), profile);
+  for (ir::SampleType& type : *profile.mutable_data().mutable_sample_types())
+    type.set_decimals(decimals);
+  if (decimals > 0) {
+    diagnostics.Report(Code::kScaled,
+                       absl::StrCat("weights have fractions; where a format needs whole "
+                                    "numbers, they are multiplied by 10^",
+                                    decimals));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+Tally::Tally(int weights, Detail detail) : weights_(weights), builder_(detail) {
+  if (weights == 2) builder_.AddSampleType(kBeforeType, "count");
+  const int last = builder_.AddSampleType(weights == 2 ? kAfterType : "samples", "count");
+  builder_.metadata().set_default_sample_type(builder_.sample_type(last).name());
+}
+
+LocationId Tally::InternFrame(absl::string_view name) {
+  // The hints of flamegraph.pl stay in the name, so that its colours survive a round trip.
+  const uint32_t marks = absl::EndsWith(name, "_[k]")   ? ir::KERNEL
+                         : absl::EndsWith(name, "_[i]") ? ir::INLINED
+                                                        : ir::NO_MARK;
+  return builder_.InternFrame({.name = name, .marks = marks});
+}
+
+bool Tally::Add(StackId stack, const std::array<Decimal, 2>& weights) {
+  ++rows_;
+  if (!has_fractions_ && (weights[0].billionths != 0 || weights[1].billionths != 0)) {
+    has_fractions_ = true;
+    for (int i = 0; i < weights_; ++i) builder_.AddSampleType("fractions", "billionths");
+  }
+  const SampleId sample = builder_.Sample(stack);
+  for (int i = 0; i < weights_; ++i) {
+    builder_.Add(sample, i, weights[i].whole);
+    if (has_fractions_) builder_.Add(sample, weights_ + i, weights[i].billionths);
+  }
+  return builder_.status().ok();
+}
+
+absl::StatusOr<Profile> Tally::Finish(Diagnostics& diagnostics) {
+  ASSIGN_OR_RETURN(Profile profile, std::move(builder_).Finish());
+  if (has_fractions_) RETURN_IF_ERROR(JoinFractions(weights_, profile, diagnostics));
+  return profile;
+}
+
+}  // namespace profconv::folded

@@ -1,0 +1,193 @@
+#include "converters/formats/haiku/reader.h"
+
+#include <cmath>
+#include <map>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "converters/base/status.h"
+#include "converters/formats/damage.h"
+#include "converters/formats/haiku/block.h"
+#include "converters/model/builder.h"
+
+namespace profconv::haiku {
+namespace {
+
+constexpr double kPercentRounding = 0.005;
+// More ticks or microseconds than this are refused, so that no sum or product of them overflows.
+constexpr double kMaxFigure = 4e15;
+
+// Takes what a missing header would have said from the rows.
+void InferHeader(Block& block, Diagnostics& diagnostics) {
+  if (block.functions.empty()) return;
+  const FunctionRow& top = block.functions.front();
+  if (!block.interval.has_value() && top.hits > 0) block.interval = top.microseconds / top.hits;
+  if (block.total.has_value()) return;
+  double percent = 0;
+  for (const FunctionRow& row : block.functions) percent += row.percent;
+  const double slack = kPercentRounding * static_cast<double>(block.functions.size());
+  block.inclusive |= percent > 100 + slack;
+  if (percent >= 100 - slack || top.percent <= 0) return;
+  block.total =
+      std::llround(std::min(static_cast<double>(top.hits) * 100 / top.percent, 2 * kMaxFigure));
+  diagnostics.Report(Code::kEstimated,
+                     "the header is missing, so the total is worked out from a percentage",
+                     block.line);
+}
+
+bool FitsIn64Bits(const Block& block) {
+  auto ticks = static_cast<double>(block.total.value_or(0)) + static_cast<double>(block.unknown);
+  for (const ImageRow& row : block.images)
+    ticks += static_cast<double>(row.hits) + static_cast<double>(row.unknown);
+  for (const FunctionRow& row : block.functions) ticks += static_cast<double>(row.hits);
+  return std::max(ticks, 1.0) * std::max(static_cast<double>(block.interval.value_or(1)), 1.0) <=
+         kMaxFigure;
+}
+
+class HaikuReader final : public SectionReader {
+ public:
+  explicit HaikuReader(const ReadContext& context)
+      : diagnostics_(context.diagnostics), damage_(context.diagnostics), builder_(context.detail) {}
+
+  absl::Status Read(LineReader& lines, const Gap& /*gap*/) override {
+    Block block = ReadBlock(lines, damage_);
+    InferHeader(block, diagnostics_);
+    if (!FitsIn64Bits(block))
+      return InputError(block.line, "the ticks do not fit in 64 bits as nanoseconds");
+    if (builder_.profile().type_count() == 0) AddTypes(block);
+    rows_ += static_cast<int64_t>(block.functions.size() + block.images.size()) + 1;
+    AddBlock(block);
+    return builder_.status().ok() ? absl::OkStatus()
+                                  : InputError(block.line, builder_.status().message());
+  }
+
+  // The program's own output may stand between the blocks.
+  bool Continues(LineReader& lines, const Gap& gap) override {
+    return !gap.has_boundary && IsTitle(lines.Text()) && IsInclusive(lines) == inclusive_;
+  }
+
+  absl::StatusOr<Profile> Finish(const Gap& /*gap*/) override {
+    RETURN_IF_ERROR(damage_.Check(rows_));
+    for (const ir::DeclaredCount& count : builder_.metadata().declared()) {
+      // Missed ticks are time that the timer skipped, which is usual. Dropped ones were lost.
+      if (builder_.profile().string(count.name()) != "dropped") continue;
+      diagnostics_.Report(Code::kLostSamples, absl::StrCat("the profiler dropped ", count.count(),
+                                                           " ticks, which are in no row"));
+    }
+    return std::move(builder_).Finish();
+  }
+
+ private:
+  void AddTypes(const Block& block) {
+    inclusive_ = block.inclusive;
+    ir::Metadata& metadata = builder_.metadata();
+    if (inclusive_) {
+      builder_.AddSampleType("inclusive", "count", ir::SampleType::INCLUSIVE);
+      metadata.set_default_sample_type(builder_.InternString("inclusive"));
+      diagnostics_.Report(Code::kOverlap,
+                          "hits are inclusive (-f): rows overlap, and their sum is not the total",
+                          block.line);
+    } else {
+      builder_.AddSampleType("samples", "count");
+      builder_.AddSampleType("cpu", "nanoseconds");
+      metadata.set_default_sample_type(builder_.InternString("cpu"));
+    }
+    metadata.set_period(block.interval.value_or(0) * 1000);
+    metadata.set_period_type(builder_.InternString("cpu"));
+    metadata.set_period_unit(builder_.InternString("nanoseconds"));
+  }
+
+  void AddBlock(const Block& block) {
+    labels_ = builder_.InternTextLabels({{kCommLabel, block.thread}, {kTidLabel, block.id}});
+    tick_nanos_ = block.interval.value_or(0) * 1000;
+    builder_.Declare("dropped", block.dropped);
+    builder_.Declare("missed", block.missed);
+
+    // Image ids are a team's own, so they mean nothing outside the block.
+    struct Image {
+      absl::string_view name;
+      int64_t unexplained = 0;
+    };
+    std::map<int64_t, Image> images;
+    for (const ImageRow& row : block.images) images[row.image] = {row.name, row.hits - row.unknown};
+    int64_t listed = block.unknown;
+    for (const FunctionRow& row : block.functions) {
+      if (row.microseconds != row.hits * block.interval.value_or(0)) {
+        diagnostics_.Report(Code::kSumMismatch, "a row's time is not its hits times the interval",
+                            row.line, row.name);
+      }
+      Image& image = images[row.image];
+      image.unexplained -= row.hits;
+      listed += row.hits;
+      AddHits(row.name, image.name, row.hits);
+    }
+    AddHits(kUnknown, "", block.unknown);
+    if (inclusive_) return;  // None of the sums holds.
+
+    const int64_t shown = listed;
+    int64_t in_no_function = 0;
+    for (const ImageRow& row : block.images) {
+      AddHits(kUnknown, row.name, row.unknown);
+      in_no_function += row.unknown;
+      const int64_t unexplained = std::exchange(images[row.image].unexplained, 0);
+      if (unexplained < 0) {
+        diagnostics_.Report(Code::kSumMismatch, "an image has fewer hits than its functions",
+                            block.line, row.name);
+      }
+      AddHits(kNotShown, row.name, unexplained);
+      listed += row.unknown + std::max<int64_t>(unexplained, 0);
+    }
+    const int64_t total = block.total.value_or(listed);
+    AddHits(kNotShown, "", total - listed);
+    if (total != shown + in_no_function) {
+      diagnostics_.Report(
+          Code::kSumMismatch,
+          total < listed ? "the rows add up to more than the total"
+                         : "the rows add up to less than the total; the rest is [not shown]",
+          block.line, absl::StrCat(shown + in_no_function, " of ", total, " ticks"));
+    }
+  }
+
+  void AddHits(absl::string_view name, absl::string_view image, int64_t hits) {
+    if (hits <= 0) return;
+    Frame frame{.name = name, .binary = image};
+    // The kernel and its add-ons have bare names.
+    if (!image.empty() && image[0] != '/' && image != "commpage") frame.marks |= ir::KERNEL;
+    if (name == kUnknown) frame.marks |= ir::UNRESOLVED;
+    const SampleId sample = builder_.Sample(builder_.Push(0, builder_.InternFrame(frame)), labels_);
+    builder_.Add(sample, 0, hits);
+    if (!inclusive_) builder_.Add(sample, 1, hits * tick_nanos_);
+  }
+
+  Diagnostics& diagnostics_;
+  DamageLog damage_;
+  ProfileBuilder builder_;
+  bool inclusive_ = false;
+  int64_t rows_ = 0;
+  // Of the current block.
+  LabelSetId labels_ = 0;
+  int64_t tick_nanos_ = 0;
+};
+
+}  // namespace
+
+Match Detect(LineReader& lines, const Gap& /*gap*/) {
+  if (IsTitle(lines.Text())) return Match::kCertain;
+  if (IsBlockPart(lines.Text())) return Match::kLikely;
+  // Bare rows give themselves away by having the same time for each hit.
+  const std::optional<FunctionRow> first = ParseFunctionRow(lines.Text());
+  if (!first.has_value()) return Match::kNo;
+  const auto interval = [](const FunctionRow& row) {
+    return row.hits > 0 && row.microseconds % row.hits == 0 ? row.microseconds / row.hits : 0;
+  };
+  const std::optional<FunctionRow> second = ParseFunctionRow(lines.Text(1));
+  const bool alike =
+      second.has_value() && interval(*first) > 1 && interval(*first) == interval(*second);
+  return alike ? Match::kLikely : Match::kPossible;
+}
+
+std::unique_ptr<SectionReader> Open(const ReadContext& context) {
+  return std::make_unique<HaikuReader>(context);
+}
+
+}  // namespace profconv::haiku

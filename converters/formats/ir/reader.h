@@ -1,0 +1,12 @@
+// Reads the IR as framing.h describes it.
+
+#pragma once
+
+#include "converters/formats/format.h"
+
+namespace profconv::pcir {
+
+Match Detect(absl::string_view head);
+absl::StatusOr<Profile> Read(Input& input, const ReadContext& context);
+
+}  // namespace profconv::pcir

@@ -1,0 +1,11 @@
+// Writes the IR as framing.h describes it.
+
+#pragma once
+
+#include "converters/formats/format.h"
+
+namespace profconv::pcir {
+
+absl::Status Write(const Profile& profile, const WriteContext& context, Output& out);
+
+}  // namespace profconv::pcir

@@ -1,0 +1,68 @@
+// The lines of `perf script`. A record is a head and its frames, leaf first, then an empty line:
+//
+//   my worker  9286 [001]   315.415222:    1000000 cpu-clock:u:
+//   <tab>            11d0 mid+0x31 (/bin/t)
+//     t.c:8
+//   <tab>    7fec37af2ad7 [unknown] ([unknown])
+//
+//   head   = [comm] [[pid "/"] tid] ["[" cpu "]"] [misc] [date] [time ":"] [period] [event ":"]
+//   [tail] frame  = address [symbol ["+0x" offset]] ["(" binary ")" | "(inlined)"] source = (file
+//   ":" line | binary "[" address "]") ["(inlined)"]
+//
+// -F chooses the fields, but never their order. Without a call chain, the one frame stands in the
+// tail and no empty line follows. The tail of a tracepoint is free text.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "absl/strings/string_view.h"
+
+namespace profconv::perf_script {
+
+struct FrameLine {
+  uint64_t address = 0;
+  absl::string_view symbol;
+  absl::string_view binary;
+  bool inlined = false;
+  absl::string_view file;
+  int64_t line = 0;
+
+  // Whether the line shows that nothing is missing from its end.
+  bool closed() const { return inlined || !binary.empty(); }
+};
+
+std::optional<FrameLine> ParseFrame(absl::string_view line);
+
+// If `line` is the source line under a frame, adds what it says to `frame`.
+bool ParseSource(absl::string_view line, FrameLine& frame);
+
+struct Head {
+  absl::string_view comm, pid, tid, cpu;
+  absl::string_view stamp;  // The time as printed.
+  std::optional<int64_t> time;
+  std::optional<int64_t> period;
+  absl::string_view event;
+  absl::string_view tail;  // With the blanks before it.
+  // With neither time nor padding, a period cannot be told from a tid.
+  bool guessed = false;
+
+  // Any text is a head with nothing but a comm. Few but a real one pass this test.
+  bool distinct() const {
+    return time.has_value() || (!event.empty() && !comm.empty() && !tid.empty());
+  }
+};
+
+Head ParseHead(absl::string_view line);
+
+// The frame in the tail of a record that has no call chain.
+std::optional<FrameLine> ParseTail(const Head& head);
+
+// Whether a line is indented as perf indents a call chain, with a tab or the blanks it became.
+bool IsChainIndented(absl::string_view line);
+
+// Whether a line holds the fields that perf prints after a call chain: -F +insn, +iregs, +brstack.
+bool IsTrailer(absl::string_view line);
+
+}  // namespace profconv::perf_script

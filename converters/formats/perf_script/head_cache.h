@@ -1,0 +1,70 @@
+// Reads the heads of a block, parsing few of them in full.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "converters/formats/perf_script/recording.h"
+
+namespace profconv::perf_script {
+
+// From one sample of a thread to the next, a head differs only in the digits of its time and its
+// period, and in its tail. The cache keeps recent heads as patterns with those left open.
+class HeadCache {
+ public:
+  struct Match {
+    uint32_t pattern = 0;
+    uint32_t thread = 0;  // The same for heads of one thread, and mostly different for others.
+    int64_t time = 0;
+    int64_t period = 1;
+    absl::string_view tail;
+  };
+
+  // Only heads that have a time and an event, or lack them, as given here are accepted.
+  HeadCache(bool has_time, bool has_event) : has_time_(has_time), has_event_(has_event) {}
+
+  // False unless the line is an ordinary head.
+  bool Find(absl::string_view line, Match& match);
+  bool IsHead(absl::string_view line);
+
+  // To be called in the order of the input.
+  Recording::Origin Intern(const Match& match, Recording& recording);
+
+  // Forgets the patterns if there are too many. Earlier matches become invalid.
+  void Trim();
+
+ private:
+  struct Field {
+    uint32_t start = 0;
+    uint32_t end = 0;
+  };
+  struct Pattern {
+    std::string example;
+    std::string text;  // The example up to its tail.
+    Field time;        // Where digits may differ. If that is nowhere, the fixed value holds.
+    Field period;
+    int64_t time_unit = 1;
+    int64_t fixed_time = 0;
+    int64_t fixed_period = 1;
+    uint32_t thread = 0;
+    bool open_tail = false;  // Whether a tail would leave the rest to be read the same way.
+    std::optional<Recording::Origin> origin;
+  };
+
+  static bool Fits(const Pattern& pattern, absl::string_view line, Match& match);
+  bool Learn(absl::string_view line, Match& match);
+
+  bool has_time_;
+  bool has_event_;
+  std::vector<Pattern> patterns_;
+  // Indices of patterns, plus one, by a hash of what stands before the time. Two for each hash,
+  // since a thread may alternate between events.
+  std::array<std::array<uint32_t, 2>, 2048> recent_{};
+};
+
+}  // namespace profconv::perf_script

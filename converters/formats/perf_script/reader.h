@@ -1,0 +1,14 @@
+// Reads the text of `perf script`, whose lines grammar.h describes.
+
+#pragma once
+
+#include <memory>
+
+#include "converters/formats/format.h"
+
+namespace profconv::perf_script {
+
+Match Detect(LineReader& lines, const Gap& gap);
+std::unique_ptr<SectionReader> Open(const ReadContext& context);
+
+}  // namespace profconv::perf_script

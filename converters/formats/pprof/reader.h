@@ -1,0 +1,13 @@
+// Reads pprof's protocol buffer, which proto/profconv/pprof.proto describes. Every field is kept;
+// ids are numbered anew.
+
+#pragma once
+
+#include "converters/formats/format.h"
+
+namespace profconv::pprof {
+
+Match Detect(absl::string_view head);
+absl::StatusOr<Profile> Read(Input& input, const ReadContext& context);
+
+}  // namespace profconv::pprof

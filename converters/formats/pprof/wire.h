@@ -1,0 +1,78 @@
+// Just enough of Protocol Buffers' wire format to code samples in place, which is some times faster
+// than a generated message for each.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "absl/strings/string_view.h"
+
+namespace profconv::pprof {
+
+enum WireType : uint32_t { kVarint = 0, kFixed64 = 1, kBytes = 2, kFixed32 = 5 };
+
+inline bool TakeVarint(absl::string_view& bytes, uint64_t& value) {
+  value = 0;
+  for (size_t i = 0; i < bytes.size() && i < 10; ++i) {
+    const auto byte = static_cast<uint8_t>(bytes[i]);
+    value |= uint64_t{byte & 0x7fU} << (7 * i);
+    if (byte < 0x80) {
+      bytes.remove_prefix(i + 1);
+      return true;
+    }
+  }
+  return false;
+}
+
+struct Field {
+  uint64_t number = 0;
+  uint32_t type = kVarint;
+  uint64_t value = 0;       // Of a varint.
+  absl::string_view bytes;  // Of the other types.
+};
+
+// False, with `message` left anywhere, if no whole field comes next.
+inline bool TakeField(absl::string_view& message, Field& field) {
+  uint64_t tag = 0;
+  if (!TakeVarint(message, tag) || tag < 8) return false;
+  field = {.number = tag >> 3, .type = static_cast<uint32_t>(tag & 7)};
+  if (field.type == kVarint) return TakeVarint(message, field.value);
+  uint64_t size = field.type == kFixed64 ? 8 : 4;
+  if (field.type == kBytes ? !TakeVarint(message, size)
+                           : field.type != kFixed64 && field.type != kFixed32) {
+    return false;
+  }
+  if (size > message.size()) return false;
+  field.bytes = message.substr(0, size);
+  message.remove_prefix(size);
+  return true;
+}
+
+// Calls `take` for each number of a repeated field, packed or not, until it says false.
+template <typename Take>
+bool ForEachNumber(const Field& field, const Take& take) {
+  if (field.type != kBytes) return field.type == kVarint && take(field.value);
+  uint64_t value = 0;
+  for (absl::string_view rest = field.bytes; !rest.empty();) {
+    if (!TakeVarint(rest, value) || !take(value)) return false;
+  }
+  return true;
+}
+
+inline constexpr size_t kMaxVarintBytes = 10;
+
+// Returns the end of what it wrote.
+inline char* PutVarint(uint64_t value, char* out) {
+  for (; value >= 0x80; value >>= 7) *out++ = static_cast<char>(value | 0x80);
+  *out++ = static_cast<char>(value);
+  return out;
+}
+
+inline void AppendBytesField(int number, absl::string_view bytes, std::string& out) {
+  char header[2 * kMaxVarintBytes];
+  out.append(header, PutVarint(bytes.size(), PutVarint(number << 3 | kBytes, header)));
+  out.append(bytes.data(), bytes.size());
+}
+
+}  // namespace profconv::pprof

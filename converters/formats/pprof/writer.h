@@ -1,0 +1,12 @@
+// Writes pprof's protocol buffer, such that pprof neither looks for binaries nor shortens names:
+// each frame from text has a function with no system name, in a mapping that says it has functions.
+
+#pragma once
+
+#include "converters/formats/format.h"
+
+namespace profconv::pprof {
+
+absl::Status Write(const Profile& profile, const WriteContext& context, Output& out);
+
+}  // namespace profconv::pprof

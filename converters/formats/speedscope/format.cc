@@ -1,0 +1,14 @@
+#include "converters/formats/speedscope/writer.h"
+
+namespace profconv {
+
+Format SpeedscopeFormat() {
+  return {.name = "speedscope",
+          .description = "speedscope's JSON, with a timeline for each thread",
+          .extensions = {".json"},
+          .writer = {.needs = {.order = true, .sources = true, .threads = true},
+                     .for_viewer = true,
+                     .write = speedscope::Write}};
+}
+
+}  // namespace profconv

@@ -1,0 +1,25 @@
+// Where bytes go.
+
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+
+namespace profconv {
+
+class Sink {
+ public:
+  virtual ~Sink() = default;
+  virtual absl::Status Write(absl::string_view bytes) = 0;
+  // Completes the output. A sink that is destroyed without this leaves nothing, where it can.
+  virtual absl::Status Close() = 0;
+  virtual bool IsTerminal() const { return false; }
+};
+
+// Appends to `bytes`, which must outlive the sink.
+std::unique_ptr<Sink> StringSink(std::string& bytes);
+
+}  // namespace profconv

@@ -1,0 +1,27 @@
+// Where bytes come from.
+
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+namespace profconv {
+
+class Source {
+ public:
+  virtual ~Source() = default;
+  // Reads up to `size` bytes, which is not 0, and returns how many. Only the end gives 0.
+  virtual absl::StatusOr<size_t> Read(char* buffer, size_t size) = 0;
+};
+
+// `bytes` must outlive the source.
+std::unique_ptr<Source> MemorySource(absl::string_view bytes);
+
+// A file, a FIFO or a device; "-" is standard input.
+absl::StatusOr<std::unique_ptr<Source>> OpenFileSource(const std::string& path);
+
+}  // namespace profconv

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "absl/strings/string_view.h"
+#include "converters/io/input.h"
+#include "converters/io/sink.h"
+
+namespace profconv {
+
+bool IsZstd(absl::string_view head);
+
+// Reads one zstd stream, or several in a row. One that is cut short is an error.
+std::unique_ptr<Source> ZstdSource(std::unique_ptr<Input> packed);
+
+std::unique_ptr<Sink> ZstdSink(std::unique_ptr<Sink> packed);
+
+}  // namespace profconv

@@ -1,0 +1,229 @@
+#include "converters/model/builder.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "converters/base/escape.h"
+#include "converters/base/limits.h"
+#include "converters/base/status.h"
+#include "converters/model/rows.h"
+
+namespace profconv {
+
+template <typename H>
+H AbslHashValue(H state, const Function& row) {
+  return H::combine(std::move(state), row.name, row.system_name, row.file, row.start_line);
+}
+
+template <typename H>
+H AbslHashValue(H state, const Location& row) {
+  return H::combine(std::move(state), row.function, row.mapping, row.address, row.line, row.column,
+                    row.marks);
+}
+
+template <typename H>
+H AbslHashValue(H state, const Label& row) {
+  return H::combine(std::move(state), row.key, row.text, row.number, row.unit);
+}
+
+struct ProfileBuilder::Indexes {
+  absl::flat_hash_map<absl::string_view, StringId> strings;  // Views of the profile's own.
+  absl::flat_hash_map<std::string, MappingId> mappings;      // By their serialised form.
+  absl::flat_hash_map<absl::string_view, MappingId> binaries;
+  absl::flat_hash_map<Function, FunctionId> functions;
+  absl::flat_hash_map<Location, LocationId> locations;
+  absl::flat_hash_map<std::vector<Label>, LabelSetId> label_sets;
+  std::vector<Label> label_key;  // Kept to spare an allocation for each look-up.
+};
+
+ProfileBuilder::ProfileBuilder(Detail detail)
+    : detail_(detail),
+      stack_table_(profile_.mutable_data().mutable_stacks()),
+      sample_table_(profile_.mutable_data().mutable_samples()),
+      indexes_(std::make_unique<Indexes>()) {}
+
+ProfileBuilder::ProfileBuilder(ProfileBuilder&&) noexcept = default;
+ProfileBuilder& ProfileBuilder::operator=(ProfileBuilder&&) noexcept = default;
+ProfileBuilder::~ProfileBuilder() = default;
+
+StringId ProfileBuilder::InternString(absl::string_view text) {
+  if (text.empty()) return 0;
+  return indexes_->strings
+      .lazy_emplace(text,
+                    [&](const auto& construct) {
+                      const StringId id = profile_.string_count();
+                      profile_.mutable_data().add_strings(text.data(), text.size());
+                      construct(profile_.string(id), id);
+                    })
+      ->second;
+}
+
+MappingId ProfileBuilder::InternMapping(const ir::Mapping& mapping) {
+  const auto [it, added] =
+      indexes_->mappings.try_emplace(mapping.SerializeAsString(), profile_.mapping_count());
+  if (added) *profile_.mutable_data().add_mappings() = mapping;
+  return it->second;
+}
+
+FunctionId ProfileBuilder::InternFunction(const Function& function) {
+  const auto [it, added] = indexes_->functions.try_emplace(function, profile_.function_count());
+  if (added) AppendRow(function, *profile_.mutable_data().mutable_functions());
+  return it->second;
+}
+
+LocationId ProfileBuilder::InternLocation(const Location& location) {
+  const auto [it, added] = indexes_->locations.try_emplace(location, profile_.location_count());
+  if (added) AppendRow(location, *profile_.mutable_data().mutable_locations());
+  return it->second;
+}
+
+LocationId ProfileBuilder::InternFrame(const Frame& frame) {
+  Function function{.name = InternString(frame.name)};
+  Location location{.marks = frame.marks};
+  if (detail_.sources) {
+    function.file = InternString(frame.file);
+    location.line = frame.line;
+  }
+  if (detail_.addresses) location.address = frame.address;
+  if (detail_.binaries && !frame.binary.empty()) {
+    auto known = indexes_->binaries.find(frame.binary);
+    if (known == indexes_->binaries.end()) {
+      ir::Mapping mapping;
+      mapping.set_file(InternString(frame.binary));
+      mapping.set_has_functions(true);
+      known =
+          indexes_->binaries.emplace(profile_.string(mapping.file()), InternMapping(mapping)).first;
+    }
+    location.mapping = known->second;
+  }
+  location.function = InternFunction(function);
+  return InternLocation(location);
+}
+
+LabelSetId ProfileBuilder::InternLabels(absl::Span<const Label> labels) {
+  if (labels.empty()) return 0;
+  indexes_->label_key.assign(labels.begin(), labels.end());
+  const auto [it, added] =
+      indexes_->label_sets.try_emplace(indexes_->label_key, profile_.label_set_count());
+  if (added) {
+    ir::LabelSets& table = *profile_.mutable_data().mutable_label_sets();
+    for (const Label& label : labels) AppendRow(label, table);
+    table.add_end(table.key_size());
+  }
+  return it->second;
+}
+
+LabelSetId ProfileBuilder::InternTextLabels(absl::Span<const TextLabel> labels) {
+  std::vector<Label> kept;
+  for (const auto& [key, text] : labels) {
+    const bool unwanted = (!detail_.threads && (key == kPidLabel || key == kTidLabel)) ||
+                          (!detail_.cpus && key == kCpuLabel);
+    if (!unwanted && !text.empty()) kept.push_back({InternString(key), InternString(text)});
+  }
+  return InternLabels(kept);
+}
+
+int ProfileBuilder::AddSampleType(absl::string_view name, absl::string_view unit,
+                                  ir::SampleType::Accuracy accuracy) {
+  const int index = profile_.type_count();
+  const int rows = sample_table_->stack_size();
+  if (static_cast<size_t>(index) == kMaxSampleTypes ||
+      static_cast<size_t>(rows) * (index + 1) > kMaxColumnEntries) {
+    Fail(absl::StrCat("too many sample types (", index + 1, ")"));
+    return index - 1;
+  }
+  ir::SampleType& type = *profile_.mutable_data().add_sample_types();
+  type.set_name(InternString(name));
+  type.set_unit(InternString(unit));
+  type.set_accuracy(accuracy);
+  magnitudes_.push_back(0);
+
+  auto& values = *sample_table_->mutable_values();
+  values.Resize(rows * (index + 1), 0);
+  for (int row = rows - 1; row >= 0; --row) {
+    const auto old = values.begin() + ptrdiff_t{row} * index;
+    if (row > 0) std::copy_backward(old, old + index, old + row + index);
+    values[row * (index + 1) + index] = 0;
+  }
+  return index;
+}
+
+ir::SampleType& ProfileBuilder::sample_type(int index) {
+  return *profile_.mutable_data().mutable_sample_types(index);
+}
+
+SampleId ProfileBuilder::Sample(StackId stack, LabelSetId labels) {
+  const SampleId fresh = sample_table_->stack_size();
+  const SampleId found = samples_.FindOrInsert(stack, labels, fresh + 1) - 1;
+  return found == fresh ? NewSample(stack, labels) : found;
+}
+
+SampleId ProfileBuilder::NewSample(StackId stack, LabelSetId labels) {
+  if (static_cast<size_t>(std::max(sample_table_->values_size(), stack_table_->parent_size())) >
+      kMaxColumnEntries) {
+    Fail("the profile has more values or stacks than a table can hold");
+    return 0;
+  }
+  sample_table_->add_stack(stack);
+  sample_table_->add_labels(labels);
+  for (size_t type = 0; type < magnitudes_.size(); ++type) sample_table_->add_values(0);
+  return sample_table_->stack_size() - 1;
+}
+
+SampleId ProfileBuilder::Event(StackId stack, LabelSetId labels, std::optional<int64_t> time) {
+  if (!detail_.order) return Sample(stack, labels);
+  sample_table_->set_ordered(true);
+  const SampleId sample = NewSample(stack, labels);
+  // In a sequence where only some events have a time, the others share their neighbour's.
+  auto& times = *sample_table_->mutable_time();
+  if (time.has_value() || !times.empty()) {
+    times.Resize(sample_table_->stack_size(), time.has_value() ? *time : int64_t{*times.rbegin()});
+  }
+  return sample;
+}
+
+bool ProfileBuilder::Add(SampleId sample, int type, int64_t value) {
+  if (!AddMagnitude(value, magnitudes_[type])) {
+    Fail(absl::StrCat("the sum of ", Quoted(profile_.type_name(type)), " does not fit in 64 bits"));
+  }
+  if (!status_.ok()) return false;
+  sample_table_->mutable_values()->mutable_data()[sample * magnitudes_.size() + type] += value;
+  return true;
+}
+
+ir::Metadata& ProfileBuilder::metadata() { return *profile_.mutable_data().mutable_metadata(); }
+
+void ProfileBuilder::AddHeaderLine(absl::string_view line) {
+  metadata().add_source_header(InternString(line));
+}
+
+void ProfileBuilder::Declare(absl::string_view name, int64_t count) {
+  if (count == 0) return;
+  const StringId id = InternString(name);
+  auto& declared = *metadata().mutable_declared();
+  const auto known = std::find_if(declared.begin(), declared.end(),
+                                  [&](const auto& entry) { return entry.name() == id; });
+  ir::DeclaredCount& entry = known != declared.end() ? *known : *declared.Add();
+  if (__builtin_add_overflow(entry.count(), count, &count)) {
+    Fail(absl::StrCat("the count of ", Quoted(name), " does not fit in 64 bits"));
+  }
+  entry.set_name(id);
+  entry.set_count(count);
+}
+
+absl::StatusOr<Profile> ProfileBuilder::Finish() && {
+  RETURN_IF_ERROR(status_);
+  indexes_.reset();
+  stacks_ = {};
+  samples_ = {};
+  return std::move(profile_);
+}
+
+void ProfileBuilder::Fail(absl::string_view cause) {
+  if (status_.ok()) status_ = InputError(cause);
+}
+
+}  // namespace profconv

@@ -1,0 +1,110 @@
+// Fills a Profile. Everything is interned, and rows are numbered in the order of their first use.
+//
+//   ProfileBuilder builder;
+//   const int samples = builder.AddSampleType("samples", "count");
+//   StackId stack = builder.Push(0, builder.InternFrame({.name = "main"}));
+//   stack = builder.Push(stack, builder.InternFrame({.name = "work"}));
+//   builder.Add(builder.Sample(stack), samples, 12);
+//   absl::StatusOr<Profile> profile = std::move(builder).Finish();
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "converters/model/detail.h"
+#include "converters/model/pair_index.h"
+#include "converters/model/profile.h"
+#include "converters/model/stack_index.h"
+
+namespace profconv {
+
+// A frame as text gives it.
+struct Frame {
+  absl::string_view name;
+  absl::string_view binary;
+  uint64_t address = 0;
+  absl::string_view file;
+  int64_t line = 0;
+  uint32_t marks = 0;  // Bits of ir::Mark.
+};
+
+struct TextLabel {
+  absl::string_view key;
+  absl::string_view text;
+};
+
+class ProfileBuilder {
+ public:
+  // InternFrame(), InternTextLabels() and Event() leave out what `detail` does not ask for.
+  explicit ProfileBuilder(Detail detail = Detail::All());
+  ProfileBuilder(ProfileBuilder&&) noexcept;
+  ProfileBuilder& operator=(ProfileBuilder&&) noexcept;
+  ~ProfileBuilder();
+
+  const Detail& detail() const { return detail_; }
+  // What has been built so far.
+  const Profile& profile() const { return profile_; }
+
+  StringId InternString(absl::string_view text);
+  MappingId InternMapping(const ir::Mapping& mapping);
+  FunctionId InternFunction(const Function& function);
+  LocationId InternLocation(const Location& location);
+  LocationId InternFrame(const Frame& frame);
+  LabelSetId InternLabels(absl::Span<const Label> labels);
+  // Labels with no text are left out.
+  LabelSetId InternTextLabels(absl::Span<const TextLabel> labels);
+
+  // The stack in which `caller` calls `frame`. The empty stack is 0.
+  StackId Push(StackId caller, LocationId frame) {
+    return stacks_.Intern(caller, frame, *stack_table_);
+  }
+  // A hint that Push() will soon be called with these.
+  void PrefetchPush(StackId caller, LocationId frame) const { stacks_.Prefetch(caller, frame); }
+
+  // Returns the index of the new type. Samples that exist already get a zero for it.
+  int AddSampleType(absl::string_view name, absl::string_view unit,
+                    ir::SampleType::Accuracy accuracy = ir::SampleType::EXACT);
+  ir::SampleType& sample_type(int index);
+
+  // The row that sums all samples with this stack and these labels.
+  SampleId Sample(StackId stack, LabelSetId labels = 0);
+  // A row of its own, where the source lists equal samples apart.
+  SampleId NewSample(StackId stack, LabelSetId labels);
+  // The row for the next event of a sequence: its own if order is wanted, else as Sample().
+  SampleId Event(StackId stack, LabelSetId labels, std::optional<int64_t> time);
+  // Adds to one value of a row. False if the profile has passed a limit: see status().
+  bool Add(SampleId sample, int type, int64_t value);
+
+  ir::Metadata& metadata();
+  void AddHeaderLine(absl::string_view line);
+  // Adds to a count that the source declares, such as "lost".
+  void Declare(absl::string_view name, int64_t count);
+
+  // The first limit that was passed. Finish() returns it too, but a reader can add the line.
+  const absl::Status& status() const { return status_; }
+
+  absl::StatusOr<Profile> Finish() &&;
+
+ private:
+  struct Indexes;
+
+  void Fail(absl::string_view cause);
+
+  Detail detail_;
+  Profile profile_;
+  ir::Stacks* stack_table_;
+  ir::Samples* sample_table_;
+  std::unique_ptr<Indexes> indexes_;
+  StackIndex stacks_;
+  PairIndex samples_;
+  std::vector<uint64_t> magnitudes_;  // For each type, the sum of all that was added.
+  absl::Status status_;
+};
+
+}  // namespace profconv

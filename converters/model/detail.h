@@ -1,0 +1,25 @@
+#pragma once
+
+namespace profconv {
+
+// What a writer or a transform needs beyond names, weights and the command. Readers leave out the
+// rest, so that equal samples add up early and memory follows the number of distinct stacks.
+// Output must not depend on whether a detail that was not asked for is there.
+struct Detail {
+  bool order = false;      // One row for each sample, with its time.
+  bool addresses = false;  // Of frames.
+  bool binaries = false;   // Of frames.
+  bool sources = false;    // Files and lines.
+  bool threads = false;    // The pid and tid labels.
+  bool cpus = false;       // The cpu label.
+
+  static constexpr Detail All() { return {true, true, true, true, true, true}; }
+  static constexpr Detail AllButOrder() { return {false, true, true, true, true, true}; }
+
+  constexpr Detail operator|(const Detail& other) const {
+    return {order || other.order,     addresses || other.addresses, binaries || other.binaries,
+            sources || other.sources, threads || other.threads,     cpus || other.cpus};
+  }
+};
+
+}  // namespace profconv

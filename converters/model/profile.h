@@ -1,0 +1,133 @@
+// A profile: the IR of proto/profconv/ir.proto, with accessors that read a row across its columns.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "profconv/ir.pb.h"
+
+namespace profconv {
+
+// Rows of the IR's tables. In each but the samples, 0 means none.
+using StringId = uint32_t;
+using MappingId = uint32_t;
+using FunctionId = uint32_t;
+using LocationId = uint32_t;
+using StackId = uint32_t;
+using LabelSetId = uint32_t;
+using SampleId = uint32_t;
+
+// The frame that stands where a source folded away, pruned or left out frames.
+inline constexpr absl::string_view kNotShown = "[not shown]";
+inline constexpr absl::string_view kUnknown = "[unknown]";
+
+// The keys of the labels that say where a sample ran. Their values are text, since pprof drops a
+// number that is zero.
+inline constexpr absl::string_view kCommLabel = "comm";
+inline constexpr absl::string_view kPidLabel = "pid";
+inline constexpr absl::string_view kTidLabel = "tid";
+inline constexpr absl::string_view kCpuLabel = "cpu";
+
+// The sample types of a comparison.
+inline constexpr absl::string_view kBeforeType = "before";
+inline constexpr absl::string_view kAfterType = "after";
+
+struct Function {
+  StringId name = 0;
+  StringId system_name = 0;
+  StringId file = 0;
+  int64_t start_line = 0;
+  bool operator==(const Function&) const = default;
+};
+
+struct Location {
+  FunctionId function = 0;
+  MappingId mapping = 0;
+  uint64_t address = 0;
+  int64_t line = 0;
+  int64_t column = 0;
+  uint32_t marks = 0;  // Bits of ir::Mark.
+  bool operator==(const Location&) const = default;
+};
+
+struct Label {
+  StringId key = 0;
+  StringId text = 0;
+  int64_t number = 0;
+  StringId unit = 0;
+  bool operator==(const Label&) const = default;
+};
+
+// Accessors do not check their arguments: a profile comes from ProfileBuilder, or has passed
+// Validate(). The values of a type can be added up in any way without overflow.
+class Profile {
+ public:
+  // No sample types and no samples; each table has its row 0.
+  Profile();
+  explicit Profile(ir::Profile data) : data_(std::move(data)) {}
+
+  const ir::Profile& data() const { return data_; }
+  ir::Profile& mutable_data() { return data_; }
+  const ir::Metadata& metadata() const { return data_.metadata(); }
+
+  absl::string_view string(StringId id) const { return data_.strings(static_cast<int>(id)); }
+  const ir::Mapping& mapping(MappingId id) const { return data_.mappings(static_cast<int>(id)); }
+  Function function(FunctionId id) const;
+  Location location(LocationId id) const;
+
+  // Sizes of tables, with row 0.
+  uint32_t string_count() const { return data_.strings_size(); }
+  uint32_t mapping_count() const { return data_.mappings_size(); }
+  uint32_t function_count() const { return data_.functions().name_size(); }
+  uint32_t location_count() const { return data_.locations().function_size(); }
+  uint32_t stack_count() const { return data_.stacks().parent_size(); }
+  uint32_t label_set_count() const { return data_.label_sets().end_size(); }
+
+  // What to call a frame: its function's name, or else its address.
+  std::string FrameName(LocationId id) const;
+  // The path of a frame's binary, or empty.
+  absl::string_view BinaryOf(LocationId id) const;
+
+  // A stack is its leaf, called from the stack that is its parent.
+  StackId parent(StackId id) const { return data_.stacks().parent(static_cast<int>(id)); }
+  LocationId leaf(StackId id) const { return data_.stacks().location(static_cast<int>(id)); }
+  // Replaces `frames` with those of a stack, leaf first.
+  void Unwind(StackId id, std::vector<LocationId>& frames) const;
+
+  std::vector<Label> labels(LabelSetId id) const;
+  // A label's value as text, or empty if the set has no such key.
+  std::string LabelText(LabelSetId id, absl::string_view key) const;
+
+  int type_count() const { return data_.sample_types_size(); }
+  const ir::SampleType& type(int index) const { return data_.sample_types(index); }
+  absl::string_view type_name(int index) const { return string(type(index).name()); }
+  absl::string_view type_unit(int index) const { return string(type(index).unit()); }
+  // The index of the type with this name, or -1.
+  int FindType(absl::string_view name) const;
+  int default_type() const;
+  // Whether the types are exactly `before` and `after`.
+  bool is_comparison() const;
+
+  uint32_t sample_count() const { return data_.samples().stack_size(); }
+  StackId stack_of(SampleId id) const { return data_.samples().stack(static_cast<int>(id)); }
+  LabelSetId labels_of(SampleId id) const { return data_.samples().labels(static_cast<int>(id)); }
+  int64_t value(SampleId id, int type) const {
+    return data_.samples().values(static_cast<int>(id) * type_count() + type);
+  }
+  int64_t Total(int type) const;
+  bool ordered() const { return data_.samples().ordered(); }
+  bool has_times() const { return data_.samples().time_size() > 0; }
+  int64_t time_of(SampleId id) const { return data_.samples().time(static_cast<int>(id)); }
+
+ private:
+  ir::Profile data_;
+};
+
+// A stored value in its type's unit: 12500 with three decimals is "12.5".
+std::string FormatValue(int64_t value, uint32_t decimals);
+
+}  // namespace profconv

@@ -1,0 +1,36 @@
+// Interns stacks as parent plus frame.
+
+#pragma once
+
+#include <cstdint>
+
+#include "converters/model/pair_index.h"
+#include "profconv/ir.pb.h"
+
+namespace profconv {
+
+// The frames of a new stack are added one after the other, so most rows directly follow their
+// parent. Those are found by looking at the next row, and only forks need the hash table.
+class StackIndex {
+ public:
+  // The row of `table` for `frame` called from `parent`, added if it is new.
+  uint32_t Intern(uint32_t parent, uint32_t frame, ir::Stacks& table) {
+    const int size = table.parent_size();
+    const int next = static_cast<int>(parent) + 1;
+    if (next < size) {
+      if (table.location(next) == frame && table.parent(next) == parent) return next;
+      const uint32_t found = forks_.FindOrInsert(parent, frame, size);
+      if (found != static_cast<uint32_t>(size)) return found;
+    }
+    table.add_parent(parent);
+    table.add_location(frame);
+    return size;
+  }
+
+  void Prefetch(uint32_t parent, uint32_t frame) const { forks_.Prefetch(parent, frame); }
+
+ private:
+  PairIndex forks_;
+};
+
+}  // namespace profconv

@@ -1,0 +1,21 @@
+// From a profile to bytes.
+
+#pragma once
+
+#include <memory>
+
+#include "absl/status/status.h"
+#include "converters/formats/format.h"
+#include "converters/io/sink.h"
+#include "converters/pipeline/format_table.h"
+
+namespace profconv {
+
+// A usage error if the encoding is binary and the sink is a terminal.
+absl::Status CheckTerminal(const Encoding& encoding, const Sink& sink);
+
+// Writes and closes the sink. Events are first summed, in place, if the writer needs no order.
+absl::Status WriteProfile(Profile& profile, const Encoding& encoding, const WriteContext& context,
+                          std::unique_ptr<Sink> sink);
+
+}  // namespace profconv

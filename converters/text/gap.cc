@@ -1,0 +1,63 @@
+#include "converters/text/gap.h"
+
+#include "absl/strings/match.h"
+#include "absl/strings/strip.h"
+#include "converters/text/words.h"
+
+namespace profconv {
+namespace {
+
+constexpr size_t kKeptBytes = 4096;
+constexpr size_t kKeptComments = 256;
+
+// Of Markdown, Trac, Jira and forums.
+bool IsFence(absl::string_view line) {
+  return absl::StartsWith(line, "```") || absl::StartsWith(line, "~~~") || line == "{{{" ||
+         line == "}}}" || absl::StartsWith(line, "{code") || line == "{noformat}" ||
+         line == "[code]" || line == "[/code]";
+}
+
+// "$ make", "root@box:~# make", "[root@box ~]# make", "~/src> make", "# perf report".
+bool IsPrompt(absl::string_view line) {
+  absl::string_view prompt = TakeWord(line);
+  if (prompt == "$") return true;
+  if (prompt == "#") {
+    const absl::string_view command = TakeWord(line);
+    const bool is_header = absl::StartsWith(TrimLeft(line), "version");
+    return (command == "perf" && !is_header) || command == "sudo" ||
+           absl::StartsWith(command, "./");
+  }
+  if (absl::StartsWith(prompt, "~")) return prompt.back() == '>' || prompt.back() == '$';
+  if (!absl::StrContains(prompt, '@') || absl::StrContains(prompt, ';')) return false;
+  if (prompt[0] == '[' && !absl::StrContains(prompt, ']')) prompt = TakeWord(line);
+  return absl::EndsWith(prompt, "$") || absl::EndsWith(prompt, "#");
+}
+
+}  // namespace
+
+bool IsBoundary(absl::string_view line) {
+  line = TrimLeft(line);
+  return IsFence(line) || IsPrompt(line);
+}
+
+void Gap::Add(const Line& line) {
+  const absl::string_view text = TrimLeft(line.text).substr(0, kKeptBytes);
+  if (text.empty()) {
+    has_blank = true;
+  } else if (IsBoundary(text)) {
+    has_boundary = ends_at_boundary = true;
+    comments.clear();
+  } else if (text[0] == '#') {
+    if (comments.size() < kKeptComments) comments.emplace_back(text);
+  } else {
+    ends_at_boundary = false;
+    last.assign(text.data(), text.size());
+    last_number = line.number;
+    if (other_lines++ == 0) {
+      first = last;
+      first_number = last_number;
+    }
+  }
+}
+
+}  // namespace profconv

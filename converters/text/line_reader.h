@@ -1,0 +1,91 @@
+// The lines of a text, repaired, with their original numbers and any amount of look-ahead.
+
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/strings/string_view.h"
+#include "converters/io/input.h"
+#include "converters/model/diagnostics.h"
+#include "converters/text/repair/paste_repair.h"
+
+namespace profconv {
+
+struct Line {
+  absl::string_view text;  // Without its end, and without blanks before that.
+  int64_t number = 0;      // In the input, from 1. Lines that were flattened to one share theirs.
+  bool unterminated = false;  // The input ends here with no line end: the line may be cut short.
+};
+
+class LineReader {
+ public:
+  LineReader(Input& input, Diagnostics& diagnostics) : input_(input), repair_(diagnostics) {}
+
+  // The line `ahead` after the current one, or null past the end. It and its text last until
+  // Advance() passes it.
+  const Line* Peek(size_t ahead = 0) {
+    while (ahead >= lines_.size()) {
+      if (!ReadLine()) return nullptr;
+    }
+    return &lines_[ahead].line;
+  }
+
+  // The same line's text, which past the end is empty.
+  absl::string_view Text(size_t ahead = 0) {
+    const Line* line = Peek(ahead);
+    return line != nullptr ? line->text : absl::string_view();
+  }
+
+  void Advance(size_t count = 1) {
+    for (; count > 0 && Peek() != nullptr; --count, ++passed_) {
+      last_number_ = lines_.front().line.number;
+      lines_.pop_front();
+    }
+  }
+
+  // How many lines have been passed, and the number of the last.
+  int64_t passed() const { return passed_; }
+  int64_t last_number() const { return last_number_; }
+  // A failure to read looks like the end of the text, and is told here.
+  const absl::Status& status() const { return status_; }
+
+  // Gives the raw bytes from the current line on back to the input, for code that reads blocks.
+  // Returns that line's number, or 0 if repair is under way and the bytes are not what is shown.
+  int64_t HandOver();
+  // Goes on after `lines` lines have been read from the input behind this reader's back.
+  void TakeBack(int64_t lines);
+  Input& input() { return input_; }
+
+ private:
+  struct Entry {
+    Line line;
+    const char* raw = nullptr;  // Where the line starts in its chunk; null if it was repaired.
+    std::string repaired;
+  };
+  // Whole lines of the input, but for the input's last.
+  struct Chunk {
+    std::string bytes;
+    int64_t first_number;
+  };
+
+  bool ReadLine();
+  bool ReadChunk();
+
+  Input& input_;
+  PasteRepair repair_;
+  std::deque<Chunk> chunks_;
+  absl::string_view unsplit_;  // The rest of the last chunk.
+  std::deque<Entry> lines_;
+  std::string scratch_;
+  int64_t next_number_ = 1;
+  int64_t passed_ = 0;
+  int64_t last_number_ = 0;
+  bool unterminated_ = false;
+  absl::Status status_;
+};
+
+}  // namespace profconv

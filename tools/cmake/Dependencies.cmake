@@ -1,0 +1,59 @@
+# Finds the libraries, and names all that are missing at once. It defines two targets to link:
+# profconv_shared_libraries, and profconv_program_libraries, which is static where it can be.
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+
+# A pkg-config module and its Debian package.
+set(modules
+  protobuf-lite:libprotobuf-dev
+  absl_flat_hash_map:libabsl-dev absl_statusor:libabsl-dev absl_str_format:libabsl-dev
+  libzstd:libzstd-dev zlib:zlib1g-dev libdeflate:libdeflate-dev re2:libre2-dev)
+set(missing)
+set(found)
+foreach(entry IN LISTS modules)
+  string(REPLACE ":" ";" entry "${entry}")
+  list(GET entry 0 module)
+  list(GET entry 1 package)
+  pkg_check_modules(PROFCONV_${module} QUIET ${module})
+  if(PROFCONV_${module}_FOUND)
+    list(APPEND found ${module})
+  else()
+    list(APPEND missing "${module} (${package})")
+  endif()
+endforeach()
+find_program(PROFCONV_PROTOC protoc)
+if(NOT PROFCONV_PROTOC)
+  list(APPEND missing "protoc (protobuf-compiler)")
+endif()
+find_path(PROFCONV_CLI11_INCLUDE CLI/App.hpp)
+if(NOT PROFCONV_CLI11_INCLUDE)
+  list(APPEND missing "CLI11 (libcli11-dev)")
+endif()
+if(missing)
+  list(JOIN missing "\n  " missing)
+  message(FATAL_ERROR "profconv needs these, with their Debian packages in brackets:\n  ${missing}")
+endif()
+
+pkg_check_modules(PROFCONV_LIBS REQUIRED QUIET ${found})
+add_library(profconv_shared_libraries INTERFACE)
+target_link_libraries(profconv_shared_libraries INTERFACE
+  ${PROFCONV_LIBS_LINK_LIBRARIES} Threads::Threads)
+
+set(archives)
+foreach(library IN LISTS PROFCONV_LIBS_LINK_LIBRARIES)
+  string(REGEX REPLACE "\\.so$" ".a" archive "${library}")
+  if(NOT EXISTS "${archive}")
+    set(PROFCONV_STATIC OFF)
+  endif()
+  list(APPEND archives "${archive}")
+endforeach()
+add_library(profconv_program_libraries INTERFACE)
+if(PROFCONV_STATIC)
+  target_link_libraries(profconv_program_libraries INTERFACE
+    -Wl,--start-group ${archives} -Wl,--end-group Threads::Threads)
+  target_link_options(profconv_program_libraries INTERFACE
+    -static-libstdc++ -static-libgcc -Wl,--gc-sections)
+else()
+  target_link_libraries(profconv_program_libraries INTERFACE profconv_shared_libraries)
+endif()
