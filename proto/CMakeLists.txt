@@ -8,7 +8,9 @@ foreach(name ir pprof)
   list(APPEND generated ${stem}.cc)
 endforeach()
 
+add_custom_target(profconv_schemas DEPENDS ${generated})
 add_library(profconv_proto STATIC ${generated})
+add_dependencies(profconv_proto profconv_schemas)
 target_include_directories(profconv_proto SYSTEM PUBLIC
   ${CMAKE_CURRENT_BINARY_DIR} ${PROFCONV_LIBS_INCLUDE_DIRS})
 set_target_properties(profconv_proto PROPERTIES UNITY_BUILD OFF)

@@ -1,0 +1,25 @@
+find_package(GTest CONFIG QUIET)
+find_package(Python3 QUIET COMPONENTS Interpreter)
+if(NOT GTest_FOUND OR NOT Python3_FOUND)
+  message(WARNING "The tests are not built: they need GoogleTest, GoogleMock and Python 3.")
+  return()
+endif()
+
+# Of the library, in one program.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cc unit/*.cc)
+add_executable(unit_tests ${sources})
+target_compile_definitions(unit_tests PRIVATE PROFCONV_CORPUS="${PROJECT_SOURCE_DIR}/corpus")
+# Optimising the tests would take longer than running them.
+target_compile_options(unit_tests PRIVATE ${PROFCONV_WARNINGS} -O0)
+target_link_libraries(unit_tests PRIVATE profconv_core profconv_shared_libraries GTest::gmock_main)
+include(GoogleTest)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS unit)
+
+# Of the program, as a user runs it, beside real pprof and other tools.
+file(GLOB scripts CONFIGURE_DEPENDS program/test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B -m unittest ${name}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/program)
+  set_tests_properties(${name} PROPERTIES LABELS program ENVIRONMENT PROFCONV=$<TARGET_FILE:profconv>)
+endforeach()

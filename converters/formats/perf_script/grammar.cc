@@ -10,6 +10,8 @@ namespace profconv::perf_script {
 namespace {
 
 // perf right-aligns these, after one blank.
+constexpr size_t kCommWidth = 16;
+constexpr size_t kTidWidth = 5;
 constexpr size_t kPeriodWidth = 10;
 constexpr size_t kAddressWidth = 16;
 constexpr int64_t kHighestTid = 4194304;
@@ -83,8 +85,19 @@ bool TakeThread(absl::string_view& text, Head& head) {
   return true;
 }
 
+// Whether the number that `text` ends in is part of a comm such as "pool 2". perf pads a tid to
+// five columns, so a narrower one is that, provided that the line has kept its padding.
+bool EndsInComm(absl::string_view text, bool padded) {
+  text = TrimRight(text);
+  const size_t digits = LastWord(text).size();
+  const bool narrow =
+      digits < kTidWidth && text.size() > digits + 1 && !IsBlank(text[text.size() - digits - 2]);
+  return narrow && text.size() <= kCommWidth &&
+         (padded || (text.size() == kCommWidth && text[0] == ' '));
+}
+
 // All that stands before the time, read from the right since the comm may hold anything.
-void ParseOrigin(absl::string_view text, Head& head) {
+void ParseOrigin(absl::string_view text, bool padded, Head& head) {
   absl::string_view rest = text;
   absl::string_view word = TakeLastWord(rest);
   if (TakeShape(word, "99:99:99.*")) {  // -F +tod
@@ -101,7 +114,7 @@ void ParseOrigin(absl::string_view text, Head& head) {
     text = rest;
   } else {
     TakeCpu(text, head);
-    TakeThread(text, head);
+    if (!EndsInComm(text, padded)) TakeThread(text, head);
   }
   head.comm = Trim(text);
 }
@@ -193,7 +206,7 @@ Head ParseHead(absl::string_view line) {
     head.time = seconds->InBillionths();
   if (head.time.has_value()) {
     const size_t start = head.stamp.data() - line.data();
-    ParseOrigin(line.substr(0, start), head);
+    ParseOrigin(line.substr(0, start), /*padded=*/false, head);
     ParseAfterStamp(line.substr(start + head.stamp.size() + 1), head);
     return head;
   }
@@ -208,8 +221,9 @@ Head ParseHead(absl::string_view line) {
     head.tail = line.substr(origin.size() + word.size());
     break;
   }
+  const size_t width = TrimRight(origin).size();
   TakeUntimedPeriod(origin, head);
-  ParseOrigin(origin, head);
+  ParseOrigin(origin, /*padded=*/width - TrimRight(origin).size() > kPeriodWidth, head);
   return head;
 }
 

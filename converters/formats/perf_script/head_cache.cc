@@ -84,9 +84,10 @@ bool HeadCache::Fits(const Pattern& pattern, absl::string_view line, Match& matc
 
 bool HeadCache::Learn(absl::string_view line, Match& match) {
   const Head head = ParseHead(line);
-  if (!head.distinct() || head.guessed || head.time.has_value() != has_time_ ||
-      head.event.empty() == has_event_ || line[0] == '\t' || TrimLeft(line)[0] == '#' ||
-      absl::StrContains(line, "PERF_RECORD_") || IsBoundary(line) || NeedsRepair(line)) {
+  if (!head.distinct() || head.guessed || (!has_time_ && !head.tail.empty()) ||
+      head.time.has_value() != has_time_ || head.event.empty() == has_event_ || line[0] == '\t' ||
+      TrimLeft(line)[0] == '#' || absl::StrContains(line, "PERF_RECORD_") || IsBoundary(line) ||
+      NeedsRepair(line)) {
     return false;
   }
   Pattern pattern{.text = std::string(line.substr(0, line.size() - head.tail.size())),

@@ -37,7 +37,9 @@ bool IsTellingFrame(absl::string_view line) {
 // A line that is a whole record, with its frame at its end.
 bool IsOneLineRecord(absl::string_view line) {
   const std::optional<FrameLine> frame = ParseTail(ParseHead(line));
-  return frame.has_value() && !frame->symbol.empty() && !IsDigit(frame->symbol[0]);
+  if (!frame.has_value()) return false;
+  return frame->symbol.empty() ? absl::StartsWith(line, " ") && line.size() > 16
+                               : !IsDigit(frame->symbol[0]);
 }
 
 bool StartsWithoutHeads(LineReader& lines) {
@@ -89,6 +91,7 @@ class ScriptReader final : public SectionReader {
     if (IsTellingFrame(line)) return gap.other_lines == 0 || !headless_;
     if (layout_.has_time) return IsTellingFrame(lines.Text(1));
     if (!head.event.empty() && recording_.HasEvent(head.event)) return true;
+    if (head.distinct() && head.tail.empty() && gap.other_lines == 0) return true;
     return IsTellingFrame(lines.Text(1)) ||
            (gap.other_lines == 0 && (IsOneLineRecord(line) || AsChainFrame(lines.Text(1))));
   }
@@ -196,7 +199,12 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
                ? Match::kLikely
                : Match::kPossible;
   }
-  return head.distinct() ? Match::kPossible : Match::kNo;
+  if (!head.distinct()) return Match::kNo;
+  const auto is_alike = [&](size_t ahead) {
+    const Head other = ParseHead(lines.Text(ahead));
+    return other.distinct() && other.event == head.event && other.tail.empty();
+  };
+  return is_alike(1) && is_alike(2) && is_alike(3) ? Match::kLikely : Match::kPossible;
 }
 
 std::unique_ptr<SectionReader> Open(const ReadContext& context) {

@@ -9,6 +9,8 @@
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/formats/losses.h"
+#include "converters/model/name_tree.h"
+#include "converters/model/pair_index.h"
 
 namespace profconv::speedscope {
 namespace {
@@ -17,16 +19,28 @@ constexpr int64_t kMaxExactDouble = int64_t{1} << 53;
 
 // One of the file's profiles.
 struct Track {
+  struct Entry {
+    uint32_t node;
+    int64_t weight;
+  };
+
+  // Where there is no order to keep, samples that would look alike are summed.
+  void Add(const Profile& profile, const NameTree& tree, SampleId sample) {
+    const int64_t weight = profile.value(sample, type);
+    if (weight == 0) return;
+    const uint32_t node = tree.node_of(profile.stack_of(sample));
+    const uint32_t fresh = entries.size() + 1;
+    const uint32_t row = profile.ordered() ? fresh : rows.FindOrInsert(node, 0, fresh);
+    if (row == fresh) entries.push_back({node, 0});
+    entries[row - 1].weight += weight;
+    total += weight;
+  }
+
   std::string name;
   int type = 0;
-  std::vector<SampleId> samples;
+  std::vector<Entry> entries;
+  PairIndex rows;
   int64_t total = 0;
-
-  void Add(const Profile& profile, SampleId sample) {
-    if (profile.value(sample, type) == 0) return;
-    samples.push_back(sample);
-    total += profile.value(sample, type);
-  }
 };
 
 std::vector<SampleId> InTimeOrder(const Profile& profile) {
@@ -41,16 +55,16 @@ std::vector<SampleId> InTimeOrder(const Profile& profile) {
   return samples;
 }
 
-std::vector<Track> SideTracks(const Profile& profile) {
+std::vector<Track> SideTracks(const Profile& profile, const NameTree& tree) {
   std::vector<Track> tracks = {{std::string(kBeforeType), 0}, {std::string(kAfterType), 1}};
   for (const SampleId sample : InTimeOrder(profile)) {
-    for (Track& track : tracks) track.Add(profile, sample);
+    for (Track& track : tracks) track.Add(profile, tree, sample);
   }
   return tracks;
 }
 
 // A thread that renames itself, or calls exec, stays one track and has its last name.
-std::vector<Track> ThreadTracks(const Profile& profile) {
+std::vector<Track> ThreadTracks(const Profile& profile, const NameTree& tree) {
   struct Thread {
     std::string key, name;
   };
@@ -77,38 +91,50 @@ std::vector<Track> ThreadTracks(const Profile& profile) {
     if (added) tracks.push_back({.type = type});
     Track& track = tracks[it->second];
     if (track.name != thread.name) track.name = thread.name;
-    track.Add(profile, sample);
+    track.Add(profile, tree, sample);
   }
   return tracks;
 }
 
-// speedscope tells frames apart by their index, so each name and file must have only one.
+std::string FrameJson(const Profile& profile, LocationId location) {
+  const Function function = profile.function(profile.location(location).function);
+  std::string json = absl::StrCat("{\"name\":", JsonString(profile.FrameName(location)));
+  if (function.file != 0)
+    absl::StrAppend(&json, ",\"file\":", JsonString(profile.string(function.file)));
+  if (function.start_line > 0) absl::StrAppend(&json, ",\"line\":", function.start_line);
+  return json + "}";
+}
+
+// speedscope tells frames apart by their index, so equal frames must share one.
 class FrameTable {
  public:
-  explicit FrameTable(const Profile& profile)
-      : profile_(profile), index_of_(profile.location_count()) {}
+  explicit FrameTable(const NameTree& tree) : tree_(tree), index_of_(tree.names().size()) {}
 
-  // With a comma after it.
-  const std::string& IndexOf(LocationId location) {
-    std::string& index = index_of_[location];
-    if (!index.empty()) return index;
-    const Function function = profile_.function(profile_.location(location).function);
-    std::string json = absl::StrCat("{\"name\":", JsonString(profile_.FrameName(location)));
-    if (function.file != 0)
-      absl::StrAppend(&json, ",\"file\":", JsonString(profile_.string(function.file)));
-    if (function.start_line > 0) absl::StrAppend(&json, ",\"line\":", function.start_line);
-    const auto [it, added] = indices_.try_emplace(json, indices_.size());
-    if (added) absl::StrAppend(&json_, json_.empty() ? "\n" : ",\n", json, "}");
-    return index = absl::StrCat(it->second, ",");
+  // The indices of a stack's frames, root first, between commas.
+  const std::string& Indices(uint32_t node) {
+    for (; node != 0; node = tree_.parent(node)) names_.push_back(tree_.name(node));
+    indices_.clear();
+    for (; !names_.empty(); names_.pop_back()) {
+      std::string& index = index_of_[names_.back()];
+      if (index.empty()) {
+        index = absl::StrCat(count_++, ",");
+        absl::StrAppend(&json_, json_.empty() ? "\n" : ",\n", tree_.names()[names_.back()]);
+      }
+      indices_ += index;
+    }
+    if (!indices_.empty()) indices_.pop_back();
+    return indices_;
   }
 
   const std::string& json() const { return json_; }
 
  private:
-  const Profile& profile_;
+  const NameTree& tree_;
   std::vector<std::string> index_of_;
-  absl::flat_hash_map<std::string, size_t> indices_;
+  size_t count_ = 0;
   std::string json_;
+  std::vector<uint32_t> names_;
+  std::string indices_;
 };
 
 absl::string_view UnitName(absl::string_view unit) {
@@ -124,20 +150,12 @@ void WriteTrack(const Profile& profile, const Track& track, FrameTable& frames, 
   out.Write(R"({"type":"sampled","name":)", JsonString(track.name), R"(,"unit":")",
             UnitName(profile.type_unit(track.type)), R"(","startValue":0,"endValue":)",
             FormatValue(track.total, decimals), R"(,"samples":[)");
-  std::vector<LocationId> stack;
-  std::string indices;
-  for (size_t i = 0; i < track.samples.size() && out.ok(); ++i) {
-    profile.Unwind(profile.stack_of(track.samples[i]), stack);
-    indices.clear();
-    for (auto frame = stack.rbegin(); frame != stack.rend(); ++frame)
-      indices += frames.IndexOf(*frame);
-    if (!indices.empty()) indices.pop_back();
-    out.Write(i == 0 ? "\n[" : ",\n[", indices, "]");
+  for (size_t i = 0; i < track.entries.size() && out.ok(); ++i) {
+    out.Write(i == 0 ? "\n[" : ",\n[", frames.Indices(track.entries[i].node), "]");
   }
   out.Write("],\n\"weights\":[");
-  for (size_t i = 0; i < track.samples.size(); ++i) {
-    out.Write(i == 0 ? "" : ",",
-              FormatValue(profile.value(track.samples[i], track.type), decimals));
+  for (size_t i = 0; i < track.entries.size(); ++i) {
+    out.Write(i == 0 ? "" : ",", FormatValue(track.entries[i].weight, decimals));
   }
   out.Write("]}");
 }
@@ -146,12 +164,13 @@ void WriteTrack(const Profile& profile, const Track& track, FrameTable& frames, 
 
 absl::Status Write(const Profile& profile, const WriteContext& context, Output& out) {
   if (!profile.is_comparison()) ReportOtherTypes(profile, context.diagnostics);
+  const NameTree tree(profile, [&](LocationId id) { return FrameJson(profile, id); });
   const std::vector<Track> tracks =
-      profile.is_comparison() ? SideTracks(profile) : ThreadTracks(profile);
+      profile.is_comparison() ? SideTracks(profile, tree) : ThreadTracks(profile, tree);
   if (tracks.empty()) return AllZeroError(profile);
   for (const Track& track : tracks) {
-    const auto is_negative = [&](SampleId sample) { return profile.value(sample, track.type) < 0; };
-    if (std::any_of(track.samples.begin(), track.samples.end(), is_negative)) {
+    const auto is_negative = [](const Track::Entry& entry) { return entry.weight < 0; };
+    if (std::any_of(track.entries.begin(), track.entries.end(), is_negative)) {
       return InputError(
           "the profile has negative weights, which speedscope rejects; pprof shows them");
     }
@@ -167,7 +186,7 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
       R"({"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"profconv","name":)",
       JsonString(profile.type_name(profile.default_type())), R"(,"activeProfileIndex":)",
       heaviest - tracks.begin(), ",\n\"profiles\":[\n");
-  FrameTable frames(profile);
+  FrameTable frames(tree);
   for (const Track& track : tracks) {
     if (&track != &tracks.front()) out.Write(",\n");
     WriteTrack(profile, track, frames, out);

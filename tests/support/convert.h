@@ -1,0 +1,45 @@
+// Reading and writing in memory, and views of a profile that a test can compare.
+
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "converters/pipeline/read.h"
+
+namespace profconv::test {
+
+using Weights = std::map<std::string, int64_t>;
+
+absl::StatusOr<Reading> TryRead(absl::string_view bytes, const ReadOptions& options = {});
+// Throws, and so fails the test, if reading fails.
+Reading Read(absl::string_view bytes, const ReadOptions& options = {});
+// The message as the program prints it for a file named "in", or "no error".
+std::string ErrorOf(absl::string_view bytes, const ReadOptions& options = {});
+
+// Uncompressed, unless the name ends in .gz or .zst.
+absl::StatusOr<std::string> TryWrite(Profile profile, absl::string_view format,
+                                     Diagnostics* diagnostics = nullptr);
+std::string Write(Profile profile, absl::string_view format, Diagnostics* diagnostics = nullptr);
+
+// "main;work" to its weight, where that is not 0. With no type, the default.
+Weights Stacks(const Profile& profile, absl::string_view type = {});
+// The value of a label to the weight that has it.
+Weights ByLabel(const Profile& profile, absl::string_view key, absl::string_view type = {});
+// Each as "name/unit".
+std::vector<std::string> Types(const Profile& profile);
+// The codes of the diagnostics that are more than notes.
+std::vector<std::string> Warnings(const Diagnostics& diagnostics);
+
+// A file below corpus/, as it is stored.
+std::string CorpusFile(absl::string_view path);
+// All files below corpus/ that are profiles. The first folder of each names its format.
+std::vector<std::string> CorpusPaths();
+
+}  // namespace profconv::test
