@@ -1,0 +1,7 @@
+#include "converters/formats/format.h"
+
+namespace profconv {
+
+Format FlamegraphFormat() { return {.name = "flamegraph"}; }
+
+}  // namespace profconv

@@ -1,0 +1,7 @@
+#include "converters/formats/format.h"
+
+namespace profconv {
+
+Format PerfReportFormat() { return {.name = "perf-report"}; }
+
+}  // namespace profconv
