@@ -90,28 +90,44 @@ void AddGeneralFlags(CLI::App& app, Request& request) {
   app.set_version_flag("--version", "profconv " PROFCONV_VERSION, "Print the version and exit");
 }
 
+std::unique_ptr<CLI::App> DescribeConvert(Request& request) {
+  auto app = std::make_unique<CLI::App>(kDescription, "profconv");
+  app->footer(kExamples);
+  app->add_option("INPUT", request.input, "The file to read; - or none is standard input")
+      ->option_text(" ");
+  AddGeneralFlags(*app, request);
+  AddInputFlags(*app, request.options);
+  AddOutputFlags(*app, request);
+  return app;
+}
+
+std::unique_ptr<CLI::App> DescribeFormats() {
+  return std::make_unique<CLI::App>("Lists the formats that can be read and written.",
+                                    "profconv formats");
+}
+
 }  // namespace
+
+std::vector<std::unique_ptr<CLI::App>> DescribeCommands(Request& request) {
+  std::vector<std::unique_ptr<CLI::App>> apps;
+  apps.push_back(DescribeConvert(request));
+  apps.push_back(DescribeFormats());
+  return apps;
+}
 
 Request ParseCommandLine(int argc, char** argv) {
   Request request;
-  CLI::App app(kDescription, "profconv");
-  if (argc > 1 && argv[1] == std::string("formats")) {
-    request.command = Command::kFormats;
-    app.name("profconv formats")->description("Lists the formats that can be read and written.");
+  if (argc > 1 && argv[1] == std::string("formats")) request.command = Command::kFormats;
+  const bool formats = request.command == Command::kFormats;
+  const std::unique_ptr<CLI::App> owner = formats ? DescribeFormats() : DescribeConvert(request);
+  CLI::App& app = *owner;
+  if (formats) {
     --argc;
     ++argv;
-  } else {
-    app.footer(kExamples);
-    app.add_option("INPUT", request.input, "The file to read; - or none is standard input")
-        ->option_text(" ");
-    AddGeneralFlags(app, request);
-    AddInputFlags(app, request.options);
-    AddOutputFlags(app, request);
-    if (argc == 1 && isatty(STDIN_FILENO) != 0) {
-      std::fputs(app.help().c_str(), stderr);
-      request.exit_status = kExitUsage;
-      return request;
-    }
+  } else if (argc == 1 && isatty(STDIN_FILENO) != 0) {
+    std::fputs(app.help().c_str(), stderr);
+    request.exit_status = kExitUsage;
+    return request;
   }
   try {
     app.parse(argc, argv);

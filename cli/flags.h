@@ -2,10 +2,16 @@
 
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "converters/pipeline/convert.h"
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}  // namespace CLI
 
 namespace profconv::cli {
 
@@ -21,6 +27,10 @@ struct Request {
   ConvertOptions options;
   bool quiet = false;
 };
+
+// The main command, then each subcommand under a name such as "profconv formats". Parsing with one
+// fills `request`, which must outlive it.
+std::vector<std::unique_ptr<CLI::App>> DescribeCommands(Request& request);
 
 Request ParseCommandLine(int argc, char** argv);
 
