@@ -1,7 +1,12 @@
-#include "converters/formats/format.h"
+#include "converters/formats/flamegraph/writer.h"
 
 namespace profconv {
 
-Format FlamegraphFormat() { return {.name = "flamegraph"}; }
+Format FlamegraphFormat() {
+  return {.name = "flamegraph",
+          .description = "a flame graph for the browser, with zoom and search",
+          .extensions = {".svg"},
+          .writer = {.write = flamegraph::Write}};
+}
 
 }  // namespace profconv

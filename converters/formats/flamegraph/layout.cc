@@ -1,0 +1,185 @@
+#include "converters/formats/flamegraph/layout.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "converters/base/escape.h"
+#include "converters/model/name_tree.h"
+#include "converters/model/preorder.h"
+
+namespace profconv::flamegraph {
+namespace {
+
+// A box is known by its name, a NUL and its kind.
+std::string BoxKey(absl::string_view name, BoxKind kind) {
+  return Printable(name) + '\0' + static_cast<char>(kind);
+}
+
+std::string KeyOfFrame(const Profile& profile, LocationId id) {
+  const std::string name = profile.FrameName(id);
+  if (name == kNotShown) return BoxKey(name, BoxKind::kHiddenWeight);
+  const bool kernel = (profile.location(id).marks & ir::KERNEL) != 0;
+  return BoxKey(name, kernel ? BoxKind::kKernel : BoxKind::kFunction);
+}
+
+Box BoxOfKey(absl::string_view key) {
+  const absl::string_view name = key.substr(0, key.size() - 2);
+  size_t size = std::min(name.size(), kMaxNameBytes);
+  while (size < name.size() && (name[size] & 0xc0) == 0x80) --size;
+  return {.name = absl::StrCat(name.substr(0, size), size < name.size() ? "…" : ""),
+          .kind = static_cast<BoxKind>(key.back())};
+}
+
+GraphKind KindOfGraph(const Profile& profile) {
+  if (profile.is_comparison()) return GraphKind::kComparison;
+  const int type = profile.default_type();
+  for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
+    if (profile.value(sample, type) < 0) return GraphKind::kSigned;
+  }
+  return GraphKind::kPlain;
+}
+
+// Every frame of the profile under its command, before any is left out. Parents come first.
+class FullTree {
+ public:
+  struct Node {
+    uint32_t parent = 0;
+    uint32_t key = 0;  // The commands' come before the frames'.
+    uint32_t row = 0;
+    uint64_t width = 0;
+    Weight total;
+    Weight self;
+  };
+
+  FullTree(const Profile& profile, const WriteContext& context, GraphKind kind)
+      : profile_(profile), names_(profile, [&](LocationId id) { return KeyOfFrame(profile, id); }) {
+    const std::vector<std::vector<SampleId>> groups = GroupByCommand(context.comm_as_root);
+    std::vector<uint32_t> node_of(names_.size());
+    for (uint32_t command = 0; command < groups.size(); ++command) {
+      if (!groups[command].empty()) AddCommand(command, groups[command], kind, node_of);
+    }
+    SumUp(kind);
+  }
+
+  const std::vector<Node>& nodes() const { return nodes_; }
+  absl::string_view key(uint32_t key) const {
+    return key < commands_.size() ? commands_[key] : names_.names()[key - commands_.size()];
+  }
+
+ private:
+  // The first group is for samples with no command.
+  std::vector<std::vector<SampleId>> GroupByCommand(bool wanted) {
+    std::map<std::string, std::vector<LabelSetId>> sets;
+    for (LabelSetId id = 0; id < profile_.label_set_count(); ++id)
+      sets[wanted ? profile_.LabelText(id, kCommLabel) : ""].push_back(id);
+    std::vector<uint32_t> command_of(profile_.label_set_count());
+    for (const auto& [comm, ids] : sets) {
+      for (const LabelSetId id : ids) command_of[id] = commands_.size();
+      commands_.push_back(comm.empty() ? BoxKey("all", BoxKind::kAll)
+                                       : BoxKey(comm, BoxKind::kCommand));
+    }
+    std::vector<std::vector<SampleId>> groups(commands_.size());
+    for (SampleId sample = 0; sample < profile_.sample_count(); ++sample)
+      groups[command_of[profile_.labels_of(sample)]].push_back(sample);
+    return groups;
+  }
+
+  // Entries of `node_of` that earlier commands have left are below this one's first node.
+  void AddCommand(uint32_t command, const std::vector<SampleId>& samples, GraphKind kind,
+                  std::vector<uint32_t>& node_of) {
+    const uint32_t first = nodes_.size();
+    const int type = kind == GraphKind::kComparison ? 1 : profile_.default_type();
+    node_of[0] = command == 0 ? 0 : AddNode(0, command);
+    std::vector<uint32_t> missing;
+    for (const SampleId sample : samples) {
+      uint32_t at = names_.node_of(profile_.stack_of(sample));
+      for (; at != 0 && node_of[at] < first; at = names_.parent(at)) missing.push_back(at);
+      uint32_t node = node_of[at];
+      for (; !missing.empty(); missing.pop_back()) {
+        node = node_of[missing.back()] =
+            AddNode(node, commands_.size() + names_.name(missing.back()));
+      }
+      nodes_[node].self += {kind == GraphKind::kComparison ? profile_.value(sample, 0) : 0,
+                            profile_.value(sample, type)};
+    }
+  }
+
+  uint32_t AddNode(uint32_t parent, uint32_t key) {
+    nodes_.push_back({.parent = parent, .key = key, .row = nodes_[parent].row + 1});
+    return nodes_.size() - 1;
+  }
+
+  void SumUp(GraphKind kind) {
+    for (uint32_t id = nodes_.size(); id-- > 0;) {
+      Node& node = nodes_[id];
+      if (kind == GraphKind::kSigned && node.self.after < 0) node.self = {-node.self.after, 0};
+      node.total += node.self;
+      node.width += std::max(std::abs(node.self.before), std::abs(node.self.after));
+      if (id == 0) break;
+      nodes_[node.parent].total += node.total;
+      nodes_[node.parent].width += node.width;
+    }
+  }
+
+  const Profile& profile_;
+  const NameTree names_;
+  std::vector<std::string> commands_;
+  std::vector<Node> nodes_{1};
+};
+
+// The widest nodes, and of equals the lowest, so that each has its parent. In the tree's order.
+std::vector<uint32_t> ChooseNodes(const std::vector<FullTree::Node>& nodes, double percent_limit) {
+  const double narrowest = static_cast<double>(nodes[0].width) * percent_limit / 100;
+  std::vector<uint32_t> chosen{0};
+  for (uint32_t id = 1; id < nodes.size(); ++id) {
+    const FullTree::Node& node = nodes[id];
+    if (node.width > 0 && node.row < kMaxRows && static_cast<double>(node.width) >= narrowest)
+      chosen.push_back(id);
+  }
+  if (chosen.size() <= kMaxBoxes) return chosen;
+  const auto matters_more = [&](uint32_t a, uint32_t b) {
+    return std::pair(nodes[a].width, nodes[b].row) > std::pair(nodes[b].width, nodes[a].row);
+  };
+  std::nth_element(chosen.begin(), chosen.begin() + kMaxBoxes, chosen.end(), matters_more);
+  // All that tie with the first one out go too, or the order of the tables would choose.
+  const uint32_t first_out = chosen[kMaxBoxes];
+  std::erase_if(chosen, [&](uint32_t id) { return !matters_more(id, first_out); });
+  std::sort(chosen.begin(), chosen.end());
+  return chosen;
+}
+
+}  // namespace
+
+Layout LayOut(const Profile& profile, const WriteContext& context) {
+  Layout layout{.kind = KindOfGraph(profile)};
+  const FullTree tree(profile, context, layout.kind);
+  const std::vector<FullTree::Node>& nodes = tree.nodes();
+  if (nodes[0].width == 0) return layout;
+  const std::vector<uint32_t> chosen = ChooseNodes(nodes, context.percent_limit);
+  const auto has_width = [](const FullTree::Node& node) { return node.width > 0; };
+  layout.left_out = std::count_if(nodes.begin(), nodes.end(), has_width) - chosen.size();
+
+  std::vector<uint32_t> parents(chosen.size());
+  for (size_t i = 1; i < chosen.size(); ++i) {
+    parents[i] =
+        std::lower_bound(chosen.begin(), chosen.end(), nodes[chosen[i]].parent) - chosen.begin();
+  }
+  std::vector<uint64_t> next_start(chosen.size());  // For the next child of each.
+  const auto rank_of = [&](uint32_t i) { return nodes[chosen[i]].key; };
+  for (const uint32_t i : Inverted(PreorderPlaces(parents, rank_of))) {
+    const FullTree::Node& node = nodes[chosen[i]];
+    Box& box = layout.boxes.emplace_back(BoxOfKey(tree.key(node.key)));
+    box.row = node.row;
+    box.start = next_start[i] = next_start[parents[i]];
+    box.width = node.width;
+    box.total = node.total;
+    box.self = node.self;
+    if (i != 0) next_start[parents[i]] += node.width;
+    layout.rows = std::max(layout.rows, node.row + 1);
+  }
+  return layout;
+}
+
+}  // namespace profconv::flamegraph

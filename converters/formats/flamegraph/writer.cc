@@ -1,0 +1,213 @@
+#include "converters/formats/flamegraph/writer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/substitute.h"
+#include "converters/base/escape.h"
+#include "converters/formats/flamegraph/layout.h"
+#include "converters/formats/flamegraph/page.h"
+#include "converters/formats/losses.h"
+
+namespace profconv::flamegraph {
+namespace {
+
+constexpr int kHeadHeight = 56;
+constexpr int kFootHeight = 28;
+
+// `text` is printable. XML has no way to write the last two characters.
+std::string XmlText(absl::string_view text) {
+  return absl::StrReplaceAll(text, {{"&", "&amp;"},
+                                    {"<", "&lt;"},
+                                    {">", "&gt;"},
+                                    {"\xef\xbf\xbe", R"(\xef\xbf\xbe)"},
+                                    {"\xef\xbf\xbf", R"(\xef\xbf\xbf)"}});
+}
+
+// As much of a name as fits in a box.
+std::string LabelFor(absl::string_view name, double pixels) {
+  const int room = static_cast<int>((pixels - 2 * kLabelPadding) / kCharacterWidth);
+  if (room < 3) return "";
+  size_t cut = 0;
+  int characters = 0;
+  for (size_t at = 0; at < name.size(); ++at) {
+    if ((name[at] & 0xc0) == 0x80) continue;
+    if (++characters == room) cut = at;
+    if (characters > room) return absl::StrCat(name.substr(0, cut), "…");
+  }
+  return std::string(name);
+}
+
+// A name has the same colour in every graph, so this is FNV-1a and not a hash that may change.
+uint32_t StableHash(absl::string_view name) {
+  uint32_t hash = 2166136261U;
+  for (const char c : name) hash = (hash ^ static_cast<uint8_t>(c)) * 16777619U;
+  return hash ^ hash >> 15;
+}
+
+std::string HexColour(uint32_t red, uint32_t green, uint32_t blue) {
+  return absl::StrFormat("#%02x%02x%02x", red, green, blue);
+}
+
+std::string ColourOfName(const Box& box) {
+  const uint32_t hash = StableHash(box.name);
+  const uint32_t hue = hash % 80;
+  const uint32_t shade = hash / 80 % 30;
+  switch (box.kind) {
+    case BoxKind::kFunction:
+      return HexColour(240 + shade / 2, 135 + hue, 75 + shade);
+    case BoxKind::kKernel:
+      return HexColour(110 + shade, 195 + shade / 2, 165 + hue / 2);
+    case BoxKind::kHiddenWeight:
+      return "#eeeeee";
+    default:
+      return "#d6d0c4";
+  }
+}
+
+std::string ColourOfChange(const Box& box) {
+  const double change =
+      (static_cast<double>(box.total.after) - static_cast<double>(box.total.before)) /
+      static_cast<double>(box.width);
+  // The root makes small changes visible.
+  const double strength = std::sqrt(std::min(std::abs(change), 1.0));
+  const auto towards = [&](int full) {
+    return static_cast<uint32_t>(std::lround(232 + (full - 232) * strength));
+  };
+  return change > 0 ? HexColour(towards(250), towards(95), towards(85))
+                    : HexColour(towards(90), towards(150), towards(250));
+}
+
+absl::string_view ClassOf(BoxKind kind) {
+  if (kind == BoxKind::kKernel) return R"( class="kernel")";
+  return kind == BoxKind::kHiddenWeight ? R"( class="not-shown")" : "";
+}
+
+// Words for the weights of a graph.
+class Captions {
+ public:
+  Captions(const Profile& profile, const Layout& layout)
+      : profile_(profile),
+        layout_(layout),
+        type_(layout.kind == GraphKind::kComparison ? 1 : profile.default_type()),
+        unit_(Printable(profile.type_unit(type_).substr(0, 32))) {}
+
+  std::string Heading() const {
+    const Weight& all = layout_.boxes[0].total;
+    if (layout_.kind == GraphKind::kComparison) return "Difference: " + Change(all);
+    return absl::StrCat(Printable(profile_.type_name(type_).substr(0, 64)), ": ",
+                        layout_.kind == GraphKind::kPlain ? Amount(all.after) : Change(all));
+  }
+
+  std::string Legend() const {
+    const bool plain = layout_.kind == GraphKind::kPlain;
+    std::string text = plain ? "" : "Red has grown and blue has shrunk. ";
+    if (Has(BoxKind::kKernel)) text += plain ? "Green is the kernel. " : "Italic is the kernel. ";
+    if (Has(BoxKind::kHiddenWeight)) text += "Dashed is weight that the source does not show. ";
+    const ir::SampleType::Accuracy accuracy = profile_.type(type_).accuracy();
+    if (accuracy == ir::SampleType::ESTIMATED) text += "Weights are estimated. ";
+    if (accuracy == ir::SampleType::INCLUSIVE) text += "Weights include callees, and overlap. ";
+    if (layout_.left_out > 0)
+      absl::StrAppend(&text, "Frames too narrow or too deep to draw: ", layout_.left_out, ".");
+    return text;
+  }
+
+  std::string Facts(const Box& box) const {
+    if (layout_.kind != GraphKind::kPlain)
+      return absl::StrCat("total ", Change(box.total), "\nself ", Change(box.self));
+    return absl::StrCat("total ", Share(box.total.after), "\nself ", Share(box.self.after));
+  }
+
+ private:
+  bool Has(BoxKind kind) const {
+    return std::any_of(layout_.boxes.begin(), layout_.boxes.end(),
+                       [&](const Box& box) { return box.kind == kind; });
+  }
+
+  // Exact, in a unit that is easy to read.
+  std::string Amount(int64_t value, int type) const {
+    const uint32_t decimals = profile_.type(type).decimals();
+    if (unit_ == "nanoseconds") {
+      const bool seconds = std::abs(static_cast<double>(value)) >= std::pow(10, decimals + 9);
+      return FormatValue(value, decimals + (seconds ? 9 : 6)) + (seconds ? " s" : " ms");
+    }
+    return FormatValue(value, decimals) + (unit_ == "count" || unit_.empty() ? "" : " " + unit_);
+  }
+  std::string Amount(int64_t value) const { return Amount(value, type_); }
+
+  std::string Share(int64_t value) const {
+    return absl::StrFormat(
+        "%s (%.2f%%)", Amount(value),
+        100 * static_cast<double>(value) / static_cast<double>(layout_.boxes[0].width));
+  }
+
+  std::string Change(const Weight& weight) const {
+    if (layout_.kind == GraphKind::kSigned)
+      return (weight.after > weight.before ? "+" : "") + Amount(weight.after - weight.before);
+    const std::string text = absl::StrCat(Amount(weight.before, 0), " → ", Amount(weight.after));
+    if (weight.before <= 0) return text;
+    const double ratio = static_cast<double>(weight.after) / static_cast<double>(weight.before);
+    return absl::StrFormat("%s (%+.2f%%)", text, 100 * (ratio - 1));
+  }
+
+  const Profile& profile_;
+  const Layout& layout_;
+  int type_;
+  std::string unit_;
+};
+
+void WriteBoxes(const Layout& layout, const Captions& captions, Output& out) {
+  const double scale = (kPageWidth - 2 * kPageMargin) / static_cast<double>(layout.boxes[0].width);
+  for (const Box& box : layout.boxes) {
+    const double x = kPageMargin + static_cast<double>(box.start) * scale;
+    const double width = static_cast<double>(box.width) * scale;
+    const uint32_t y = kHeadHeight + (layout.rows - 1 - box.row) * kRowHeight;
+    out.Write(
+        "<g", ClassOf(box.kind), R"( data-x=")", box.start, R"(" data-w=")", box.width,
+        R"("><title>)", XmlText(box.name), "\n", XmlText(captions.Facts(box)), "</title>",
+        absl::StrFormat(R"(<rect x="%.2f" y="%d" width="%.2f" height="%d" fill="%s"/>)", x, y,
+                        width > 2 ? width - 0.5 : width, kRowHeight - 1,
+                        layout.kind == GraphKind::kPlain ? ColourOfName(box) : ColourOfChange(box)),
+        absl::StrFormat(R"(<text x="%.1f" y="%d">)", x + kLabelPadding, y + 12),
+        XmlText(LabelFor(box.name, width)), "</text></g>\n");
+  }
+}
+
+constexpr absl::string_view kPageHead = R"(<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="$0" height="$1" viewBox="0 0 $0 $1">
+<style>$2</style>
+<rect width="100%" height="100%" fill="#fff"/>
+<text id="heading" x="$3" y="24">$4</text>
+<text id="legend" class="note" x="$3" y="44">$5</text>
+<text id="reset" class="note off" y="24" text-anchor="end">Reset zoom</text>
+<text id="matched" class="note" y="46" text-anchor="end"></text>
+<text id="status" x="$3" y="$6"></text>
+<g id="boxes">
+)";
+
+}  // namespace
+
+absl::Status Write(const Profile& profile, const WriteContext& context, Output& out) {
+  if (!profile.is_comparison()) ReportOtherTypes(profile, context.diagnostics);
+  const Layout layout = LayOut(profile, context);
+  if (layout.boxes.empty()) return AllZeroError(profile);
+  if (layout.left_out > 0) {
+    context.diagnostics.Report(
+        Code::kNotExpressed,
+        absl::StrCat("left out the narrowest or deepest frames, ", layout.left_out,
+                     " in all, whose weight stays in their callers; --focus shows a part in full"));
+  }
+  const Captions captions(profile, layout);
+  const uint32_t height = kHeadHeight + layout.rows * kRowHeight + kFootHeight;
+  out.Write(absl::Substitute(kPageHead, kPageWidth, height, kStyleSheet, kPageMargin,
+                             XmlText(captions.Heading()), XmlText(captions.Legend()), height - 10));
+  WriteBoxes(layout, captions, out);
+  out.Write("</g>\n<script><![CDATA[", kPageScript, "]]></script>\n</svg>\n");
+  return absl::OkStatus();
+}
+
+}  // namespace profconv::flamegraph
