@@ -1,5 +1,10 @@
 #include "converters/model/copier.h"
 
+#include <optional>
+#include <utility>
+
+#include "converters/base/status.h"
+
 namespace profconv {
 
 Copier::Copier(const Profile& from, ProfileBuilder& to)
@@ -9,8 +14,9 @@ Copier::Copier(const Profile& from, ProfileBuilder& to)
       mappings_(from.mapping_count()),
       functions_(from.function_count()),
       locations_(from.location_count()),
-      stacks_(from.stack_count()),
-      label_sets_(from.label_set_count()) {}
+      calls_(from.location_count()),
+      label_sets_(from.label_set_count()),
+      stacks_(from) {}
 
 StringId Copier::CopyString(StringId id) {
   if (strings_[id] == 0) strings_[id] = to_.InternString(from_.string(id));
@@ -41,13 +47,19 @@ LocationId Copier::CopyLocation(LocationId id) {
   return locations_[id] = to_.InternLocation(location);
 }
 
+LocationId Copier::CopyAsCall(LocationId id) {
+  if (calls_[id] != 0) return calls_[id];
+  Location location = from_.location(id);
+  location.function = CopyFunction(location.function);
+  location.mapping = CopyMapping(location.mapping);
+  location.marks &= ~uint32_t{ir::INLINED | ir::JOINED};
+  return calls_[id] = to_.InternLocation(location);
+}
+
 StackId Copier::CopyStack(StackId id) {
-  for (; id != 0 && stacks_[id] == 0; id = from_.parent(id)) missing_.push_back(id);
-  StackId copy = stacks_[id];
-  for (; !missing_.empty(); missing_.pop_back()) {
-    copy = stacks_[missing_.back()] = to_.Push(copy, CopyLocation(from_.leaf(missing_.back())));
-  }
-  return copy;
+  return stacks_.Get(id, [&](StackId caller, StackId stack) {
+    return to_.Push(caller, CopyLocation(from_.leaf(stack)));
+  });
 }
 
 LabelSetId Copier::CopyLabels(LabelSetId id) {
@@ -88,6 +100,17 @@ void Copier::CopySample(SampleId id, StackId stack, LabelSetId labels) {
   const SampleId copy =
       from_.ordered() ? to_.Event(stack, labels, time) : to_.Sample(stack, labels);
   for (int type = 0; type < from_.type_count(); ++type) to_.Add(copy, type, from_.value(id, type));
+}
+
+Rebuild::Rebuild(const Profile& from) : old(from), copy(from, builder) {
+  copy.CopySampleTypes();
+  copy.CopyMetadata();
+  for (MappingId id = 1; id < from.mapping_count(); ++id) copy.CopyMapping(id);
+}
+
+absl::Status Rebuild::Into(Profile& profile) {
+  ASSIGN_OR_RETURN(profile, std::move(builder).Finish());
+  return absl::OkStatus();
 }
 
 }  // namespace profconv

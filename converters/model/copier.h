@@ -9,6 +9,34 @@
 
 namespace profconv {
 
+// What has become of each stack of a profile. A stack is worked out once, when it is first asked
+// for, from what has become of its parent.
+class StackMap {
+ public:
+  // The empty stack becomes `root`.
+  explicit StackMap(const Profile& from, StackId root = 0)
+      : parents_(from.data().stacks().parent().data()), results_(from.stack_count(), kPending) {
+    results_[0] = root;
+  }
+
+  // `step(caller, stack)` gives the result for `stack`, where `caller` is that for its parent.
+  template <typename Step>
+  StackId Get(StackId id, const Step& step) {
+    for (; results_[id] == kPending; id = parents_[id]) missing_.push_back(id);
+    StackId result = results_[id];
+    for (; !missing_.empty(); missing_.pop_back())
+      result = results_[missing_.back()] = step(result, missing_.back());
+    return result;
+  }
+
+ private:
+  static constexpr StackId kPending = UINT32_MAX;
+
+  const StackId* parents_;
+  std::vector<StackId> results_;
+  std::vector<StackId> missing_;
+};
+
 // Each method takes an id of `from` and gives the id of the same thing in `to`, with all that it
 // refers to. A row is copied once, and only when it is asked for.
 class Copier {
@@ -21,6 +49,8 @@ class Copier {
   LocationId CopyLocation(LocationId id);
   StackId CopyStack(StackId id);
   LabelSetId CopyLabels(LabelSetId id);
+  // A frame that no longer follows the one that it was inlined into.
+  LocationId CopyAsCall(LocationId id);
 
   // Appends the sample types.
   void CopySampleTypes();
@@ -33,8 +63,27 @@ class Copier {
  private:
   const Profile& from_;
   ProfileBuilder& to_;
-  std::vector<uint32_t> strings_, mappings_, functions_, locations_, stacks_, label_sets_;
-  std::vector<StackId> missing_;
+  std::vector<uint32_t> strings_, mappings_, functions_, locations_, calls_, label_sets_;
+  StackMap stacks_;
+};
+
+// The frame of a transform that builds a profile anew. It starts with the sample types, the
+// metadata and the binaries of the old one.
+struct Rebuild {
+  explicit Rebuild(const Profile& from);
+  Rebuild(const Rebuild&) = delete;
+  Rebuild& operator=(const Rebuild&) = delete;
+
+  // Adds a sample of the old profile under a new stack, with its own labels.
+  void Add(SampleId id, StackId stack) {
+    copy.CopySample(id, stack, copy.CopyLabels(old.labels_of(id)));
+  }
+  // Replaces `profile`, which may be the old one.
+  absl::Status Into(Profile& profile);
+
+  const Profile& old;
+  ProfileBuilder builder;
+  Copier copy;
 };
 
 }  // namespace profconv

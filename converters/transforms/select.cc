@@ -29,4 +29,35 @@ absl::Status SelectType(absl::string_view name, Profile& profile) {
   return absl::OkStatus();
 }
 
+absl::Status NameType(absl::string_view name, absl::string_view unit, Profile& profile,
+                      Diagnostics& diagnostics) {
+  ir::Profile& data = profile.mutable_data();
+  const auto add_string = [&](absl::string_view text) {
+    data.add_strings(text.data(), text.size());
+    return profile.string_count() - 1;
+  };
+  const int chosen = profile.default_type();
+  for (int type = 0; !unit.empty() && type < profile.type_count(); ++type) {
+    const absl::string_view stated = profile.type_unit(type);
+    if ((type != chosen && !profile.is_comparison()) || stated == unit) continue;
+    if (stated == "count" || stated.empty()) {
+      data.mutable_sample_types(type)->set_unit(add_string(unit));
+    } else {
+      diagnostics.Report(Code::kNotExpressed, absl::StrCat("kept the unit ", Quoted(stated),
+                                                           ", which the input states"));
+    }
+  }
+  if (name.empty() || name == profile.type_name(chosen)) return absl::OkStatus();
+  if (profile.is_comparison())
+    return InputError("the two sides of a comparison keep their names; --sample-type picks one");
+  if (profile.FindType(name) >= 0) {
+    return InputError(absl::StrCat("another sample type is called ", Quoted(name),
+                                   " already; --sample-type picks one"));
+  }
+  const StringId id = add_string(name);
+  data.mutable_sample_types(chosen)->set_name(id);
+  data.mutable_metadata()->set_default_sample_type(id);
+  return absl::OkStatus();
+}
+
 }  // namespace profconv

@@ -2,6 +2,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "converters/model/diagnostics.h"
 #include "converters/model/profile.h"
 
 namespace profconv {
@@ -9,5 +10,10 @@ namespace profconv {
 // Keeps only the sample type of this name. An event may be named without its modifiers where that
 // is unambiguous: "cycles" for "cycles:ppp". The error lists the types that there are.
 absl::Status SelectType(absl::string_view name, Profile& profile);
+
+// Gives the default sample type a name, and a unit if it is a bare count. Either may be empty. A
+// unit that the input states is kept, since the values would be wrong in another.
+absl::Status NameType(absl::string_view name, absl::string_view unit, Profile& profile,
+                      Diagnostics& diagnostics);
 
 }  // namespace profconv

@@ -1,0 +1,21 @@
+// Transforms that change the shape of stacks and keep every sample.
+
+#pragma once
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "absl/types/span.h"
+#include "converters/model/profile.h"
+
+namespace profconv {
+
+// Turns each stack upside down, so that a tree of it shows who calls each leaf.
+absl::Status Reverse(Profile& profile);
+
+// Puts a root frame under each stack for each of these labels that its sample has, the first
+// outermost. The frame is the command's name for comm, and "key=value" for any other. A label that
+// no sample has is an error.
+absl::Status GroupBy(absl::Span<const std::string> keys, Profile& profile);
+
+}  // namespace profconv

@@ -1,0 +1,59 @@
+// Transforms that leave out samples or frames. The result may have no samples.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "converters/model/profile.h"
+
+namespace re2 {
+class RE2;
+}  // namespace re2
+
+namespace profconv {
+
+// A regular expression, or null for none.
+using Pattern = std::shared_ptr<const re2::RE2>;
+
+// Null if `text` is empty. `flag` is what the usage error blames.
+absl::StatusOr<Pattern> CompilePattern(absl::string_view flag, const std::string& text);
+
+// As in pprof, a frame matches if part of its function's name, source file or binary does.
+struct FrameFilter {
+  bool empty() const { return !focus && !ignore && !hide; }
+
+  Pattern focus;   // Only samples with such a frame stay.
+  Pattern ignore;  // Samples with such a frame go.
+  Pattern hide;    // Such frames go, after the other two have seen them; so do samples left bare.
+};
+
+absl::Status FilterFrames(const FrameFilter& filter, Profile& profile);
+
+struct LabelCondition {
+  std::string key;
+  Pattern value;  // Of the whole value.
+  bool wanted = true;
+};
+
+struct TimeBound {
+  int64_t nanoseconds = 0;
+  bool relative = false;  // To the first sample, not on the source's clock.
+};
+
+struct SampleFilter {
+  bool has_times() const { return start.has_value() || end.has_value(); }
+  bool empty() const { return labels.empty() && !has_times(); }
+
+  std::vector<LabelCondition> labels;  // All must hold.
+  std::optional<TimeBound> start;
+  std::optional<TimeBound> end;  // The first moment that is outside.
+};
+
+absl::Status FilterSamples(const SampleFilter& filter, Profile& profile);
+
+}  // namespace profconv
