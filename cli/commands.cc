@@ -1,10 +1,19 @@
 #include "cli/commands.h"
 
+#include <unistd.h>
+
+#include <cerrno>
 #include <cstdio>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "cli/console.h"
+#include "cli/info.h"
 #include "cli/messages.h"
+#include "converters/base/status.h"
+#include "converters/pipeline/compare.h"
+#include "converters/pipeline/convert.h"
 #include "converters/pipeline/format_table.h"
 
 namespace profconv::cli {
@@ -22,21 +31,66 @@ int ListFormats() {
   return std::fflush(stdout) == 0 ? 0 : kExitFailure;
 }
 
-int ConvertOne(const Request& request) {
-  const absl::StatusOr<Conversion> conversion =
-      Convert(request.input, request.output, request.options);
+int RunConvert(const Request& request, const ConvertOptions& options, Console& console) {
+  const absl::StatusOr<std::vector<InputFile>> inputs =
+      FindInputs(request.inputs, {request.output});
+  if (!inputs.ok()) return Fail(inputs.status());
+  const absl::StatusOr<Conversion> conversion = Convert(*inputs, request.output, options);
+  console.EndProgress();
   if (!conversion.ok()) return Fail(conversion.status());
-  if (!request.quiet) {
-    PrintDiagnostics(request.input, conversion->diagnostics);
-    PrintSummary(request.input, request.output, *conversion);
-  }
+  if (request.quiet) return 0;
+  const bool merged = inputs->size() > 1;
+  const std::string first = InputName(inputs->front().path);
+  PrintDiagnostics(merged ? OutputName(request.output) : first, conversion->diagnostics);
+  PrintSummary(merged ? CountOfFiles(conversion->inputs) : first, request.output, *conversion);
   return 0;
+}
+
+int RunBatch(const Request& request, const ConvertOptions& options, Console& console) {
+  const absl::StatusOr<BatchCounts> counts = ConvertBatch(request.inputs, request.batch, options);
+  console.EndProgress();
+  if (!counts.ok()) return Fail(counts.status());
+  if (!request.quiet) PrintSummary(request.batch.folder, *counts);
+  return counts->failed > 0 ? kExitFailure : 0;
+}
+
+int RunDiff(const Request& request, const ConvertOptions& options, Console& console) {
+  const absl::StatusOr<Conversion> conversion =
+      Compare(request.before, request.after, request.output, options, request.normalize);
+  console.EndProgress();
+  if (!conversion.ok()) return Fail(conversion.status());
+  if (request.quiet) return 0;
+  PrintDiagnostics(OutputName(request.output), conversion->diagnostics);
+  PrintSummary(absl::StrCat(InputName(request.after), " minus ", InputName(request.before)),
+               request.output, *conversion);
+  return 0;
+}
+
+int RunInfo(const Request& request, const ConvertOptions& options, Console& console) {
+  const absl::StatusOr<Inspection> inspection = Inspect(request.input, options, request.top);
+  console.EndProgress();
+  if (!inspection.ok()) return Fail(inspection.status());
+  const std::string text = request.json ? InfoJson(*inspection) : InfoText(*inspection);
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0)
+    return 0;
+  return Fail(InFile(OutputName("-"), SystemError("write", errno)));
 }
 
 }  // namespace
 
 int Run(const Request& request) {
-  return request.command == Command::kFormats ? ListFormats() : ConvertOne(request);
+  if (request.command == Command::kFormats) return ListFormats();
+  Console console(request.quiet, request.batch.report == "-" && isatty(STDOUT_FILENO) != 0);
+  ConvertOptions options = request.options;
+  options.observer = &console;
+  if (request.command == Command::kDiff) return RunDiff(request, options, console);
+  if (request.command == Command::kInfo) return RunInfo(request, options, console);
+  if (request.command == Command::kCollapse) {
+    options.transforms.collapse = request.collapse;
+    options.to = "folded";
+  }
+  return request.batch.folder.empty() ? RunConvert(request, options, console)
+                                      : RunBatch(request, options, console);
 }
 
 }  // namespace profconv::cli

@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "converters/pipeline/convert.h"
+#include "converters/pipeline/batch.h"
+#include "converters/pipeline/job.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -15,17 +16,30 @@ class App;
 
 namespace profconv::cli {
 
-enum class Command { kConvert, kFormats };
+enum class Command { kConvert, kDiff, kInfo, kCollapse, kFormats };
 
 struct Request {
   // Set if parsing was all there is to do: help, the version, or wrong usage.
   std::optional<int> exit_status;
 
   Command command = Command::kConvert;
-  std::string input = "-";
+  InputList inputs;
   std::string output = "-";
   ConvertOptions options;
+  BatchOptions batch;  // In use if it has a folder.
   bool quiet = false;
+
+  // profconv diff
+  std::string before;
+  std::string after;
+  bool normalize = false;
+
+  // profconv info
+  std::string input = "-";
+  bool json = false;
+  int top = 10;
+
+  CollapseOptions collapse;
 };
 
 // The main command, then each subcommand under a name such as "profconv formats". Parsing with one

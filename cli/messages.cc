@@ -30,18 +30,20 @@ int Fail(const absl::Status& status) {
   return IsUsageError(status) ? kExitUsage : kExitFailure;
 }
 
-void PrintDiagnostics(const std::string& input, const Diagnostics& diagnostics) {
-  for (const Diagnostic& diagnostic : diagnostics.all()) {
-    Say(absl::StrCat(Printable(InputName(input)),
-                     diagnostic.line > 0 ? absl::StrCat(":", diagnostic.line) : "",
-                     SeverityOf(diagnostic.code) == Severity::kNote ? ": note: " : ": warning: ",
-                     diagnostic.Describe(), " [", NameOf(diagnostic.code), "]"));
-  }
+std::string DiagnosticLine(absl::string_view file, const Diagnostic& diagnostic) {
+  return absl::StrCat(Printable(file),
+                      diagnostic.line > 0 ? absl::StrCat(":", diagnostic.line) : "",
+                      SeverityOf(diagnostic.code) == Severity::kNote ? ": note: " : ": warning: ",
+                      diagnostic.Describe(), " [", NameOf(diagnostic.code), "]");
 }
 
-void PrintSummary(const std::string& input, const std::string& output,
+void PrintDiagnostics(absl::string_view file, const Diagnostics& diagnostics) {
+  for (const Diagnostic& diagnostic : diagnostics.all()) Say(DiagnosticLine(file, diagnostic));
+}
+
+void PrintSummary(absl::string_view inputs, const std::string& output,
                   const Conversion& conversion) {
-  std::string text = absl::StrCat(Printable(InputName(input)), " (", conversion.from, ") -> ",
+  std::string text = absl::StrCat(Printable(inputs), " (", conversion.from, ") -> ",
                                   Printable(OutputName(output)), " (", conversion.to, "):");
   const std::vector<Total>& totals = conversion.totals;
   const size_t first = totals.size() - std::min(totals.size(), kTotalsNamed);
@@ -49,6 +51,19 @@ void PrintSummary(const std::string& input, const std::string& output,
     absl::StrAppend(&text, i > first ? ", " : " ", Describe(totals[i]));
   if (first > 0) absl::StrAppend(&text, ", and ", first, " more");
   Say(text);
+}
+
+void PrintSummary(const std::string& folder, const BatchCounts& counts) {
+  std::string text =
+      absl::StrCat(CountOfFiles(counts.converted + counts.up_to_date + counts.failed), " -> ",
+                   Printable(folder), " (", counts.to, "): ", counts.converted, " converted");
+  if (counts.up_to_date > 0) absl::StrAppend(&text, ", ", counts.up_to_date, " up to date");
+  if (counts.failed > 0) absl::StrAppend(&text, ", ", counts.failed, " failed");
+  Say(text);
+}
+
+std::string CountOfFiles(size_t count) {
+  return absl::StrCat(count, count == 1 ? " file" : " files");
 }
 
 }  // namespace profconv::cli

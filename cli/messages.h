@@ -5,7 +5,9 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "converters/pipeline/convert.h"
+#include "absl/strings/string_view.h"
+#include "converters/pipeline/batch.h"
+#include "converters/pipeline/job.h"
 
 namespace profconv::cli {
 
@@ -15,11 +17,18 @@ inline constexpr int kExitUsage = 2;
 // Prints the error, and returns the exit status for it.
 int Fail(const absl::Status& status);
 
-// "profconv: in.txt:12: warning: skipped a line inside the profile: '...' [skipped-lines]"
-void PrintDiagnostics(const std::string& input, const Diagnostics& diagnostics);
+// "in.txt:12: warning: skipped a line inside the profile: '...' [skipped-lines]"
+std::string DiagnosticLine(absl::string_view file, const Diagnostic& diagnostic);
+void PrintDiagnostics(absl::string_view file, const Diagnostics& diagnostics);
 
-// "profconv: in.txt (haiku) -> out.pb.gz (pprof): 1200 samples, cpu 1200000000 nanoseconds"
-void PrintSummary(const std::string& input, const std::string& output,
+// "profconv: in.txt (haiku) -> out.pb.gz (pprof): 1200 samples, 1200000000 nanoseconds of cpu"
+void PrintSummary(absl::string_view inputs, const std::string& output,
                   const Conversion& conversion);
+
+// "profconv: 12 files -> out (pprof): 9 converted, 2 up to date, 1 failed"
+void PrintSummary(const std::string& folder, const BatchCounts& counts);
+
+// "1 file", "12 files"
+std::string CountOfFiles(size_t count);
 
 }  // namespace profconv::cli

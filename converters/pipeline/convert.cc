@@ -1,77 +1,101 @@
 #include "converters/pipeline/convert.h"
 
+#include <memory>
+#include <set>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "converters/base/status.h"
-#include "converters/io/file_sink.h"
-#include "converters/pipeline/write.h"
-#include "converters/transforms/select.h"
+#include "converters/pipeline/in_order.h"
+#include "converters/pipeline/steps.h"
+#include "converters/transforms/merge.h"
 
 namespace profconv {
 namespace {
 
-absl::Status CheckStrictly(const Diagnostics& diagnostics) {
-  const Diagnostic* damage = diagnostics.FirstDamage();
-  if (damage == nullptr) return absl::OkStatus();
-  return InputError(damage->line, absl::StrCat(damage->Describe(), " [", NameOf(damage->code),
-                                               ", with --strict]"));
-}
+// Reads inputs on all threads, and adds them up in their order.
+class MergeRun {
+ public:
+  MergeRun(const Loader& loader, Detail wanted, Conversion& conversion)
+      : loader_(loader),
+        merger_(wanted | loader.transformer().arranging_needs()),
+        conversion_(conversion) {}
 
-absl::StatusOr<Reading> ReadAndTransform(std::unique_ptr<Source> source, const Writer& writer,
-                                         const ConvertOptions& options) {
-  ReadOptions read = options.read;
-  read.detail = writer.needs;
-  ASSIGN_OR_RETURN(Reading reading, ReadProfile(std::move(source), read));
-  if (options.strict) RETURN_IF_ERROR(CheckStrictly(reading.diagnostics));
-  if (!options.sample_type.empty())
-    RETURN_IF_ERROR(SelectType(options.sample_type, reading.profile));
-  return reading;
-}
-
-std::vector<Total> TotalsOf(const Profile& profile) {
-  std::vector<Total> totals;
-  const auto add = [&](int type) {
-    totals.push_back({std::string(profile.type_name(type)), std::string(profile.type_unit(type)),
-                      FormatValue(profile.Total(type), profile.type(type).decimals())});
-  };
-  for (int type = 0; type < profile.type_count(); ++type) {
-    if (type != profile.default_type()) add(type);
+  absl::StatusOr<Profile> Run(absl::Span<const InputFile> inputs) && {
+    conversion_.inputs = 0;
+    const int threads = loader_.parallel_files();
+    absl::Status status;
+    RunInOrder(inputs.size(), threads, threads + 1, [&](size_t i) -> Conclusion {
+      auto reading = std::make_shared<absl::StatusOr<Reading>>(loader_.Filtered(inputs[i]));
+      return [&, i, reading] { return (status = Add(inputs[i], std::move(*reading))).ok(); };
+    });
+    RETURN_IF_ERROR(status);
+    if (conversion_.inputs == 0) return InputError("none of the inputs could be read");
+    conversion_.from = absl::StrJoin(formats_, ", ");
+    ASSIGN_OR_RETURN(Profile profile, std::move(merger_).Finish());
+    RETURN_IF_ERROR(CheckSamplesLeft(profile));
+    if (conversion_.inputs > 1 && profile.type_name(profile.default_type()) == "share") {
+      conversion_.diagnostics.Report(Code::kOverlap,
+                                     "added up percentages, so each input weighs the same");
+    }
+    RETURN_IF_ERROR(loader_.transformer().Arrange(profile));
+    return profile;
   }
-  add(profile.default_type());
-  return totals;
-}
+
+ private:
+  absl::Status Add(const InputFile& input, absl::StatusOr<Reading> reading) {
+    Outcome outcome{.input = input.path, .status = reading.status()};
+    if (reading.ok()) {
+      // Not even with keep_going: which of two unlike inputs went would depend on their order.
+      RETURN_IF_ERROR(InFile(InputName(input.path), merger_.Add(std::move(reading->profile))));
+      outcome.conversion = {.from = reading->format().name,
+                            .diagnostics = std::move(reading->diagnostics)};
+      formats_.insert(outcome.conversion.from);
+      ++conversion_.inputs;
+    } else if (loader_.options().keep_going) {
+      conversion_.diagnostics.Report(Code::kSkippedInput, "left out an input that failed", 0,
+                                     InputName(input.path));
+    } else {
+      return reading.status();
+    }
+    loader_.observer().Conclude(outcome);
+    return absl::OkStatus();
+  }
+
+  const Loader& loader_;
+  Merger merger_;
+  Conversion& conversion_;
+  std::set<std::string> formats_;
+};
 
 }  // namespace
 
 absl::StatusOr<Conversion> Convert(const std::string& input, const std::string& output,
                                    const ConvertOptions& options) {
-  const FormatTable& formats = *options.read.formats;
-  ASSIGN_OR_RETURN(const Encoding encoding,
-                   formats.ChooseEncoding(output, options.to, options.compression));
-  if (!options.read.format.empty())
-    RETURN_IF_ERROR(formats.FindReader(options.read.format).status());
-  if (IsSameFile(input, output))
-    return InFile(OutputName(output), InputError("the output would replace the input"));
-  absl::StatusOr<std::unique_ptr<Source>> source = OpenFileSource(input);
-  RETURN_IF_ERROR(InFile(InputName(input), source.status()));
-  // Before a long read, not after it.
-  absl::StatusOr<std::unique_ptr<Sink>> sink = OpenFileSink(output);
-  RETURN_IF_ERROR(InFile(OutputName(output), sink.status()));
-  RETURN_IF_ERROR(CheckTerminal(encoding, **sink));
-
-  absl::StatusOr<Reading> reading =
-      ReadAndTransform(*std::move(source), encoding.format->writer, options);
-  RETURN_IF_ERROR(InFile(InputName(input), reading.status()));
-  const WriteContext context{.percent_limit = options.percent_limit,
-                             .diagnostics = reading->diagnostics};
-  RETURN_IF_ERROR(InFile(OutputName(output),
-                         WriteProfile(reading->profile, encoding, context, *std::move(sink))));
-  return Conversion{reading->format().name, encoding.format->name, TotalsOf(reading->profile),
-                    std::move(reading->diagnostics)};
+  return Convert({InputFile::At(input)}, output, options);
 }
 
-std::string InputName(const std::string& path) { return path == "-" ? "standard input" : path; }
-std::string OutputName(const std::string& path) { return path == "-" ? "standard output" : path; }
+absl::StatusOr<Conversion> Convert(absl::Span<const InputFile> inputs, const std::string& output,
+                                   const ConvertOptions& options) {
+  ASSIGN_OR_RETURN(const Encoding encoding,
+                   options.read.formats->ChooseEncoding(output, options.to, options.compression));
+  Detail wanted = encoding.format->writer.needs;
+  wanted.order &= inputs.size() == 1;
+  ASSIGN_OR_RETURN(const Loader loader, Loader::Make(options, wanted, inputs));
+  ASSIGN_OR_RETURN(Destination destination, Destination::Open(output, encoding, inputs));
+
+  Conversion conversion;
+  Profile profile;
+  if (inputs.size() == 1) {
+    ASSIGN_OR_RETURN(Reading reading, loader.Arranged(inputs[0]));
+    conversion = {.from = reading.format().name, .diagnostics = std::move(reading.diagnostics)};
+    profile = std::move(reading.profile);
+  } else {
+    ASSIGN_OR_RETURN(profile, MergeRun(loader, wanted, conversion).Run(inputs));
+  }
+  loader.observer().BeginWriting(output);
+  RETURN_IF_ERROR(std::move(destination).Write(profile, loader, conversion));
+  return conversion;
+}
 
 }  // namespace profconv

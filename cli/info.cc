@@ -1,0 +1,180 @@
+#include "cli/info.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "cli/messages.h"
+#include "converters/base/escape.h"
+#include "converters/pipeline/batch_report.h"
+#include "converters/pipeline/inputs.h"
+
+namespace profconv::cli {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+absl::string_view AccuracyName(const ir::SampleType& type) {
+  if (type.accuracy() == ir::SampleType::INCLUSIVE) return "inclusive";
+  return type.accuracy() == ir::SampleType::ESTIMATED ? "estimated" : "exact";
+}
+
+std::string TotalOf(const Profile& profile, int type) {
+  return FormatValue(profile.Total(type), profile.type(type).decimals());
+}
+
+std::string DefaultValue(const Profile& profile, int64_t value) {
+  return FormatValue(value, profile.type(profile.default_type()).decimals());
+}
+
+void AppendPart(absl::string_view title, const Lines& lines, std::string& text) {
+  if (!lines.empty())
+    absl::StrAppend(&text, "\n", title, "\n  ", absl::StrJoin(lines, "\n  "), "\n");
+}
+
+Lines SectionLines(const Reading& reading) {
+  Lines lines;
+  for (const Section& section : reading.sections) {
+    std::string line = absl::StrCat(lines.size() + 1, "  ", section.format->name);
+    if (section.first_line > 0)
+      absl::StrAppend(&line, ", lines ", section.first_line, " to ", section.last_line);
+    if (!section.status.ok()) absl::StrAppend(&line, ", unreadable: ", section.status.message());
+    lines.push_back(lines.size() == reading.chosen ? line + " (shown)" : line);
+  }
+  return lines;
+}
+
+Lines TypeLines(const Profile& profile) {
+  Lines lines;
+  for (int type = 0; type < profile.type_count(); ++type) {
+    const bool exact = profile.type(type).accuracy() == ir::SampleType::EXACT;
+    lines.push_back(absl::StrCat(Printable(profile.type_name(type)), ": ", TotalOf(profile, type),
+                                 " ", Printable(profile.type_unit(type)), exact ? "" : ", ",
+                                 exact ? "" : AccuracyName(profile.type(type)),
+                                 type == profile.default_type() ? " (default)" : ""));
+  }
+  return lines;
+}
+
+Lines FactLines(const Inspection& inspection) {
+  const Profile& profile = inspection.reading.profile;
+  Lines lines;
+  if (const int64_t duration = profile.metadata().duration_nanos(); duration != 0)
+    lines.push_back(absl::StrCat("duration: ", FormatValue(duration, 9), " s"));
+  for (const ir::DeclaredCount& count : profile.metadata().declared())
+    lines.push_back(absl::StrCat(Printable(profile.string(count.name())), ": ", count.count()));
+  for (const auto& [key, values] : inspection.labels) {
+    lines.push_back(
+        absl::StrCat("label ", Printable(key), ": ", values, values == 1 ? " value" : " values"));
+  }
+  return lines;
+}
+
+Lines FunctionLines(const Profile& profile, const std::vector<FunctionWeight>& functions) {
+  if (functions.empty()) return {};
+  // In a difference, the weights may cancel out.
+  double whole = 0;
+  for (SampleId sample = 0; sample < profile.sample_count(); ++sample)
+    whole += static_cast<double>(std::abs(profile.value(sample, profile.default_type())));
+  int width = 5;
+  for (const FunctionWeight& function : functions) {
+    for (const int64_t value : {function.self, function.total})
+      width = std::max(width, static_cast<int>(DefaultValue(profile, value).size()));
+  }
+  const auto cell = [&](int64_t value) {
+    return absl::StrFormat("%*s %6.2f%%  ", width, DefaultValue(profile, value),
+                           100 * static_cast<double>(value) / whole);
+  };
+  Lines lines{absl::StrFormat("%*s%10s%*s%10sfunction", width, "self", "", width, "total", "")};
+  for (const FunctionWeight& function : functions)
+    lines.push_back(cell(function.self) + cell(function.total) + Printable(function.name));
+  return lines;
+}
+
+std::string JsonArray(const Lines& items) {
+  return items.empty() ? "[]" : absl::StrCat("[\n    ", absl::StrJoin(items, ",\n    "), "\n  ]");
+}
+
+std::string SectionsJson(const Reading& reading) {
+  const auto line_json = [](int64_t line) { return line > 0 ? absl::StrCat(line) : "null"; };
+  Lines items;
+  for (const Section& section : reading.sections) {
+    items.push_back(absl::StrCat(
+        R"({"format":)", JsonString(section.format->name), R"(,"first_line":)",
+        line_json(section.first_line), R"(,"last_line":)", line_json(section.last_line),
+        R"(,"error":)", section.status.ok() ? "null" : JsonString(section.status.message()), "}"));
+  }
+  return JsonArray(items);
+}
+
+std::string TypesJson(const Profile& profile) {
+  Lines items;
+  for (int type = 0; type < profile.type_count(); ++type) {
+    items.push_back(absl::StrCat(R"({"name":)", JsonString(profile.type_name(type)), R"(,"unit":)",
+                                 JsonString(profile.type_unit(type)), R"(,"total":)",
+                                 TotalOf(profile, type), R"(,"accuracy":")",
+                                 AccuracyName(profile.type(type)), R"("})"));
+  }
+  return JsonArray(items);
+}
+
+std::string FunctionsJson(const Profile& profile, const std::vector<FunctionWeight>& functions) {
+  Lines items;
+  for (const FunctionWeight& function : functions) {
+    items.push_back(absl::StrCat(R"({"name":)", JsonString(function.name), R"(,"self":)",
+                                 DefaultValue(profile, function.self), R"(,"total":)",
+                                 DefaultValue(profile, function.total), "}"));
+  }
+  return JsonArray(items);
+}
+
+}  // namespace
+
+std::string InfoText(const Inspection& inspection) {
+  const Reading& reading = inspection.reading;
+  const Profile& profile = reading.profile;
+  std::string text =
+      absl::StrCat(Printable(InputName(inspection.input)), ": ", reading.format().name, "\n");
+  AppendPart("Sections", SectionLines(reading), text);
+  AppendPart("Sample types", TypeLines(profile), text);
+  AppendPart("Recording", FactLines(inspection), text);
+  AppendPart("Top by self", FunctionLines(profile, inspection.top_self), text);
+  AppendPart("Top by total", FunctionLines(profile, inspection.top_total), text);
+  Lines diagnostics;
+  for (const Diagnostic& diagnostic : reading.diagnostics.all())
+    diagnostics.push_back(DiagnosticLine(InputName(inspection.input), diagnostic));
+  AppendPart("Diagnostics", diagnostics, text);
+  return text;
+}
+
+std::string InfoJson(const Inspection& inspection) {
+  const Reading& reading = inspection.reading;
+  const Profile& profile = reading.profile;
+  const int64_t duration = profile.metadata().duration_nanos();
+  Lines declared;
+  for (const ir::DeclaredCount& count : profile.metadata().declared())
+    declared.push_back(absl::StrCat(JsonString(profile.string(count.name())), ":", count.count()));
+  Lines labels;
+  for (const auto& [key, values] : inspection.labels)
+    labels.push_back(absl::StrCat(JsonString(key), ":", values));
+  const std::pair<std::string, std::string> fields[] = {
+      {"input", JsonString(inspection.input)},
+      {"format", JsonString(reading.format().name)},
+      {"section", absl::StrCat(reading.chosen + 1)},
+      {"sections", SectionsJson(reading)},
+      {"sample_types", TypesJson(profile)},
+      {"default_sample_type", JsonString(profile.type_name(profile.default_type()))},
+      {"duration_nanos", duration != 0 ? absl::StrCat(duration) : "null"},
+      {"declared", absl::StrCat("{", absl::StrJoin(declared, ","), "}")},
+      {"labels", absl::StrCat("{", absl::StrJoin(labels, ","), "}")},
+      {"top_self", FunctionsJson(profile, inspection.top_self)},
+      {"top_total", FunctionsJson(profile, inspection.top_total)},
+      {"diagnostics", DiagnosticsJson(reading.diagnostics)}};
+  return absl::StrCat("{\n  \"", absl::StrJoin(fields, ",\n  \"", absl::PairFormatter("\": ")),
+                      "\n}\n");
+}
+
+}  // namespace profconv::cli

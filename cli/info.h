@@ -1,0 +1,14 @@
+// The output of `profconv info`, as docs/info.md describes it.
+
+#pragma once
+
+#include <string>
+
+#include "converters/pipeline/inspect.h"
+
+namespace profconv::cli {
+
+std::string InfoText(const Inspection& inspection);
+std::string InfoJson(const Inspection& inspection);
+
+}  // namespace profconv::cli

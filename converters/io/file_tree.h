@@ -1,0 +1,49 @@
+// What the file system says about inputs before they are read.
+
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/status/statusor.h"
+
+namespace profconv {
+
+struct FileFacts {
+  using Identity = std::pair<uint64_t, uint64_t>;  // The device and the inode.
+
+  bool exists() const { return identity != Identity(); }
+
+  Identity identity;
+  bool is_folder = false;
+  bool is_regular = false;
+  uint64_t size = 0;                     // 0 unless it is regular.
+  std::pair<int64_t, int64_t> modified;  // Seconds and nanoseconds.
+};
+
+// Follows symbolic links. "-" is standard input.
+FileFacts Examine(const std::string& path);
+
+struct TreeEntry {
+  std::string path;  // From the folder. Empty for the folder itself.
+  FileFacts facts;
+  absl::Status status;  // Why it is no file that can be opened.
+};
+
+// The files at any depth below a folder, sorted, and the folders that cannot be listed. It passes
+// over names that start with a dot, links to folders, and what `excluded` names.
+std::vector<TreeEntry> ListTree(const std::string& folder,
+                                const std::vector<FileFacts::Identity>& excluded);
+
+// The paths in a file, one on each line, or ended by NUL bytes if it has any.
+absl::StatusOr<std::vector<std::string>> ReadPathList(const std::string& path);
+
+// Makes a folder and those above it, as far as they are missing.
+absl::Status MakeFolders(const std::string& path);
+
+// With one slash between them.
+std::string JoinPaths(const std::string& folder, const std::string& path);
+
+}  // namespace profconv
