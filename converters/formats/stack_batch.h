@@ -24,67 +24,63 @@ class StackBatch {
     uint32_t end = 0;
   };
 
+  struct Frame {
+    uint32_t key;     // What its text stands for, or else an entry of the cache and kPending.
+    uint32_t detail;  // The parser's own.
+  };
+
   void Clear() {
     cache_.Trim();
     frames_.clear();
-    pieces_.clear();
   }
 
-  // Notes the raw text of one more frame for the next stack.
-  void AddFrame(absl::string_view text) {
-    const uint32_t hash = TextCache::Hash(text);
-    cache_.PrefetchSlot(hash);
-    pieces_.push_back({text, hash});
+  Stack StartStack() const {
+    return {.first = static_cast<uint32_t>(frames_.size()),
+            .end = static_cast<uint32_t>(frames_.size())};
   }
 
-  // Looks up the frames that were added, and makes them the own frames of `stack`. Text not seen
-  // before is shown to `is_frame`, and the result is false if that says no.
+  // Adds an inner frame to the latest stack. Text not seen before is shown to `is_frame`, and the
+  // result is false if that says no.
   template <typename Test>
-  bool TakeFrames(bool innermost_first, const Test& is_frame, Stack& stack) {
-    for (const Piece& piece : pieces_) cache_.PrefetchEntry(piece.hash);
-    stack.first = frames_.size();
-    for (size_t i = 0; i < pieces_.size(); ++i) {
-      const auto& [text, hash] = pieces_[innermost_first ? pieces_.size() - 1 - i : i];
-      TextCache::Handle entry = cache_.Find(text, hash);
-      if (entry == 0 && !is_frame(text)) return false;
-      if (entry == 0) entry = cache_.Insert(text, hash);
-      frames_.push_back(cache_.value(entry) != 0 ? cache_.value(entry) : entry | kPending);
+  bool AddFrame(absl::string_view text, uint32_t detail, const Test& is_frame, Stack& stack) {
+    const uint32_t hash = TextCache::Hash(text);
+    TextCache::Handle entry = cache_.Find(text, hash);
+    if (entry == 0) {
+      if (!is_frame(text)) return false;
+      entry = cache_.Insert(text, hash);
     }
-    stack.end = frames_.size();
-    pieces_.clear();
+    frames_.push_back({cache_.value(entry) != 0 ? cache_.value(entry) : entry | kPending, detail});
+    ++stack.end;
     return true;
   }
 
-  // Interns a stack, given the id of its base. `intern_frame` turns raw text into a location.
-  template <typename InternFrame>
-  StackId Intern(const Stack& stack, StackId base, const InternFrame& intern_frame,
+  // All frames of the block, in the order of their stacks.
+  const std::vector<Frame>& frames() const { return frames_; }
+
+  // Interns a stack, given the id of its base. `learn` turns a text into a key that is not 0, once,
+  // and `locate` a key and a detail into a location.
+  template <typename Learn, typename Locate>
+  StackId Intern(const Stack& stack, StackId base, const Learn& learn, const Locate& locate,
                  ProfileBuilder& builder) {
     for (uint32_t i = 0; i < stack.dropped; ++i) base = builder.profile().parent(base);
     for (uint32_t i = stack.first; i < stack.end; ++i) {
-      LocationId location = frames_[i];
-      if ((location & kPending) != 0) {
-        const TextCache::Handle entry = location & ~kPending;
-        if (cache_.value(entry) == 0) cache_.value(entry) = intern_frame(cache_.text(entry));
-        location = cache_.value(entry);
+      uint32_t key = frames_[i].key;
+      if ((key & kPending) != 0) {
+        const TextCache::Handle entry = key & ~kPending;
+        if (cache_.value(entry) == 0) cache_.value(entry) = learn(cache_.text(entry));
+        key = cache_.value(entry);
       }
-      base = builder.Push(base, location);
+      base = builder.Push(base, locate(key, frames_[i].detail));
     }
     return base;
   }
 
  private:
-  static constexpr size_t kCacheBytes = size_t{12} << 20;
-  // Marks a frame that is an entry of the cache, since its location was not known yet.
+  static constexpr size_t kCacheBytes = size_t{8} << 20;
   static constexpr uint32_t kPending = 1U << 31;
 
-  struct Piece {
-    absl::string_view text;
-    uint32_t hash;
-  };
-
-  TextCache cache_{kCacheBytes};  // From the text of a frame to its location.
-  std::vector<Piece> pieces_;
-  std::vector<uint32_t> frames_;
+  TextCache cache_{kCacheBytes};  // From the text of a frame to its key.
+  std::vector<Frame> frames_;
 };
 
 }  // namespace profconv

@@ -19,12 +19,6 @@ H AbslHashValue(H state, const Function& row) {
 }
 
 template <typename H>
-H AbslHashValue(H state, const Location& row) {
-  return H::combine(std::move(state), row.function, row.mapping, row.address, row.line, row.column,
-                    row.marks);
-}
-
-template <typename H>
 H AbslHashValue(H state, const Label& row) {
   return H::combine(std::move(state), row.key, row.text, row.number, row.unit);
 }
@@ -80,7 +74,7 @@ LocationId ProfileBuilder::InternLocation(const Location& location) {
   return it->second;
 }
 
-LocationId ProfileBuilder::InternFrame(const Frame& frame) {
+Location ProfileBuilder::LocationOf(const Frame& frame) {
   Function function{.name = InternString(frame.name)};
   Location location{.marks = frame.marks};
   if (detail_.sources) {
@@ -100,7 +94,7 @@ LocationId ProfileBuilder::InternFrame(const Frame& frame) {
     location.mapping = known->second;
   }
   location.function = InternFunction(function);
-  return InternLocation(location);
+  return location;
 }
 
 LabelSetId ProfileBuilder::InternLabels(absl::Span<const Label> labels) {

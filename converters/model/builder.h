@@ -55,7 +55,9 @@ class ProfileBuilder {
   MappingId InternMapping(const ir::Mapping& mapping);
   FunctionId InternFunction(const Function& function);
   LocationId InternLocation(const Location& location);
-  LocationId InternFrame(const Frame& frame);
+  LocationId InternFrame(const Frame& frame) { return InternLocation(LocationOf(frame)); }
+  // Interns all that a frame refers to, but not the frame.
+  Location LocationOf(const Frame& frame);
   LabelSetId InternLabels(absl::Span<const Label> labels);
   // Labels with no text are left out.
   LabelSetId InternTextLabels(absl::Span<const TextLabel> labels);
@@ -64,8 +66,6 @@ class ProfileBuilder {
   StackId Push(StackId caller, LocationId frame) {
     return stacks_.Intern(caller, frame, *stack_table_);
   }
-  // A hint that Push() will soon be called with these.
-  void PrefetchPush(StackId caller, LocationId frame) const { stacks_.Prefetch(caller, frame); }
 
   // Returns the index of the new type. Samples that exist already get a zero for it.
   int AddSampleType(absl::string_view name, absl::string_view unit,

@@ -52,6 +52,12 @@ struct Location {
   int64_t column = 0;
   uint32_t marks = 0;  // Bits of ir::Mark.
   bool operator==(const Location&) const = default;
+
+  template <typename H>
+  friend H AbslHashValue(H state, const Location& row) {
+    return H::combine(std::move(state), uint64_t{row.function} << 32 | row.mapping, row.address,
+                      row.line, row.column, row.marks);
+  }
 };
 
 struct Label {

@@ -27,8 +27,6 @@ class StackIndex {
     return size;
   }
 
-  void Prefetch(uint32_t parent, uint32_t frame) const { forks_.Prefetch(parent, frame); }
-
  private:
   PairIndex forks_;
 };

@@ -1,73 +1,58 @@
 #include "converters/text/scan.h"
 
 #include <algorithm>
-#include <cstdint>
-#include <cstring>
+#include <bit>
 
-#include "absl/strings/match.h"
+#include "converters/text/lanes.h"
 
 namespace profconv {
 namespace {
 
-using Bytes = signed char __attribute__((vector_size(16)));
-constexpr size_t kWidth = sizeof(Bytes);
+constexpr size_t kStride = 4 * kLanes;
 
-Bytes Load(const char* at) {
-  Bytes bytes;
-  std::memcpy(&bytes, at, kWidth);
-  return bytes;
+uint64_t LineFeedsAt(const char* at) {
+  uint64_t bits = 0;
+  for (size_t i = 0; i < kStride; i += kLanes)
+    bits |= uint64_t{BitsOf(LoadLanes(at + i) == '\n')} << i;
+  return bits;
 }
 
-bool Any(Bytes lanes) {
-  uint64_t halves[2];
-  std::memcpy(halves, &lanes, kWidth);
-  return (halves[0] | halves[1]) != 0;
-}
-
-bool StartsWithEmptyLine(absl::string_view text) {
-  return absl::StartsWith(text, "\n") || absl::StartsWith(text, "\r\n");
-}
-
-// Lanes where a line feed comes before another or before a carriage return.
-Bytes LineEndPairs(const char* at) {
-  const Bytes next = Load(at + 1);
-  return (Load(at) == '\n') & ((next == '\n') | (next == '\r'));
+uint16_t DifferingLanes(const char* a, const char* b) {
+  return ~BitsOf(LoadLanes(a) == LoadLanes(b));
 }
 
 }  // namespace
 
-size_t LengthBeforeEmptyLine(absl::string_view text) {
-  if (StartsWithEmptyLine(text)) return 0;
-  const char* data = text.data();
-  for (size_t at = 0; at < text.size();) {
-    while (at + 4 * kWidth < text.size() &&
-           !Any(LineEndPairs(data + at) | LineEndPairs(data + at + kWidth) |
-                LineEndPairs(data + at + 2 * kWidth) | LineEndPairs(data + at + 3 * kWidth))) {
-      at += 4 * kWidth;
+void LineIndex::Build(absl::string_view block) {
+  // Room for a block of nothing but line ends. Pages that are not touched cost nothing.
+  if (capacity_ < block.size() + 4) starts_.reset(new uint32_t[capacity_ = 2 * block.size() + 4]);
+  data_ = block.data();
+  uint32_t* out = starts_.get();
+  *out++ = 0;
+  uint32_t at = 0;
+  for (; at + kStride <= block.size(); at += kStride) {
+    uint64_t bits = LineFeedsAt(block.data() + at);
+    // Most strides have up to two. Storing two regardless spares a branch that cannot be predicted.
+    for (int i = 0; i < 2; ++i) {
+      *out = at + 1 + std::countr_zero(bits | uint64_t{1} << 63);
+      out += bits != 0 ? 1 : 0;
+      bits &= bits - 1;
     }
-    at = std::min(text.find('\n', at), text.size() - 1) + 1;
-    if (StartsWithEmptyLine(text.substr(at))) return at;
+    for (; bits != 0; bits &= bits - 1) *out++ = at + 1 + std::countr_zero(bits);
   }
-  return text.size();
-}
-
-size_t CountByte(absl::string_view text, char byte) {
-  size_t count = 0;
-  size_t at = 0;
-  while (at + kWidth <= text.size()) {
-    Bytes counts{};  // A match is -1, and a lane holds up to 127 of them.
-    for (int round = 0; round < 127 && at + kWidth <= text.size(); ++round, at += kWidth) {
-      counts -= Load(text.data() + at) == static_cast<signed char>(byte);
-    }
-    for (size_t lane = 0; lane < kWidth; ++lane) count += counts[lane];
+  for (; at < block.size(); ++at) {
+    if (block[at] == '\n') *out++ = at + 1;
   }
-  return count + std::count(text.begin() + at, text.end(), byte);
+  size_ = out - starts_.get() - 1;
 }
 
 size_t CommonPrefixLength(absl::string_view a, absl::string_view b) {
   const size_t limit = std::min(a.size(), b.size());
   size_t length = 0;
-  while (length + kWidth <= limit && !Any(Load(&a[length]) ^ Load(&b[length]))) length += kWidth;
+  for (; length + kLanes <= limit; length += kLanes) {
+    const uint16_t differing = DifferingLanes(&a[length], &b[length]);
+    if (differing != 0) return length + std::countr_zero(differing);
+  }
   while (length < limit && a[length] == b[length]) ++length;
   return length;
 }
@@ -75,9 +60,9 @@ size_t CommonPrefixLength(absl::string_view a, absl::string_view b) {
 size_t CommonSuffixLength(absl::string_view a, absl::string_view b) {
   const size_t limit = std::min(a.size(), b.size());
   size_t length = 0;
-  while (length + kWidth <= limit &&
-         !Any(Load(a.end() - length - kWidth) ^ Load(b.end() - length - kWidth))) {
-    length += kWidth;
+  for (; length + kLanes <= limit; length += kLanes) {
+    const uint16_t differing = DifferingLanes(a.end() - length - kLanes, b.end() - length - kLanes);
+    if (differing != 0) return length + std::countl_zero(differing);
   }
   while (length < limit && a[a.size() - length - 1] == b[b.size() - length - 1]) ++length;
   return length;

@@ -3,7 +3,37 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/hash/hash.h"
+
 namespace profconv {
+namespace {
+
+// Sixteen bytes and a state into a new state, with one multiplication.
+uint64_t Absorb(const char* at, uint64_t state, uint64_t secret) {
+  uint64_t words[2];
+  std::memcpy(words, at, sizeof words);
+  const auto product = static_cast<__uint128_t>(words[0] ^ secret) * (words[1] ^ state);
+  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+}
+
+}  // namespace
+
+// abseil's hash takes twice as long on a frame's line, most of it in branches on the length.
+uint32_t TextCache::Hash(absl::string_view text) {
+  constexpr size_t kStep = 64;
+  if (text.size() < 16) return absl::Hash<absl::string_view>()(text);
+  // It differs from run to run, so that no input can be made to collide.
+  static const uint64_t secret = absl::Hash<int>()(1) | uint64_t{1} << 63;
+  const char* last = text.end() - 16;
+  uint64_t states[4] = {secret * 3 + text.size(), secret * 5, secret * 7, secret * 9};
+  for (size_t at = 0; at < text.size(); at += kStep) {
+    for (size_t lane = 0; lane < 4; ++lane) {
+      states[lane] = Absorb(text.data() + std::min<size_t>(at + 16 * lane, last - text.data()),
+                            states[lane], secret);
+    }
+  }
+  return (states[0] + states[1] + states[2] + states[3]) >> 16;
+}
 
 TextCache::Handle TextCache::Insert(absl::string_view text, uint32_t hash) {
   if (++size_ * 2 > mask_) {

@@ -6,7 +6,6 @@
 #include <cstring>
 #include <vector>
 
-#include "absl/hash/hash.h"
 #include "absl/strings/string_view.h"
 
 namespace profconv {
@@ -20,15 +19,7 @@ class TextCache {
 
   explicit TextCache(size_t max_bytes) : max_words_(max_bytes / sizeof(uint32_t)) { Reset(); }
 
-  static uint32_t Hash(absl::string_view text) { return absl::Hash<absl::string_view>()(text); }
-
-  // Two hints, to be given in this order and well before Find().
-  void PrefetchSlot(uint32_t hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
-  void PrefetchEntry(uint32_t hash) const {
-    const uint32_t* entry = &words_[slots_[hash & mask_].entry];
-    __builtin_prefetch(entry);
-    __builtin_prefetch(reinterpret_cast<const char*>(entry) + 64);
-  }
+  static uint32_t Hash(absl::string_view text);
 
   // The entry for `text`, or 0.
   Handle Find(absl::string_view text, uint32_t hash) const {

@@ -36,10 +36,11 @@ class FoldedBlockParser final : public BlockParser {
     const auto intern_frame = [&](absl::string_view name) {
       return tally_.InternFrame(absl::StripSuffix(name, ";"));
     };
+    const auto as_it_is = [](LocationId location, uint32_t /*detail*/) { return location; };
     StackId stack = 0;
     for (size_t i = 0; i < rows_.size(); ++i) {
       stack = batch_.Intern(rows_[i].stack, rows_[i].stack.base == StackBatch::kNoBase ? 0 : stack,
-                            intern_frame, tally_.builder());
+                            intern_frame, as_it_is, tally_.builder());
       if (!tally_.Add(stack, rows_[i].weights)) {
         return InputError(first_line + static_cast<int64_t>(i),
                           tally_.builder().status().message());
@@ -62,7 +63,7 @@ class FoldedBlockParser final : public BlockParser {
       return false;
 
     // Sorted lines share most of their frames with the one before.
-    Parsed parsed{.weights = row->weights};
+    Parsed parsed{batch_.StartStack(), row->weights};
     const size_t shared = CommonPrefixLength(text, previous_);
     for (; !frame_ends_.empty() && frame_ends_.back() > shared; frame_ends_.pop_back())
       ++parsed.stack.dropped;
@@ -71,18 +72,18 @@ class FoldedBlockParser final : public BlockParser {
     } else {
       parsed.stack.base = rows_.size() - 1;
     }
+    const auto is_ordinary = [](absl::string_view name) { return !NeedsRepair(name); };
     for (size_t at = frame_ends_.empty() ? 0 : frame_ends_.back(); at < text.size();) {
       const size_t end = std::min(text.find(';', at), text.size());
       if (end > at) {
-        batch_.AddFrame(text.substr(at, end + 1 - at));  // With its ";", which may end an entity.
+        // With its ";", which may be the end of an HTML entity.
+        if (!batch_.AddFrame(text.substr(at, end + 1 - at), 0, is_ordinary, parsed.stack))
+          return false;
         frame_ends_.push_back(end + 1);
       }
       at = end + 1;
     }
-    const auto is_ordinary = [](absl::string_view name) { return !NeedsRepair(name); };
-    if (frame_ends_.size() >= kMaxStackFrames ||
-        !batch_.TakeFrames(false, is_ordinary, parsed.stack))
-      return false;
+    if (frame_ends_.size() >= kMaxStackFrames) return false;
     previous_ = text;
     rows_.push_back(parsed);
     return true;

@@ -8,7 +8,6 @@
 #include "converters/formats/folded/block_parser.h"
 #include "converters/formats/folded/grammar.h"
 #include "converters/formats/folded/tally.h"
-#include "converters/text/scan.h"
 #include "converters/text/words.h"
 
 namespace profconv::folded {
@@ -110,13 +109,14 @@ class FoldedReader final : public SectionReader {
                                                       : "it does not end in two weights");
       return absl::OkStatus();
     }
-    if (CountByte(row->stack, ';') >= kMaxStackFrames) return TooDeepError(line.number);
     if (row->weights[0].rounded || row->weights[1].rounded) {
       context_.diagnostics.Report(Code::kRounded, "rounded a weight to nine decimals", line.number,
                                   LastWord(line.text));
     }
     StackId stack = 0;
+    size_t depth = 0;
     for (const absl::string_view name : absl::StrSplit(row->stack, ';', absl::SkipEmpty())) {
+      if (++depth > kMaxStackFrames) return TooDeepError(line.number);
       stack = tally_->builder().Push(stack, tally_->InternFrame(name));
     }
     if (tally_->Add(stack, row->weights)) return absl::OkStatus();

@@ -8,6 +8,7 @@
 #include "converters/base/status.h"
 #include "converters/formats/perf_script/head_cache.h"
 #include "converters/formats/perf_script/record.h"
+#include "converters/formats/perf_script/site.h"
 #include "converters/formats/stack_batch.h"
 #include "converters/text/repair/paste_repair.h"
 #include "converters/text/scan.h"
@@ -16,14 +17,8 @@
 namespace profconv::perf_script {
 namespace {
 
-// The length of a frame's line and of the source line under it, if there is one.
-size_t FrameLength(absl::string_view chain) {
-  const size_t end = chain.find('\n') + 1;
-  const bool has_source = chain[0] == '\t' && end < chain.size() && chain[end] == ' ';
-  return has_source ? chain.find('\n', end) + 1 : end;
-}
-
-// Parses what FrameLength() measured, or the tail of a head, which has no line end.
+// Parses a frame's line with the source line under it, or the tail of a head, which has no line
+// end.
 std::optional<FrameLine> ParseRawFrame(absl::string_view text) {
   if (text.back() != '\n') return ParseTail(Head{.tail = text});
   std::optional<FrameLine> frame = AsChainFrame(TakeLine(text));
@@ -60,27 +55,35 @@ class ScriptBlockParser final : public BlockParser {
     look_up_chains_ = chain_hits_ >= chain_misses_ || ++blocks_ % kRetryBlocks < 4;
     if (look_up_chains_) chain_hits_ = chain_misses_ = 0;
 
-    Extent taken;
-    for (absl::string_view rest = block; !rest.empty();) {
-      Parsed record{.line = static_cast<uint32_t>(taken.lines)};
-      const int64_t lines = ParseRecord(rest, record);
-      if (lines == 0) break;
+    lines_.Build(block);
+    uint32_t line = 0;
+    while (line < lines_.size()) {
+      Parsed record{.line = line, .stack = batch_.StartStack()};
+      const uint32_t end = ParseRecord(record);
+      if (end == 0) break;
       records_.push_back(record);
-      taken = {block.size() - rest.size(), taken.lines + lines};
+      line = end;
     }
-    return taken;
+    return {lines_.start(line), line};
   }
 
   absl::Status Commit(int64_t first_line) override {
-    const auto intern_frame = [&](absl::string_view text) {
-      return recording_.InternFrame(*ParseRawFrame(text));
+    const auto learn = [&](absl::string_view text) {
+      return recording_.InternSite(*ParseRawFrame(text));
     };
+    const auto locate = [&](uint32_t site, uint32_t low) { return recording_.Locate(site, low); };
+    const std::vector<StackBatch::Frame>& frames = batch_.frames();
+    size_t prefetched = recording_.builder().detail().addresses ? 0 : frames.size();
     for (Parsed& record : records_) {
+      for (; prefetched < std::min(record.stack.end + kPrefetchFrames, frames.size());
+           ++prefetched) {
+        recording_.PrefetchLocate(frames[prefetched].key, frames[prefetched].detail);
+      }
       const Recording::Origin origin = heads_.Intern(record.head, recording_);
       if (record.id == 0) {
         const StackId base =
             record.stack.base == StackBatch::kNoBase ? 0 : records_[record.stack.base].id;
-        record.id = batch_.Intern(record.stack, base, intern_frame, recording_.builder());
+        record.id = batch_.Intern(record.stack, base, learn, locate, recording_.builder());
         if (record.chain != 0) chains_.value(record.chain) = record.id;
       }
       std::optional<int64_t> time;
@@ -93,6 +96,7 @@ class ScriptBlockParser final : public BlockParser {
   }
 
  private:
+  static constexpr size_t kPrefetchFrames = 16;
   static constexpr size_t kChainCacheBytes = size_t{2} << 20;
   static constexpr unsigned kRetryBlocks = 256;
 
@@ -106,96 +110,87 @@ class ScriptBlockParser final : public BlockParser {
 
   // A thread's latest call chain, which the next mostly shares its outer frames with.
   struct Chain {
-    absl::string_view text;
+    uint32_t first = 0;  // Its lines.
+    uint32_t end = 0;
     uint32_t record = 0;
-    uint32_t lines = 0;
   };
 
-  // Removes a record from `rest`, and returns its number of lines; 0 if it is not ordinary.
-  int64_t ParseRecord(absl::string_view& rest, Parsed& record) {
-    if (!heads_.Find(TakeLine(rest), record.head)) return 0;
-    const bool has_chain = absl::StartsWith(rest, "\t");
-    if (!has_chain && !rest.empty() && !IsEmptyLine(rest) &&
-        !heads_.IsHead(rest.substr(0, rest.find('\n')))) {
-      return 0;
-    }
-    int64_t lines = 1;
-    if (has_chain) {
-      const absl::string_view chain = rest.substr(0, LengthBeforeEmptyLine(rest));
-      const size_t chain_lines = ParseChain(chain, record);
-      if (chain_lines == 0) return 0;
-      lines += static_cast<int64_t>(chain_lines);
-      rest.remove_prefix(chain.size());
-    } else if (!record.head.tail.empty() && !ParseTailFrame(record)) {
-      return 0;
-    }
-    for (; IsEmptyLine(rest); ++lines) rest.remove_prefix(rest[0] == '\n' ? 1 : 2);
-    return lines;
+  absl::string_view Text(uint32_t line) const {
+    const absl::string_view text = lines_.text(line, line + 1);
+    return TrimRight(text.substr(0, text.size() - 1));
   }
 
-  static bool IsEmptyLine(absl::string_view text) {
-    return absl::StartsWith(text, "\n") || absl::StartsWith(text, "\r\n");
+  // Returns the line after the record, or 0 if it is not ordinary.
+  uint32_t ParseRecord(Parsed& record) {
+    if (!heads_.Find(Text(record.line), record.head)) return 0;
+    const uint32_t first = record.line + 1;
+    uint32_t end = first;
+    if (end < lines_.size() && lines_.first_byte(end) == '\t') {
+      while (end < lines_.size() && !lines_.IsEmpty(end)) ++end;
+      if (end - first > kMaxStackFrames || !ParseChain(first, end, record)) return 0;
+    } else {
+      if (end < lines_.size() && !lines_.IsEmpty(end) && !heads_.IsHead(Text(end))) return 0;
+      if (!record.head.tail.empty() && !ParseTailFrame(record)) return 0;
+    }
+    while (end < lines_.size() && lines_.IsEmpty(end)) ++end;
+    return end;
   }
 
   bool ParseTailFrame(Parsed& record) {
     if (!layout_.has_frames) return !ParseRawFrame(record.head.tail).has_value();
-    batch_.AddFrame(record.head.tail);
-    return batch_.TakeFrames(
-        true, [&](absl::string_view text) { return IsOrdinary(text); }, record.stack);
+    return batch_.AddFrame(
+        record.head.tail, 0, [&](absl::string_view text) { return IsOrdinary(text); },
+        record.stack);
   }
 
-  // Returns the chain's number of lines, or 0.
-  size_t ParseChain(absl::string_view chain, Parsed& record) {
-    Chain& latest = latest_[record.head.thread % latest_.size()];
-    size_t lines = 0;
+  bool ParseChain(uint32_t first, uint32_t end, Parsed& record) {
+    const absl::string_view chain = lines_.text(first, end);
     uint32_t hash = 0;
     if (look_up_chains_) {
       hash = TextCache::Hash(chain);
       record.chain = chains_.Find(chain, hash);
       ++(record.chain != 0 ? chain_hits_ : chain_misses_);
-      if (record.chain != 0 && chains_.value(record.chain) != 0) {
-        record.id = chains_.value(record.chain);
-        return CountByte(chain, '\n');
-      }
+      if (record.chain != 0) record.id = chains_.value(record.chain);
+      if (record.id != 0) return true;
     }
 
-    // Only the frames before those that it shares with the thread's latest chain are looked at.
-    const size_t differs = chain.size() - CommonSuffixLength(chain, latest.text);
-    size_t own = 0;
-    bool has_sources = false;
-    while (own < chain.size() && (own < differs || !StartsLine(latest.text, chain.size() - own))) {
-      const absl::string_view frame = chain.substr(own, FrameLength(chain.substr(own)));
-      batch_.AddFrame(frame);
-      own += frame.size();
-      const bool has_source = frame.find('\n') + 1 < frame.size();
-      has_sources |= has_source;
-      lines += has_source ? 2 : 1;
-    }
-    if (own < chain.size()) {
+    // Only the frames inside those that it shares with the thread's latest chain are looked at.
+    Chain& latest = latest_[record.head.thread % latest_.size()];
+    const uint32_t shared = SharedLines(first, end, latest);
+    if (shared > 0) {
       record.stack.base = latest.record;
-      record.stack.dropped =
-          CountByte(latest.text.substr(0, latest.text.size() - (chain.size() - own)), '\n');
-      lines += latest.lines - record.stack.dropped;
+      record.stack.dropped = latest.end - latest.first - shared;
     }
+    latest = {first, end, static_cast<uint32_t>(records_.size())};
     const auto is_ordinary = [&](absl::string_view text) { return IsOrdinary(text); };
-    if (lines > kMaxStackFrames || !batch_.TakeFrames(true, is_ordinary, record.stack)) return 0;
-
+    for (uint32_t line = end - shared; line > first;) {
+      const uint32_t frame_end = line--;
+      if (lines_.first_byte(line) != '\t') {  // A source line.
+        if (lines_.first_byte(--line) != '\t') return false;
+        latest = {};  // Sharing counts on one line for each frame.
+      }
+      const Site site = SiteOf(lines_.text(line, frame_end), site_buffer_);
+      if (!batch_.AddFrame(site.text, site.low_address, is_ordinary, record.stack)) return false;
+    }
     if (look_up_chains_ && record.chain == 0) record.chain = chains_.Insert(chain, hash);
-    // Sharing counts on one line for each frame.
-    latest = has_sources ? Chain{}
-                         : Chain{chain, static_cast<uint32_t>(records_.size()),
-                                 static_cast<uint32_t>(lines)};
-    return lines;
+    return true;
   }
 
-  // Whether a line starts `length` bytes before the end of `text`.
-  static bool StartsLine(absl::string_view text, size_t length) {
-    return length == text.size() || text[text.size() - length - 1] == '\n';
+  uint32_t SharedLines(uint32_t first, uint32_t end, const Chain& other) const {
+    const size_t bytes =
+        CommonSuffixLength(lines_.text(first, end), lines_.text(other.first, other.end));
+    const uint32_t most = std::min(end - first, other.end - other.first);
+    uint32_t shared = 0;
+    while (shared < most && lines_.start(end) - lines_.start(end - shared - 1) <= bytes) ++shared;
+    // A line may be no more than the end of the other's.
+    const bool whole = shared == 0 || lines_.text(end - shared, end).size() ==
+                                          lines_.text(other.end - shared, other.end).size();
+    return whole ? shared : shared - 1;
   }
 
   bool IsOrdinary(absl::string_view text) const {
     const std::optional<FrameLine> frame = ParseRawFrame(text);
-    if (!frame.has_value() || !layout_.has_frames) return false;
+    if (!frame.has_value() || !layout_.has_frames || !KeepsNames(*frame)) return false;
     if (!frame->inlined && frame->binary.empty() == layout_.has_binaries) return false;
     while (!text.empty()) {
       if (NeedsRepair(TakeLine(text))) return false;
@@ -205,6 +200,8 @@ class ScriptBlockParser final : public BlockParser {
 
   const Layout layout_;
   Recording& recording_;
+  LineIndex lines_;
+  SiteBuffer site_buffer_;
   HeadCache heads_;
   StackBatch batch_;
   std::vector<Parsed> records_;

@@ -19,6 +19,9 @@ constexpr int64_t kHighestTid = 4194304;
 // Where the bracket opens that `text` ends in, or npos.
 size_t OpeningBracket(absl::string_view text) {
   if (!absl::EndsWith(text, ")")) return text.npos;
+  if (const size_t open = text.rfind('(');
+      open != text.npos && text.find(')', open) + 1 == text.size())
+    return open;
   int depth = 0;
   for (size_t at = text.size(); at-- > 0;) {
     depth += text[at] == ')' ? 1 : text[at] == '(' ? -1 : 0;

@@ -1,11 +1,14 @@
 #include "converters/formats/perf_script/head_cache.h"
 
-#include "absl/hash/hash.h"
+#include <algorithm>
+
 #include "absl/strings/match.h"
 #include "converters/formats/perf_script/grammar.h"
 #include "converters/text/gap.h"
+#include "converters/text/lanes.h"
 #include "converters/text/numbers.h"
 #include "converters/text/repair/paste_repair.h"
+#include "converters/text/text_cache.h"
 #include "converters/text/words.h"
 
 namespace profconv::perf_script {
@@ -25,27 +28,33 @@ absl::string_view BeforeTime(absl::string_view line) {
   return colon == line.npos ? line : line.substr(0, colon < 10 ? 0 : colon - 10);
 }
 
-// Reads the digits of a field, if it has them where `model` has, and else is the same.
-bool ReadDigits(const char* model, const char* text, size_t size, int64_t& number) {
-  number = 0;
-  for (size_t i = 0; i < size; ++i) {
-    if (IsDigit(model[i]) ? !IsDigit(text[i]) : text[i] != model[i]) return false;
-    if (IsDigit(text[i])) number = number * 10 + (text[i] - '0');
+// Whether `text` is `model`, but for other digits where `open` allows them.
+bool IsAlike(const char* text, const char* model, const char* open, size_t size) {
+  if (size < kLanes) return std::equal(text, text + size, model);
+  Lanes wrong{};
+  for (size_t step = 0; step < size; step += kLanes) {
+    const size_t at = std::min(step, size - kLanes);
+    const Lanes bytes = LoadLanes(text + at);
+    wrong |= (bytes != LoadLanes(model + at)) &
+             ~(LoadLanes(open + at) & (bytes >= '0') & (bytes <= '9'));
   }
-  return true;
+  return BitsOf(wrong) == 0;
 }
 
 }  // namespace
 
 bool HeadCache::Find(absl::string_view line, Match& match) {
-  auto& recent = recent_[absl::Hash<absl::string_view>()(BeforeTime(line)) % recent_.size()];
-  for (const uint32_t index : recent) {
-    if (index == 0 || !Fits(patterns_[index - 1], line, match)) continue;
-    match.pattern = index - 1;
-    return true;
+  if (latest_ < patterns_.size() && Fits(patterns_[latest_], line, match)) return true;
+  auto& recent = recent_[TextCache::Hash(BeforeTime(line)) % recent_.size()];
+  const auto fits = [&](uint32_t index) {
+    return index != 0 && Fits(patterns_[index - 1], line, match);
+  };
+  if (!std::any_of(recent.begin(), recent.end(), fits)) {
+    if (!Learn(line, match)) return false;
+    std::shift_right(recent.begin(), recent.end(), 1);
+    recent[0] = match.pattern + 1;
   }
-  if (!Learn(line, match)) return false;
-  recent = {match.pattern + 1, recent[0]};
+  latest_ = match.pattern;
   return true;
 }
 
@@ -55,31 +64,23 @@ bool HeadCache::IsHead(absl::string_view line) {
 }
 
 bool HeadCache::Fits(const Pattern& pattern, absl::string_view line, Match& match) {
-  const absl::string_view text = pattern.text;
-  if (line.size() < text.size()) return false;
-  const auto same = [&](size_t start, size_t end) {
-    return line.substr(start, end - start) == text.substr(start, end - start);
+  if (line.size() < pattern.size ||
+      !IsAlike(line.data(), pattern.example.data(), pattern.open.data(), pattern.size))
+    return false;
+  const absl::string_view tail = line.substr(pattern.size);
+  if (!tail.empty() && (!pattern.open_tail || !IsBlank(tail[0]) || NeedsRepair(line))) return false;
+  const auto number = [&](Field field) {
+    int64_t value = 0;
+    for (uint32_t at = field.start; at < field.end; ++at) value = value * 10 + (line[at] - '0');
+    return value;
   };
-  const auto digits = [&](Field field, int64_t& number) {
-    return ReadDigits(&text[field.start], &line[field.start], field.end - field.start, number);
-  };
-  if (!same(0, pattern.time.start) || !same(pattern.time.end, pattern.period.start) ||
-      !same(pattern.period.end, text.size())) {
-    return false;
-  }
-  match.tail = line.substr(text.size());
-  if (!match.tail.empty() && (!pattern.open_tail || !IsBlank(match.tail[0]) || NeedsRepair(line)))
-    return false;
-  match.thread = pattern.thread;
-  match.period = pattern.fixed_period;
-  if (pattern.period.end > pattern.period.start && !digits(pattern.period, match.period))
-    return false;
-  if (pattern.time.end == pattern.time.start) {
-    match.time = pattern.fixed_time;
-    return true;
-  }
-  return digits(pattern.time, match.time) &&
-         !__builtin_mul_overflow(match.time, pattern.time_unit, &match.time);
+  match = pattern.match;
+  match.tail = tail;
+  if (pattern.seconds.end > 0)
+    match.time =
+        number(pattern.seconds) * kBillion + number(pattern.fraction) * pattern.fraction_unit;
+  if (pattern.period.end > 0) match.period = number(pattern.period);
+  return true;
 }
 
 bool HeadCache::Learn(absl::string_view line, Match& match) {
@@ -90,27 +91,29 @@ bool HeadCache::Learn(absl::string_view line, Match& match) {
       NeedsRepair(line)) {
     return false;
   }
-  Pattern pattern{.text = std::string(line.substr(0, line.size() - head.tail.size())),
-                  .fixed_time = head.time.value_or(0),
-                  .fixed_period = head.period.value_or(1),
-                  .thread = static_cast<uint32_t>(ParseCount(head.tid).value_or(0)),
+  match = {static_cast<uint32_t>(patterns_.size()),
+           static_cast<uint32_t>(ParseCount(head.tid).value_or(0)), head.time.value_or(0),
+           head.period.value_or(1), head.tail};
+  Pattern pattern{.example = std::string(line),
+                  .size = line.size() - head.tail.size(),
+                  .match = match,
                   .open_tail = has_time_ && has_event_};
-  const size_t decimals = head.stamp.size() - head.stamp.find('.') - 1;
-  if (has_time_ && head.stamp.size() <= kMaxDigits && decimals <= 9) {
-    const auto start = static_cast<uint32_t>(head.stamp.data() - line.data());
-    pattern.time = {start, static_cast<uint32_t>(start + head.stamp.size())};
-    for (size_t i = decimals; i < 9; ++i) pattern.time_unit *= 10;
+  pattern.open.resize(pattern.size);
+  const auto leave_open = [&](absl::string_view digits) {
+    const auto start = static_cast<uint32_t>(digits.data() - line.data());
+    pattern.open.replace(start, digits.size(), digits.size(), '\xff');
+    return Field{start, static_cast<uint32_t>(start + digits.size())};
+  };
+  // Only numbers that cannot overflow, whatever their digits.
+  const size_t point = head.stamp.find('.');
+  if (has_time_ && point <= 9 && head.stamp.size() - point - 1 <= 9) {
+    pattern.seconds = leave_open(head.stamp.substr(0, point));
+    pattern.fraction = leave_open(head.stamp.substr(point + 1));
+    for (size_t digits = head.stamp.size() - point - 1; digits < 9; ++digits)
+      pattern.fraction_unit *= 10;
+    const absl::string_view period = FirstWord(line.substr(pattern.fraction.end + 1));
+    if (head.period.has_value() && period.size() <= kMaxDigits) pattern.period = leave_open(period);
   }
-  pattern.period = {pattern.time.end, pattern.time.end};
-  if (head.period.has_value() && pattern.time.end > 0) {
-    const absl::string_view word = FirstWord(line.substr(pattern.time.end + 1));
-    const auto start = static_cast<uint32_t>(word.data() - line.data());
-    if (word.size() <= kMaxDigits)
-      pattern.period = {start, static_cast<uint32_t>(start + word.size())};
-  }
-  match = {static_cast<uint32_t>(patterns_.size()), pattern.thread, pattern.fixed_time,
-           pattern.fixed_period, head.tail};
-  pattern.example = std::string(line);
   patterns_.push_back(std::move(pattern));
   return true;
 }

@@ -45,14 +45,13 @@ class HeadCache {
   };
   struct Pattern {
     std::string example;
-    std::string text;  // The example up to its tail.
-    Field time;        // Where digits may differ. If that is nowhere, the fixed value holds.
-    Field period;
-    int64_t time_unit = 1;
-    int64_t fixed_time = 0;
-    int64_t fixed_period = 1;
-    uint32_t thread = 0;
-    bool open_tail = false;  // Whether a tail would leave the rest to be read the same way.
+    size_t size = 0;   // Of the example without its tail.
+    std::string open;  // For each of those bytes, all ones if any digit may stand there.
+    // Where these are empty, the example's values hold.
+    Field seconds, fraction, period;
+    int64_t fraction_unit = 1;  // In nanoseconds.
+    Match match;                // Of the example.
+    bool open_tail = false;     // Whether a tail would leave the rest to be read the same way.
     std::optional<Recording::Origin> origin;
   };
 
@@ -62,9 +61,10 @@ class HeadCache {
   bool has_time_;
   bool has_event_;
   std::vector<Pattern> patterns_;
-  // Indices of patterns, plus one, by a hash of what stands before the time. Two for each hash,
-  // since a thread may alternate between events.
-  std::array<std::array<uint32_t, 2>, 2048> recent_{};
+  uint32_t latest_ = 0;
+  // Indices of patterns, plus one, by a hash of what stands before the time. Several for each hash,
+  // since a thread may alternate between events and between widths of its period.
+  std::array<std::array<uint32_t, 4>, 1024> recent_{};
 };
 
 }  // namespace profconv::perf_script

@@ -17,7 +17,7 @@ Recording::Recording(Detail detail) : builder_(detail) {
   builder_.AddSampleType("samples", "count");
 }
 
-LocationId Recording::InternFrame(const FrameLine& line) {
+Frame Recording::ToFrame(const FrameLine& line) {
   Frame frame{.name = line.symbol,
               .binary = line.binary == kUnknown ? "" : line.binary,
               .address = line.address,
@@ -34,7 +34,21 @@ LocationId Recording::InternFrame(const FrameLine& line) {
       frame.name = name_ = file[0] == '[' ? std::string(file) : absl::StrCat("[", file, "]");
     frame.marks |= ir::UNRESOLVED;
   }
-  return builder_.InternFrame(frame);
+  return frame;
+}
+
+uint32_t Recording::InternSite(const FrameLine& frame) {
+  if (!builder_.detail().addresses) return InternFrame(frame);
+  const Location site = builder_.LocationOf(ToFrame(frame));
+  const auto [it, added] = site_ids_.try_emplace(site, sites_.size());
+  if (added) sites_.push_back(site);
+  return it->second;
+}
+
+void Recording::AddLocation(uint32_t site, uint32_t low_address) {
+  Location location = sites_[site];
+  location.address += low_address;
+  located_.push_back(builder_.InternLocation(location));
 }
 
 Recording::Origin Recording::InternOrigin(const Head& head) {

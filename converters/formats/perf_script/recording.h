@@ -26,7 +26,22 @@ class Recording {
   explicit Recording(Detail detail);
 
   ProfileBuilder& builder() { return builder_; }
-  LocationId InternFrame(const FrameLine& frame);
+  LocationId InternFrame(const FrameLine& frame) { return builder_.InternFrame(ToFrame(frame)); }
+
+  // The same in two steps, for the many frames that differ only in the low 32 bits of their
+  // address. A site is such a frame with those bits zero.
+  uint32_t InternSite(const FrameLine& frame);
+  LocationId Locate(uint32_t site, uint32_t low_address) {
+    if (!builder_.detail().addresses) return site;
+    const auto fresh = static_cast<uint32_t>(located_.size());
+    const uint32_t row = rows_.FindOrInsert(site, low_address, fresh);
+    if (row == fresh) AddLocation(site, low_address);
+    return located_[row];
+  }
+  void PrefetchLocate(uint32_t site, uint32_t low_address) const {
+    rows_.Prefetch(site, low_address);
+  }
+
   Origin InternOrigin(const Head& head);
 
   // False if the builder has failed.
@@ -50,10 +65,16 @@ class Recording {
 
  private:
   int TypeOf(const Head& head);
+  Frame ToFrame(const FrameLine& line);
+  void AddLocation(uint32_t site, uint32_t low_address);
 
   ProfileBuilder builder_;
   absl::flat_hash_map<std::string, int> types_;
   std::string name_;  // For names that are not in the text.
+  std::vector<Location> sites_{{}};
+  absl::flat_hash_map<Location, uint32_t> site_ids_;
+  PairIndex rows_;  // From a site and an address to a row of:
+  std::vector<LocationId> located_{0};
   int64_t records_ = 0;
   int64_t last_time_ = 0;
   int64_t earliest_ = INT64_MAX;

@@ -1,0 +1,35 @@
+// Sixteen bytes at a time, in the compiler's portable vectors: SSE2, NEON, or plain code.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+namespace profconv {
+
+using Lanes = signed char __attribute__((vector_size(16)));
+inline constexpr size_t kLanes = sizeof(Lanes);
+
+inline Lanes LoadLanes(const char* at) {
+  Lanes lanes;
+  std::memcpy(&lanes, at, kLanes);
+  return lanes;
+}
+
+// Bit i tells lane i of a comparison.
+inline uint32_t BitsOf(Lanes comparison) {
+#ifdef __SSE2__
+  return _mm_movemask_epi8(reinterpret_cast<__m128i>(comparison));
+#else
+  uint32_t bits = 0;
+  for (size_t lane = 0; lane < kLanes; ++lane) bits |= comparison[lane] & (1U << lane);
+  return bits;
+#endif
+}
+
+}  // namespace profconv
