@@ -4,3 +4,7 @@ add_library(profconv_core STATIC ${sources})
 target_include_directories(profconv_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(profconv_core PRIVATE ${PROFCONV_WARNINGS})
 target_link_libraries(profconv_core PUBLIC profconv_proto)
+if(PROFCONV_SIMDJSON_FILE)
+  set_source_files_properties(formats/json_common/document.cc PROPERTIES
+    COMPILE_DEFINITIONS PROFCONV_SIMDJSON_FILE="${PROFCONV_SIMDJSON_FILE}")
+endif()

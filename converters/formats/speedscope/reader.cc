@@ -1,0 +1,253 @@
+#include "converters/formats/speedscope/reader.h"
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "converters/base/status.h"
+#include "converters/formats/json_common/document.h"
+#include "converters/formats/json_common/outline.h"
+#include "converters/formats/speedscope/timeline.h"
+#include "converters/model/builder.h"
+
+namespace profconv::speedscope {
+namespace {
+
+// A unit of the file, and the sample type that it becomes.
+struct Measure {
+  absl::string_view in_file, type, unit;
+};
+
+constexpr Measure kMeasures[] = {{"none", "samples", "count"},
+                                 {"bytes", "space", "bytes"},
+                                 {"nanoseconds", "time", "nanoseconds"},
+                                 {"microseconds", "time", "microseconds"},
+                                 {"milliseconds", "time", "milliseconds"},
+                                 {"seconds", "time", "seconds"}};
+
+// One of the file's profiles.
+struct Part {
+  absl::string_view name;
+  const Measure* measure = nullptr;
+  Timeline timeline;
+  std::string type;  // Parts that share this are added up.
+  LabelSetId labels = 0;
+};
+
+absl::Status NotAProfile(const json::Value& root) {
+  if (root["traceEvents"].present()) {
+    return NoSamplesError(0,
+                          "no profile found: this JSON is a trace in Chrome's format; of Chrome's "
+                          "files, .cpuprofile is read");
+  }
+  return NoSamplesError(0, "no profile found: this JSON is neither speedscope's nor a cpuprofile");
+}
+
+absl::StatusOr<std::vector<LocationId>> ReadFrames(const json::Value& frames,
+                                                   ProfileBuilder& builder) {
+  std::vector<LocationId> locations;
+  RETURN_IF_ERROR(frames.ForEach("shared.frames", [&](const json::Value& frame) {
+    const std::optional<absl::string_view> name = frame["name"].String();
+    if (!name.has_value()) return InputError(" has no name");
+    Function function{.name = builder.InternString(name->empty() ? kUnknown : *name)};
+    Location location;
+    if (builder.detail().sources) {
+      function.file = builder.InternString(frame["file"].String().value_or(""));
+      function.start_line = location.line = frame["line"].Integer().value_or(0);
+      location.column = frame["col"].Integer().value_or(0);
+    }
+    location.function = builder.InternFunction(function);
+    locations.push_back(builder.InternLocation(location));
+    return absl::OkStatus();
+  }));
+  return locations;
+}
+
+absl::StatusOr<std::vector<Part>> ReadParts(const json::Value& root, ProfileBuilder& builder) {
+  ASSIGN_OR_RETURN(const std::vector<LocationId> frames,
+                   ReadFrames(root["shared"]["frames"], builder));
+  std::vector<Part> parts;
+  const auto add = [&](const json::Value& profile) -> absl::Status {
+    Part& part = parts.emplace_back();
+    part.name = profile["name"].String().value_or("");
+    const absl::string_view unit = profile["unit"].String().value_or("none");
+    part.measure = std::find_if(std::begin(kMeasures), std::end(kMeasures),
+                                [&](const Measure& known) { return known.in_file == unit; });
+    if (part.measure == std::end(kMeasures)) {
+      return InputError(
+          ".unit is not one of none, bytes, nanoseconds, microseconds, milliseconds and seconds");
+    }
+    ASSIGN_OR_RETURN(part.timeline, ReadTimeline(profile, frames, builder));
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(root["profiles"].ForEach("profiles", add));
+  return parts;
+}
+
+// Undoes the writer's "comm (pid/tid)" and "thread (tid)".
+LabelSetId InternThread(absl::string_view name, ProfileBuilder& builder) {
+  const size_t open = name.rfind(" (");
+  absl::string_view tid = open != name.npos ? name.substr(open + 2) : "";
+  if (!absl::ConsumeSuffix(&tid, ")") || tid.empty() ||
+      tid.find_first_not_of("0123456789-/") != tid.npos) {
+    return builder.InternTextLabels({{kCommLabel, name}});
+  }
+  const absl::string_view comm = name.substr(0, open);
+  const size_t slash = tid.find('/');
+  return builder.InternTextLabels({{kCommLabel, comm == "thread" ? "" : comm},
+                                   {kPidLabel, slash != tid.npos ? tid.substr(0, slash) : ""},
+                                   {kTidLabel, tid.substr(slash + 1)}});
+}
+
+// In profconv's own files, the file's name is the sample type, and a profile's name a thread or a
+// side of a comparison.
+void NameOwnParts(absl::string_view type, std::vector<Part>& parts, ProfileBuilder& builder) {
+  const bool comparison =
+      parts.size() == 2 && parts[0].name == kBeforeType && parts[1].name == kAfterType;
+  for (Part& part : parts) {
+    part.type = std::string(comparison ? part.name : type);
+    if (part.name != part.type) part.labels = InternThread(part.name, builder);
+  }
+}
+
+// In other files the unit is all that is known of a weight, and a name matters only beside others.
+void NameOtherParts(std::vector<Part>& parts, ProfileBuilder& builder) {
+  const Measure* first_time = nullptr;
+  for (Part& part : parts) {
+    part.type = std::string(part.measure->type);
+    if (part.type == "time") {
+      if (first_time == nullptr) first_time = part.measure;
+      if (first_time != part.measure) absl::StrAppend(&part.type, "-", part.measure->unit);
+    }
+    if (parts.size() > 1) part.labels = builder.InternTextLabels({{kCommLabel, part.name}});
+  }
+}
+
+// Returns the name of the default sample type.
+std::string NameParts(const json::Value& root, std::vector<Part>& parts, ProfileBuilder& builder) {
+  const absl::string_view name = root["name"].String().value_or("");
+  const bool one_unit = std::all_of(parts.begin(), parts.end(), [&](const Part& part) {
+    return part.measure == parts.front().measure;
+  });
+  if (root["exporter"].String().value_or("") == "profconv" && !name.empty() && one_unit) {
+    NameOwnParts(name, parts, builder);
+    return parts.back().type;
+  }
+  NameOtherParts(parts, builder);
+  const int64_t active = root["activeProfileIndex"].Integer().value_or(0);
+  return parts[active >= 0 && active < std::ssize(parts) ? active : 0].type;
+}
+
+// How the weights of one sample type are stored.
+struct Column {
+  __int128_t Stored(__int128_t billionths) const { return (billionths + step / 2) / step; }
+
+  std::string type;
+  absl::string_view unit;
+  int decimals = 0;
+  int64_t step = kBillion;  // The billionths in a stored 1.
+};
+
+// Gives a column the fewest decimals that are exact. False if its sum has no room for so many.
+bool ChooseDecimals(const std::vector<Part>& parts, Column& column) {
+  __int128_t sum = 0;
+  int64_t count = 0;
+  for (const Part& part : parts) {
+    if (part.type != column.type) continue;
+    for (const Timeline::Span& span : part.timeline.spans) {
+      for (; span.billionths % column.step != 0; column.step /= 10) ++column.decimals;
+      sum += span.billionths;
+      ++count;
+    }
+  }
+  const int exact = column.decimals;
+  // Rounding may add up to 1 for each weight.
+  for (; column.decimals > 0 && sum / column.step + count > INT64_MAX; column.step *= 10) {
+    --column.decimals;
+  }
+  return column.decimals == exact;
+}
+
+// The default type comes last.
+std::vector<Column> ColumnsOf(const std::vector<Part>& parts, const std::string& default_type) {
+  std::vector<Column> columns;
+  for (const Part& part : parts) {
+    const auto same = [&](const Column& column) { return column.type == part.type; };
+    if (std::none_of(columns.begin(), columns.end(), same)) {
+      columns.push_back({part.type, part.measure->unit});
+    }
+  }
+  std::stable_partition(columns.begin(), columns.end(),
+                        [&](const Column& column) { return column.type != default_type; });
+  return columns;
+}
+
+absl::Status AddColumn(const std::vector<Part>& parts, Column column, ProfileBuilder& builder,
+                       Diagnostics& diagnostics) {
+  bool rounded = !ChooseDecimals(parts, column);
+  const int type = builder.AddSampleType(column.type, column.unit);
+  builder.sample_type(type).set_decimals(column.decimals);
+  for (const Part& part : parts) {
+    if (part.type != column.type) continue;
+    rounded |= part.timeline.rounded;
+    for (const Timeline::Span& span : part.timeline.spans) {
+      const __int128_t value = column.Stored(span.billionths);
+      if (value > INT64_MAX) return InputError("a weight does not fit in 64 bits");
+      if (value == 0) continue;
+      builder.Add(builder.Event(span.stack, part.labels, std::nullopt), type,
+                  static_cast<int64_t>(value));
+    }
+  }
+  if (rounded) {
+    diagnostics.Report(Code::kRounded, "weights have more decimals than fit, and were rounded");
+  }
+  if (column.decimals > 0) {
+    diagnostics.Report(Code::kScaled,
+                       absl::StrCat("weights have fractions; where a format needs whole numbers, "
+                                    "they are multiplied by 10^",
+                                    column.decimals));
+  }
+  return builder.status();
+}
+
+}  // namespace
+
+Match Detect(absl::string_view head) {
+  using Shape = json::Outline::Shape;
+  const json::Outline outline = json::OutlineOf(head);
+  const absl::string_view scanned = head.substr(0, outline.end);
+  if ((outline.Has("$schema") && absl::StrContains(scanned, "speedscope.app")) ||
+      (outline.Has("shared") && outline.Has("profiles"))) {
+    return Match::kCertain;
+  }
+  // What is still open on its first line may be a long line of a log.
+  const bool telling = outline.Has("profiles") || outline.Has("shared") ||
+                       outline.Has("traceEvents") || absl::StrContains(scanned, '\n');
+  const bool document = outline.shape == Shape::kWhole || outline.shape == Shape::kTooDeep ||
+                        (outline.shape == Shape::kOpen && telling);
+  return document ? Match::kLikely : Match::kNo;
+}
+
+absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
+  ASSIGN_OR_RETURN(const json::Document document, json::Document::Parse(input));
+  const json::Value root = document.root();
+  if (!root["shared"].present() || !root["profiles"].present()) {
+    if (!context.forced) return NotAProfile(root);
+    return InputError("the JSON is not speedscope's: it needs both shared and profiles");
+  }
+  ProfileBuilder builder(context.detail);
+  ASSIGN_OR_RETURN(std::vector<Part> parts, ReadParts(root, builder));
+  if (parts.empty()) return NoSamplesError(0, "the speedscope file has no profiles");
+  const std::string default_type = NameParts(root, parts, builder);
+  for (const Column& column : ColumnsOf(parts, default_type)) {
+    RETURN_IF_ERROR(AddColumn(parts, column, builder, context.diagnostics));
+  }
+  builder.metadata().set_default_sample_type(builder.InternString(default_type));
+  return std::move(builder).Finish();
+}
+
+}  // namespace profconv::speedscope

@@ -1,0 +1,27 @@
+// Reads speedscope's JSON. Stacks are indices into one table of frames, root first.
+//
+//   file    = {"$schema": url, "shared": {"frames": [frame...]}, "profiles": [profile...],
+//              "name": text, "exporter": text, "activeProfileIndex": n}
+//   frame   = {"name": text, "file": text, "line": n, "col": n}
+//   profile = {"type": "sampled", "name": text, "unit": unit,
+//              "samples": [[index...]...], "weights": [number...]}
+//           | {"type": "evented", "name": text, "unit": unit,
+//              "events": [{"type": "O" | "C", "at": number, "frame": index}...]}
+//
+//   {"shared": {"frames": [{"name": "main"}, {"name": "work"}]},
+//    "profiles": [{"type": "sampled", "name": "app", "unit": "milliseconds",
+//                  "samples": [[0, 1], [0]], "weights": [1.5, 2]}]}
+//
+// A document of JSON that no other format claims ends up here too, and is refused: lines of it
+// such as `"count": 12` would otherwise pass for folded stacks.
+
+#pragma once
+
+#include "converters/formats/format.h"
+
+namespace profconv::speedscope {
+
+Match Detect(absl::string_view head);
+absl::StatusOr<Profile> Read(Input& input, const ReadContext& context);
+
+}  // namespace profconv::speedscope
