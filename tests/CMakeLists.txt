@@ -15,6 +15,13 @@ target_link_libraries(unit_tests PRIVATE profconv_core profconv_shared_libraries
 include(GoogleTest)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS unit)
 
+# Of the public API, which is all that they can see.
+file(GLOB sources CONFIGURE_DEPENDS library/*.cc)
+add_executable(library_tests ${sources})
+target_compile_options(library_tests PRIVATE ${PROFCONV_WARNINGS} -O0)
+target_link_libraries(library_tests PRIVATE profconv::profconv GTest::gmock_main)
+gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
+
 # Of the program, as a user runs it, beside real pprof and other tools.
 file(GLOB scripts CONFIGURE_DEPENDS program/test_*.py)
 foreach(script IN LISTS scripts)
@@ -22,4 +29,16 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B -m unittest ${name}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/program)
   set_tests_properties(${name} PROPERTIES LABELS program ENVIRONMENT PROFCONV=$<TARGET_FILE:profconv>)
+endforeach()
+
+# Of the program beside other software. Each has its own label, such as "package" or "viewers", so
+# that a build with sanitizers can leave them out.
+file(GLOB scripts CONFIGURE_DEPENDS ecosystem/test_*.py)
+foreach(script IN LISTS scripts)
+  get_filename_component(name ${script} NAME_WE)
+  string(REPLACE "test_" "" label ${name})
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -B -m unittest ${name}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/ecosystem)
+  set_tests_properties(${name} PROPERTIES LABELS "ecosystem;${label}" ENVIRONMENT
+    "PROFCONV=$<TARGET_FILE:profconv>;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/program")
 endforeach()

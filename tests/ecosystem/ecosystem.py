@@ -1,0 +1,28 @@
+"""What the tests of profconv beside other software share."""
+
+from collections import Counter
+from pathlib import Path
+
+from support import CORPUS, PROFCONV, ROOT, ProgramTest, read_perf_script
+
+BUILD = Path(PROFCONV).parent
+BAKERY = CORPUS / "perf-script/bakery.txt"
+
+
+class EcosystemTest(ProgramTest):
+    def install(self):
+        """Installs the build, and moves it, so that no path can have been fixed. Returns the prefix."""
+        self.run_command("cmake", "--install", BUILD, "--prefix", self.folder / "first")
+        return (self.folder / "first").rename(self.folder / "prefix")
+
+    def check_example(self, *options):
+        """Builds the library's example outside the checkout, and runs it."""
+        self.run_command("cp", "-r", ROOT / "tools/examples/library", "example")
+        self.run_command("cmake", "-S", "example", "-B", "built", "-G", "Ninja", *options)
+        self.run_command("cmake", "--build", "built")
+        leaves = Counter()
+        for _, _, period, frames in read_perf_script(BAKERY.read_text()):
+            leaves[frames[-1]] += period
+        for source in BAKERY.read_bytes(), self.profconv(BAKERY, "--to", "speedscope").stdout:
+            rows = self.run_command("built/leaves", "tsv", input=source).stdout.decode().splitlines()
+            self.assertCountEqual(rows, [f"{weight}\t{name}" for name, weight in leaves.items()])
