@@ -1,0 +1,361 @@
+// With Children in caller order, the tree of a row S holds two things:
+//
+//   own chains     the whole stack of each sample that ends in S. They add up to Self, and no other
+//                  row has them as its own.
+//   callees        for each other sample through S, the piece from the outermost S to the leaf.
+//
+// If no chain was pruned and no row left out, the own chains are the profile. Otherwise they are
+// its skeleton, and the callees of each row, callers first, fill in what it lacks. No function gets
+// more than its row's Children, so nothing that is shown counts twice.
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+#include "absl/container/flat_hash_map.h"
+#include "converters/formats/perf_report/call_tree.h"
+#include "converters/formats/perf_report/graft.h"
+#include "converters/formats/perf_report/stacks.h"
+
+namespace profconv::perf_report {
+namespace {
+
+// What the own chains of a row's tree come to.
+struct OwnChains {
+  std::vector<double> ends;  // For each node, the weight of the own chains that stop there.
+  double whole = 0;          // Those that stop at the symbol.
+  double slack = 0;
+};
+
+OwnChains FindOwnChains(const Recovery& recovery, const Entry& entry) {
+  const Tree& tree = entry.tree;
+  const Names& names = recovery.table.names;
+  OwnChains own{Remainders(tree), 0, recovery.scale.rounding};
+  // Under a root named S, own chains are mixed in only where S is the outermost frame recorded.
+  double mixed = entry.self - entry.children;
+  for (size_t i = 1; i < tree.size(); ++i)
+    mixed += tree[i].parent == 0 && tree[i].name == entry.symbol ? tree[i].value : 0;
+  bool among_callees = false;
+  for (size_t i = 1; i < tree.size(); ++i) {
+    if (tree[i].parent == 0) among_callees = tree[i].name == entry.symbol;
+    const bool is_symbol = names.Same(entry.symbol, tree[i].name);
+    const bool is_leaf = i + 1 == tree.size() || tree[i + 1].parent != i;
+    double& end = own.ends[i];
+    if (among_callees)
+      end = is_symbol && mixed > 2 * recovery.scale.rounding ? std::min(end, mixed) : 0;
+    if (end <= (is_leaf ? 0 : 3 * recovery.weighing.rounding)) end = 0;
+    if (among_callees) mixed -= end;
+    own.whole += is_symbol ? end : 0;
+    own.slack += is_symbol && end > 0 ? recovery.weighing.rounding : 0;
+  }
+  return own;
+}
+
+class Assembler {
+ public:
+  explicit Assembler(const Recovery& recovery)
+      : recovery_(recovery),
+        entries_(recovery.table.entries),
+        names_(recovery.table.names),
+        ledger_(recovery.ledger),
+        noise_(2 * std::max(recovery.weighing.rounding, recovery.scale.rounding)) {
+    for (const Entry& entry : entries_) threads_.push_back(ledger_.ThreadOf(entry));
+    if (recovery.style.first_omitted) FindOmittedRoots();
+  }
+
+  bool Run() {
+    if (IsWhole()) {
+      for (size_t row = 0; row < entries_.size(); ++row) AddWholeChains(row);
+      return false;
+    }
+    ReadRows();
+    FindDepths();
+    for (size_t row = 0; row < entries_.size(); ++row) PlaceOwnChains(row);
+    bool estimated = false;
+    for (const size_t row : CallersFirst()) estimated |= PlaceCallees(row);
+    return tree_.AddStacks(noise_, recovery_.type, ledger_) || estimated;
+  }
+
+ private:
+  using Key = std::pair<LabelSetId, NameId>;
+
+  // ---- The outermost caller, where perf leaves it out: the row that has only it above it. ----
+
+  void FindOmittedRoots() {
+    absl::flat_hash_map<Key, bool> called;
+    for (size_t row = 0; row < entries_.size(); ++row) {
+      const Entry& entry = entries_[row];
+      bool among_callees = false;
+      for (size_t i = 1; i < entry.tree.size(); ++i) {
+        if (entry.tree[i].parent == 0) among_callees = entry.tree[i].name == entry.symbol;
+        if (among_callees && entry.tree[i].name != entry.symbol)
+          called[{threads_[row], entry.tree[i].name}] = true;
+      }
+    }
+    for (size_t row = 0; row < entries_.size(); ++row) {
+      const Entry& entry = entries_[row];
+      if (called.contains(Key(threads_[row], entry.symbol))) continue;
+      for (const Node& node : entry.tree) {
+        const Node& parent = entry.tree[node.parent];
+        if (node.parent == 0 || parent.parent != 0 || parent.name != entry.symbol) continue;
+        const auto [it, added] = root_above_.try_emplace({threads_[row], node.name}, entry.symbol);
+        if (it->second != entry.symbol) it->second = kHidden;
+      }
+    }
+  }
+
+  // What to put above a row's own chains, in place of a "[not shown]" there; or no name.
+  NameId OmittedRoot(size_t row) const {
+    const Entry& entry = entries_[row];
+    if (!recovery_.style.first_omitted || entry.tree.empty()) return kNoName;
+    const uint32_t top = entry.tree[1].name == kHidden ? 1 : 0;
+    NameId root = kNoName;
+    for (size_t i = top + 1; i < entry.tree.size(); ++i) {
+      if (entry.tree[i].parent != top) continue;
+      const auto above = root_above_.find(Key(threads_[row], entry.tree[i].name));
+      if (above == root_above_.end() || (root != kNoName && above->second != root)) return kNoName;
+      root = above->second;
+    }
+    return root;
+  }
+
+  // Maps each node that leads to an own chain with `step`, from its parent's result and its name.
+  template <typename Step>
+  std::vector<uint32_t> WalkOwnChains(size_t row, const std::vector<double>& weights, uint32_t top,
+                                      const Step& step) const {
+    const Tree& tree = entries_[row].tree;
+    const NameId omitted = OmittedRoot(row);
+    std::vector<uint32_t> places(tree.size());
+    places[0] = omitted != kNoName ? step(top, omitted, weights[0]) : top;
+    for (size_t i = 1; i < tree.size(); ++i) {
+      if (weights[i] <= 0) continue;
+      const bool replaced = i == 1 && omitted != kNoName && tree[i].name == kHidden;
+      places[i] = replaced ? places[0] : step(places[tree[i].parent], tree[i].name, weights[i]);
+    }
+    return places;
+  }
+
+  static std::vector<double> WithDescendants(const Tree& tree, std::vector<double> ends) {
+    ends[0] = 0;
+    for (size_t i = tree.size() - 1; i > 0; --i) ends[tree[i].parent] += ends[i];
+    return ends;
+  }
+
+  // ---- A whole report. ----
+
+  bool IsWhole() const {
+    double unlisted = recovery_.scale.total;
+    for (const Entry& entry : entries_) {
+      // A row of 0.00% is taken to have no weight of its own.
+      if (entry.self == 0) continue;
+      unlisted -= entry.self + recovery_.scale.rounding;
+      const OwnChains own = FindOwnChains(recovery_, entry);
+      const bool bare = entry.tree.empty() && recovery_.weighing.unpruned;
+      if (own.whole + own.slack < entry.self && !bare &&
+          !(recovery_.weighing.counted && recovery_.weighing.unpruned))
+        return false;
+    }
+    return unlisted <= (recovery_.weighing.unpruned ? recovery_.scale.total / 100 : 0);
+  }
+
+  void AddWholeChains(size_t row) {
+    const Entry& entry = entries_[row];
+    const OwnChains own = FindOwnChains(recovery_, entry);
+    if (own.whole == 0)
+      return ledger_.Add(ledger_.PushRow(0, entry), threads_[row], recovery_.type, entry.self);
+    const auto push = [&](StackId caller, NameId name, double /*weight*/) {
+      return ledger_.Push(caller, name);
+    };
+    const std::vector<StackId> stacks =
+        WalkOwnChains(row, WithDescendants(entry.tree, own.ends), 0, push);
+    // Periods are more exact than the row. Rounded percentages, and counts, add up to it.
+    const bool exact = !recovery_.table.percent_values && !recovery_.weighing.counted;
+    for (size_t i = 1; i < entry.tree.size(); ++i) {
+      if (!names_.Same(entry.symbol, entry.tree[i].name)) continue;
+      ledger_.Add(stacks[i], threads_[row], recovery_.type,
+                  own.ends[i] * (exact ? 1 : entry.self / own.whole));
+    }
+  }
+
+  // ---- A report with gaps. ----
+
+  // An unresolved leaf has two rows for the same samples: one for its offset in the file, with
+  // Self, and one for the address that the trees show.
+  void ReadRows() {
+    absl::flat_hash_map<std::tuple<LabelSetId, uint64_t, absl::string_view>, NameId> addresses;
+    const auto page_key = [&](size_t row) {
+      return std::tuple(threads_[row], names_[entries_[row].symbol].address & 0xfff,
+                        absl::string_view(entries_[row].binary));
+    };
+    for (size_t row = 0; row < entries_.size(); ++row) {
+      if (names_[entries_[row].symbol].address != 0 && entries_[row].self == 0)
+        addresses.emplace(page_key(row), entries_[row].symbol);
+    }
+    unlisted_ = free_ = recovery_.scale.total;
+    for (size_t row = 0; row < entries_.size(); ++row) {
+      const Entry& entry = entries_[row];
+      const auto twin = names_[entry.symbol].address != 0 && entry.self > 0
+                            ? addresses.find(page_key(row))
+                            : addresses.end();
+      symbols_.push_back(twin != addresses.end() ? twin->second : entry.symbol);
+      CallTree::Function& function = tree_.FunctionOf(threads_[row], symbols_[row]);
+      function.has_row = true;
+      function.self += entry.self;
+      if (twin == addresses.end()) function.children += entry.children;
+      groups_[threads_[row]].listed += entry.self;
+      unlisted_ -= entry.self;
+    }
+  }
+
+  // The greatest depth at which a tree shows a function. Callers come out shallower than callees.
+  void FindDepths() {
+    for (size_t row = 0; row < entries_.size(); ++row) {
+      const Tree& tree = entries_[row].tree;
+      std::vector<uint32_t> depth(tree.size());
+      bool among_callees = false;
+      for (size_t i = 1; i < tree.size(); ++i) {
+        if (tree[i].parent == 0) among_callees = tree[i].name == entries_[row].symbol;
+        depth[i] = depth[tree[i].parent] + 1;
+        if (depth[i] == 1 || (among_callees && tree[i].name == entries_[row].symbol)) continue;
+        uint32_t& deepest = depths_[{threads_[row], tree[i].name}];
+        deepest = std::max(deepest, depth[i]);
+      }
+    }
+  }
+
+  void PlaceOwnChains(size_t row) {
+    const Entry& entry = entries_[row];
+    if (entry.tree.empty() || entry.self == 0) return;
+    const OwnChains own = FindOwnChains(recovery_, entry);
+    const std::vector<double> weights = WithDescendants(entry.tree, own.ends);
+    const uint32_t top = tree_.Top(threads_[row]);
+    const std::vector<uint32_t> boxes =
+        WalkOwnChains(row, weights, top, [&](uint32_t parent, NameId name, double weight) {
+          // perf's "[...]" is weight below its parent, which other rows may yet explain.
+          if (name == kHidden && parent != top) return parent;
+          const uint32_t box = tree_.Child(parent, name);
+          tree_.Raise(box, weight);
+          return box;
+        });
+    Claim(top, weights[0]);
+    CallTree::Function& function = tree_.FunctionOf(threads_[row], symbols_[row]);
+    for (size_t i = 1; i < entry.tree.size(); ++i) {
+      if (own.ends[i] == 0) continue;
+      if (!names_.Same(entry.symbol, entry.tree[i].name)) {
+        tree_.AddPending(boxes[i], function, entry, own.ends[i]);
+        continue;
+      }
+      tree_[boxes[i]].self += own.ends[i];
+      function.placed_self += own.ends[i];
+      if (tree_[boxes[i]].function != &function) function.placed += own.ends[i];
+    }
+  }
+
+  uint32_t DepthOf(size_t row) const {
+    const auto it = depths_.find(Key(threads_[row], symbols_[row]));
+    return it != depths_.end() ? it->second : 0;
+  }
+
+  bool StartsChains(size_t row) {
+    return tree_.FindChild(tree_.Top(threads_[row]), symbols_[row]) != 0;
+  }
+
+  std::vector<size_t> CallersFirst() {
+    std::vector<std::tuple<bool, uint32_t, bool, double, size_t>> keys;
+    for (size_t row = 0; row < entries_.size(); ++row) {
+      keys.emplace_back(!ShowsCallees(entries_[row]), DepthOf(row), !StartsChains(row),
+                        -entries_[row].children, row);
+    }
+    std::sort(keys.begin(), keys.end());
+    std::vector<size_t> rows(keys.size());
+    std::transform(keys.begin(), keys.end(), rows.begin(),
+                   [](const auto& key) { return std::get<size_t>(key); });
+    return rows;
+  }
+
+  bool ShowsCallees(const Entry& entry) const {
+    const auto is_own_root = [&](const Node& node) {
+      return node.parent == 0 && node.name == entry.symbol;
+    };
+    return entry.children > entry.self + noise_ &&
+           std::any_of(entry.tree.begin(), entry.tree.end(), is_own_root);
+  }
+
+  // Returns whether weights had to be estimated.
+  bool PlaceCallees(size_t row) {
+    const Entry& entry = entries_[row];
+    const uint32_t top = tree_.Top(threads_[row]);
+    Group& group = groups_[threads_[row]];
+    CallTree::Function& function = tree_.FunctionOf(threads_[row], symbols_[row]);
+    const bool shows_callees = ShowsCallees(entry);
+    const double lacking =
+        std::max(0.0, function.children - function.placed - function.pending_self);
+
+    // A function that no tree shows a caller of is a root if chains start with it, or if it is too
+    // large to be hidden in what has been placed. Any other can only have weight that is still
+    // free.
+    const bool uncalled = shows_callees && DepthOf(row) == 0;
+    const bool is_root = uncalled && (StartsChains(row) || lacking > group.hidden + noise_);
+    const double room = std::min(free_, group.listed + unlisted_ - tree_[top].weight);
+    double added = is_root ? lacking : std::min(lacking, room);
+    // The callees of a row that does not show them may be other rows.
+    if (!shows_callees)
+      added = std::min(added,
+                       function.unplaced_self() - function.pending_self - UnexplainedAt(function));
+
+    uint32_t target = function.outermost.size() == 1 ? function.outermost[0] : 0;
+    if (added > noise_) {
+      // In an excerpt, the rows of its callers may have been left out.
+      const bool at_top = is_root && (StartsChains(row) || !recovery_.table.header.inferred);
+      const uint32_t parent = at_top ? top : tree_.Child(top, kHidden);
+      if (!at_top) tree_.Raise(parent, added);
+      target = tree_.Child(parent, symbols_[row]);
+      tree_.Raise(target, added);
+      Claim(top, added);
+    } else {
+      added = 0;
+    }
+    if (target == 0 || !shows_callees) return false;
+    const Graft graft = GraftCallees(recovery_, entry, target, lacking - added, tree_);
+    group.hidden += graft.hidden;
+    return graft.estimated;
+  }
+
+  double UnexplainedAt(const CallTree::Function& function) {
+    double sum = 0;
+    for (const uint32_t box : function.outermost)
+      sum += tree_[box].self == 0 ? tree_[box].unexplained() : 0;
+    return sum;
+  }
+
+  void Claim(uint32_t top, double weight) {
+    tree_[top].weight += weight;
+    free_ -= weight;
+  }
+
+  // The samples of one command, or thread, or whatever keys the table has.
+  struct Group {
+    double listed = 0;  // The sum of its Self column.
+    double hidden = 0;  // How large a function could be in its tree without showing.
+  };
+
+  const Recovery& recovery_;
+  const std::vector<Entry>& entries_;
+  const Names& names_;
+  Ledger& ledger_;
+  const double noise_;
+  std::vector<LabelSetId> threads_;  // For each row,
+  std::vector<NameId> symbols_;      // and its symbol as the trees spell it.
+  absl::flat_hash_map<Key, NameId> root_above_;
+  absl::flat_hash_map<Key, uint32_t> depths_;
+  absl::flat_hash_map<LabelSetId, Group> groups_;
+  CallTree tree_;
+  double unlisted_ = 0;  // The Self of rows that are not in the text.
+  double free_ = 0;      // What is not in the tree yet.
+};
+
+}  // namespace
+
+bool AddCallerFirstStacks(const Recovery& recovery) { return Assembler(recovery).Run(); }
+
+}  // namespace profconv::perf_report

@@ -1,0 +1,204 @@
+#include "converters/formats/perf_report/events.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "converters/base/status.h"
+#include "converters/formats/perf_common/names.h"
+#include "converters/formats/perf_report/names.h"
+#include "converters/formats/perf_report/stacks.h"
+#include "converters/model/samples.h"
+
+namespace profconv::perf_report {
+namespace {
+
+// Rounding errors mostly cancel, so a long table is allowed no more than a short one.
+constexpr double kMostRoundedRows = 10;
+
+void AddRows(const Table& table, const Scale& scale, size_t member, int type, int samples_type,
+             Ledger& ledger) {
+  for (const Entry& entry : table.entries) {
+    const Figures& figures = entry.figures[member];
+    if (figures.samples == 0 && scale.SelfOf(figures) == 0) continue;
+    const StackId stack = ledger.PushRow(0, entry);
+    const LabelSetId labels = ledger.LabelsOf(entry);
+    ledger.Add(stack, labels, type, scale.SelfOf(figures));
+    ledger.Add(stack, labels, samples_type, static_cast<double>(figures.samples));
+  }
+}
+
+// Makes a type up to 100%, so that its percentages are those of the text. Returns what it lacked.
+double MakeUp(const Table& table, const Scale& scale, int type, Ledger& ledger) {
+  if (type < 0) return 0;
+  const double lacking = scale.total - ledger.Sum(type);
+  const double rows = std::min(static_cast<double>(table.entries.size()), kMostRoundedRows);
+  const bool exact = scale.basis == Scale::kPeriods && !table.has_children();
+  if (lacking <= (exact ? 0 : scale.rounding * rows)) return std::min(lacking, 0.0);
+  ledger.Add(ledger.PushHidden(0), 0, type, lacking);
+  return lacking;
+}
+
+// The header's count if it is exact, else at the rate of the rows that are there.
+double SamplesLacking(const Table& table, const Scale& scale, double lacking, double listed) {
+  const Header& header = table.header;
+  if (header.samples.has_value() && header.samples_unit == 1 && header.member_count() == 1) {
+    return lacking > 0 ? static_cast<double>(*header.samples) - listed : 0;
+  }
+  return lacking > 0 && lacking < scale.total ? listed * lacking / (scale.total - lacking) : 0;
+}
+
+// Keys such as the binary change along a stack, so with Children their trees repeat its samples.
+bool RowsOverlap(const Table& table, const Scale& scale) {
+  const auto has_callees = [&](const Entry& entry) {
+    return entry.children > entry.self + 2 * scale.rounding;
+  };
+  return std::any_of(table.entries.begin(), table.entries.end(), has_callees);
+}
+
+void AddTrees(const Recovery& recovery, int samples_type, Diagnostics& diagnostics) {
+  const Table& table = recovery.table;
+  const bool overlap = table.has_children() && RowsOverlap(table, recovery.scale);
+  if (!overlap) return AddOwnStacks(recovery, table.has_children() ? -1 : samples_type);
+  if (table.layout == Layout::kNone || !table.has_symbols) {
+    diagnostics.Report(
+        Code::kNotExpressed,
+        "took the Self column: Children can be placed only with symbols and their call graphs",
+        table.line);
+    return AddRows(table, recovery.scale, 0, recovery.type, -1, recovery.ledger);
+  }
+  if ((recovery.style.caller_first ? AddCallerFirstStacks : AddCalleeFirstStacks)(recovery)) {
+    diagnostics.Report(Code::kEstimated,
+                       "the text does not tell everywhere a function's own weight from its "
+                       "callees'; the sample type 'self' has what the rows say",
+                       table.line);
+  }
+}
+
+void ReportHidden(const Profile& profile, Diagnostics& diagnostics) {
+  std::vector<bool> is_hidden(profile.location_count());
+  for (LocationId id = 1; id < is_hidden.size(); ++id)
+    is_hidden[id] = profile.FrameName(id) == kNotShown;
+  std::vector<bool> has_hidden(profile.stack_count());
+  for (StackId id = 1; id < has_hidden.size(); ++id)
+    has_hidden[id] = has_hidden[profile.parent(id)] || is_hidden[profile.leaf(id)];
+  const int type = profile.default_type();
+  int64_t hidden = 0;
+  for (SampleId id = 0; id < profile.sample_count(); ++id)
+    hidden += has_hidden[profile.stack_of(id)] ? profile.value(id, type) : 0;
+  if (hidden == 0) return;
+  diagnostics.Report(
+      Code::kHiddenWeight,
+      absl::StrFormat(
+          "%.2f%% of the weight has frames that the text leaves out, which are [not shown]",
+          100.0 * static_cast<double>(hidden) / static_cast<double>(profile.Total(type))));
+}
+
+}  // namespace
+
+bool Events::Has(absl::string_view name) const {
+  return std::any_of(events_.begin(), events_.end(),
+                     [&](const Event& event) { return event.name == name; });
+}
+
+Events::Event Events::AddTypes(const Table& table, const Scale& scale, size_t member) {
+  const Header& header = table.header;
+  Event event{.name = header.events.empty() ? "" : header.events[member]};
+  absl::string_view name = event.name;
+  absl::string_view unit = header.unit.empty() ? perf::UnitOfEvent(name) : header.unit;
+  if (scale.basis == Scale::kPercentAlone) unit = "ppm";
+  if (scale.basis == Scale::kSamplesAlone) unit = "count";
+  if (name.empty())
+    name = scale.basis == Scale::kPercentAlone   ? "share"
+           : scale.basis == Scale::kSamplesAlone ? "samples"
+                                                 : "period";
+  const bool exact = scale.basis == Scale::kPeriods || scale.basis == Scale::kSamplesAlone ||
+                     scale.equal_samples > 0;
+  const auto accuracy = [](bool is_exact) {
+    return is_exact ? ir::SampleType::EXACT : ir::SampleType::ESTIMATED;
+  };
+  const bool flat = table.layout == Layout::kNone || member > 0;
+
+  if (header.Has(Role::kSamples) && scale.basis != Scale::kSamplesAlone && events_.empty()) {
+    event.samples = builder_.AddSampleType(
+        "samples", "count", accuracy(flat || table.has_children() || scale.equal_samples > 0));
+  }
+  if (table.has_children()) {
+    event.self = builder_.AddSampleType(events_.empty() ? "self" : absl::StrCat("self:", name),
+                                        unit, accuracy(exact));
+  }
+  const bool whole_numbers =
+      header.states_graph || (scale.equal_samples > 0 && !table.has_children());
+  event.weight = builder_.AddSampleType(name, unit, accuracy(exact && (flat || whole_numbers)));
+  builder_.sample_type(event.weight).set_decimals(header.decimals);
+  return events_.emplace_back(event);
+}
+
+absl::Status Events::Add(Table& table) {
+  Diagnostics& diagnostics = context_.diagnostics;
+  if (table.header.lost > 0 && events_.empty()) {
+    builder_.Declare("lost", table.header.lost);
+    diagnostics.Report(Code::kLostSamples,
+                       absl::StrCat("perf lost ", table.header.lost, " samples while recording"),
+                       table.line);
+  }
+  if (table.entries.empty()) return absl::OkStatus();
+  UnifyNames(table, diagnostics);
+  const Style style = InferStyle(table, context_.graph, diagnostics);
+  // The row that stands in for a missing one has figures for one event only.
+  for (size_t member = 0; member < table.entries[0].figures.size(); ++member) {
+    const Scale scale = ScaleOf(table, style, member);
+    const Event event = AddTypes(table, scale, member);
+    Ledger ledger(table.names, builder_);
+    if (member == 0) {  // The trees are the first event's.
+      ASSIGN_OR_RETURN(const Weighing weighing, Weigh(style, scale, table, diagnostics));
+      AddTrees({table, style, scale, weighing, ledger, event.weight}, event.samples, diagnostics);
+    } else {
+      AddRows(table, scale, member, event.weight, -1, ledger);
+    }
+    if (event.self >= 0) AddRows(table, scale, member, event.self, event.samples, ledger);
+    if (ledger.Sum(event.weight) == 0) continue;
+
+    const double lacking = MakeUp(table, scale, event.weight, ledger);
+    const double lacking_rows =
+        event.self >= 0 ? MakeUp(table, scale, event.self, ledger) : lacking;
+    if (event.samples >= 0)
+      ledger.Add(ledger.PushHidden(0), 0, event.samples,
+                 SamplesLacking(table, scale, lacking_rows, ledger.Sum(event.samples)));
+    if (-lacking > scale.total * kRounding / 100 * static_cast<double>(table.entries.size() + 1)) {
+      diagnostics.Report(
+          Code::kOverlap,
+          absl::StrFormat(
+              "the rows add up to %.2f%%, so they are not of one recording; their values were kept",
+              100 - 100 * lacking / scale.total),
+          table.line);
+    }
+  }
+  return builder_.status().ok() ? absl::OkStatus()
+                                : InputError(table.line, builder_.status().message());
+}
+
+absl::StatusOr<Profile> Events::Finish() {
+  if (events_.empty()) return Profile();
+  // With one event and percentages alone, the name of the event would promise more than is known.
+  ir::SampleType& first = builder_.sample_type(events_[0].weight);
+  if (events_.size() == 1 && builder_.profile().string(first.unit()) == "ppm")
+    first.set_name(builder_.InternString("share"));
+  builder_.metadata().set_default_sample_type(first.name());
+  ASSIGN_OR_RETURN(Profile profile, std::move(builder_).Finish());
+  if (events_.size() > 1) {
+    // Samples of several events have no common count. The first event goes last, as the default.
+    std::rotate(events_.begin(), events_.begin() + 1, events_.end());
+    std::vector<int> types;
+    for (const Event& event : events_) {
+      if (event.self >= 0) types.push_back(event.self);
+      types.push_back(event.weight);
+    }
+    KeepTypes(types, profile);
+  }
+  ReportHidden(profile, context_.diagnostics);
+  return profile;
+}
+
+}  // namespace profconv::perf_report

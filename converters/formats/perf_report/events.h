@@ -1,0 +1,43 @@
+// Adds the tables of a report to a profile, with sample types for their events.
+
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "converters/formats/format.h"
+#include "converters/formats/perf_report/table.h"
+#include "converters/formats/perf_report/weights.h"
+#include "converters/model/builder.h"
+
+namespace profconv::perf_report {
+
+class Events {
+ public:
+  explicit Events(const ReadContext& context) : context_(context), builder_(context.detail) {}
+
+  ProfileBuilder& builder() { return builder_; }
+  bool Has(absl::string_view name) const;
+
+  // Takes the table through the stages from names to stacks.
+  absl::Status Add(Table& table);
+  absl::StatusOr<Profile> Finish();
+
+ private:
+  // The sample types of one event. Those that it lacks are -1.
+  struct Event {
+    std::string name;
+    int samples = -1;
+    int self = -1;
+    int weight = -1;
+  };
+
+  Event AddTypes(const Table& table, const Scale& scale, size_t member);
+
+  const ReadContext& context_;
+  ProfileBuilder builder_;
+  std::vector<Event> events_;
+};
+
+}  // namespace profconv::perf_report

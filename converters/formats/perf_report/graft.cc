@@ -1,0 +1,109 @@
+#include "converters/formats/perf_report/graft.h"
+
+#include <algorithm>
+
+#include "absl/container/flat_hash_map.h"
+
+namespace profconv::perf_report {
+namespace {
+
+// Where perf prunes, it drops branches below 0.5%. One function may be in a few of them.
+constexpr double kPrunedShare = 0.01;
+// A function with more callers than this is not worth the search: any of them could hide a branch.
+constexpr size_t kMaxOtherBoxes = 256;
+
+// The part of a row's tree under its own symbol, with siblings of one name added up: overloads, and
+// the chains of the flat layouts. Node 0 is the symbol.
+Tree MergeCallees(const Entry& entry) {
+  constexpr uint32_t kOutside = UINT32_MAX;
+  Tree merged{{.name = entry.symbol}};
+  absl::flat_hash_map<std::pair<uint32_t, NameId>, uint32_t> index;
+  std::vector<uint32_t> merged_of(entry.tree.size(), kOutside);
+  for (size_t i = 1; i < entry.tree.size(); ++i) {
+    const Node& node = entry.tree[i];
+    if (node.parent == 0 && node.name == entry.symbol) merged_of[i] = 0;
+    if (node.parent != 0 && merged_of[node.parent] != kOutside) {
+      const auto [it, added] =
+          index.try_emplace({merged_of[node.parent], node.name}, merged.size());
+      if (added) merged.push_back({merged_of[node.parent], node.name, 0, node.kind});
+      merged_of[i] = it->second;
+    }
+    if (merged_of[i] == kOutside) continue;
+    merged[merged_of[i]].value += node.value;
+    merged[merged_of[i]].folded |= node.folded;
+  }
+  return merged;
+}
+
+// A node of the row's callees, beside the call tree.
+struct Twin {
+  double weight = 0;
+  uint32_t box = 0;              // Under the target, or 0.
+  std::vector<uint32_t> others;  // Under the function's other boxes.
+  double concealed = 0;          // How much of a callee those could have without showing it.
+};
+
+// The weight that ends at a node, which a fractal share or an only child leaves out.
+double OwnWeight(const Twin& twin, CallTree& tree, bool& estimated) {
+  double own = tree[twin.box].self;
+  for (const uint32_t other : twin.others) own += tree[other].self;
+  const CallTree::Function& function = *tree[twin.box].function;
+  estimated |= own == 0 && (!function.has_row || function.unplaced_self() > 0);
+  if (own > 0 || function.children <= 0) return own;
+  return function.unplaced_self() * std::min(1.0, twin.weight / function.children);
+}
+
+}  // namespace
+
+Graft GraftCallees(const Recovery& recovery, const Entry& entry, uint32_t target, double elsewhere,
+                   CallTree& tree) {
+  Graft graft;
+  if (tree[target].function->outermost.size() > kMaxOtherBoxes) return graft;
+  const Tree callees = MergeCallees(entry);
+  const std::vector<double> remainders = Remainders(callees);
+  std::vector<Twin> twins(callees.size());
+  twins[0] = {std::min(callees[0].value, entry.children - entry.self), target,
+              tree[target].function->outermost, elsewhere};
+  std::erase(twins[0].others, target);
+
+  for (size_t i = 0; i < callees.size(); ++i) {
+    const Node& node = callees[i];
+    Twin& twin = twins[i];
+    graft.hidden +=
+        node.folded ? remainders[i] : std::min(remainders[i], recovery.scale.total * kPrunedShare);
+    if (i > 0) {
+      const Twin& parent = twins[node.parent];
+      if (parent.box == 0 || node.name == kHidden || callees[node.parent].value <= 0) continue;
+      const double share = node.value / callees[node.parent].value;
+      if (node.kind == Node::kValued && !recovery.style.fractal) {
+        twin.weight = node.value;
+      } else {
+        const bool passes_all = node.kind == Node::kRun || node.parent == 0;
+        twin.weight =
+            share * (parent.weight - (passes_all ? 0 : OwnWeight(parent, tree, graft.estimated)));
+      }
+      double due = twin.weight - parent.concealed;
+      for (const uint32_t other : parent.others) {
+        if (const uint32_t box = tree.FindChild(other, node.name); box != 0) {
+          twin.others.push_back(box);
+          due -= tree[box].weight;
+        }
+      }
+      twin.concealed = parent.concealed;
+      twin.box = due > recovery.weighing.rounding ? tree.Child(parent.box, node.name)
+                                                  : tree.FindChild(parent.box, node.name);
+      if (twin.box == 0) continue;
+      const CallTree::Box& box = tree[twin.box];
+      double raise = std::min(due - box.weight, tree[parent.box].unexplained());
+      if (box.outermost && box.function->has_row)
+        raise = std::min(raise,
+                         box.function->children + recovery.scale.rounding - box.function->placed);
+      if (raise > 0) tree.Raise(twin.box, raise);
+    }
+    for (const uint32_t other : twin.others) twin.concealed += tree[other].unexplained();
+    tree[twin.box].folded = node.folded || (i == 0 && callees.size() == 1);
+  }
+  return graft;
+}
+
+}  // namespace profconv::perf_report

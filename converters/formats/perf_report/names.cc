@@ -1,0 +1,135 @@
+#include "converters/formats/perf_report/names.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "absl/strings/match.h"
+#include "converters/formats/perf_common/names.h"
+#include "converters/text/words.h"
+#include "profconv/ir.pb.h"
+
+namespace profconv::perf_report {
+namespace {
+
+using Renaming = std::vector<NameId>;
+
+void Rename(const Renaming& renaming, Table& table) {
+  for (Entry& entry : table.entries) {
+    entry.symbol = renaming[entry.symbol];
+    for (Node& node : entry.tree) node.name = renaming[node.name];
+  }
+}
+
+Renaming Identity(const Names& names) {
+  Renaming renaming(names.size());
+  std::iota(renaming.begin(), renaming.end(), 0);
+  return renaming;
+}
+
+// "work t.c:7" and "work +16" give "work".
+absl::string_view WithoutSource(absl::string_view name) {
+  absl::string_view rest = name;
+  const absl::string_view word = TakeLastWord(rest);
+  const size_t mark = word.find_last_of(":+");
+  return !rest.empty() && mark != word.npos && IsDigits(word.substr(mark + 1))
+             ? TrimRight(rest)
+             : perf::WithoutOffset(name);
+}
+
+// The names of a JIT end the same way, so this is only for names that then match a row's.
+void DropSources(Table& table) {
+  absl::flat_hash_map<absl::string_view, bool> symbols;
+  for (const Entry& entry : table.entries) symbols[table.names[entry.symbol].text] = true;
+  Renaming renaming = Identity(table.names);
+  bool has_sources = false;
+  for (NameId id = kHidden + 1; id < renaming.size() && !has_sources; ++id) {
+    const absl::string_view text = table.names[id].text;
+    has_sources = !symbols.contains(text) && symbols.contains(WithoutSource(text));
+  }
+  if (!has_sources || !table.has_symbols || table.header.states_graph) return;
+  for (NameId id = kHidden + 1; id < renaming.size(); ++id) {
+    const absl::string_view text = table.names[id].text;
+    if (symbols.contains(text)) continue;
+    renaming[id] = table.names.Intern(WithoutSource(text));
+    table.names[renaming[id]].marks |= table.names[id].marks & ir::INLINED;
+  }
+  Rename(renaming, table);
+}
+
+// -w and a narrow window cut a row's symbol with no sign, but its tree has it in full.
+void CompleteSymbols(Table& table) {
+  for (Entry& entry : table.entries) {
+    const auto is_symbol = [&](const Node& node) {
+      return table.names.Same(entry.symbol, node.name);
+    };
+    if (entry.tree.empty() || !table.has_symbols ||
+        std::any_of(entry.tree.begin(), entry.tree.end(), is_symbol))
+      continue;
+    // Only where the symbol must stand: first, or at the end of the first branch.
+    size_t end = 1;
+    while (end + 1 < entry.tree.size() && entry.tree[end + 1].parent == end) ++end;
+    const bool leads = std::find_if(table.header.columns.begin(), table.header.columns.end(),
+                                    [](const Column& column) { return !IsNumber(column.role); })
+                           ->role == Role::kSymbol;
+    if (leads && table.layout == Layout::kGraph) continue;  // Then perf leaves the first frame out.
+    for (const size_t node : {size_t{1}, end}) {
+      const NameId name = entry.tree[node].name;
+      if (absl::StartsWith(table.names[name].text, table.names[entry.symbol].text)) {
+        entry.symbol = name;
+        break;
+      }
+    }
+  }
+}
+
+// A clipped name becomes the longest that starts with it, unless those differ among themselves.
+void CompleteClipped(Table& table, Diagnostics& diagnostics) {
+  Names& names = table.names;
+  const auto is_clipped = [&](NameId id) { return (names[id].marks & ir::CLIPPED) != 0; };
+  Renaming sorted = Identity(names);
+  if (std::none_of(sorted.begin(), sorted.end(), is_clipped)) return;
+  std::sort(sorted.begin(), sorted.end(),
+            [&](NameId a, NameId b) { return names[a].text < names[b].text; });
+  Renaming renaming = Identity(names);
+  size_t after_chain = sorted.size();  // The first name past those that extend the next one.
+  for (size_t i = sorted.size(); i-- > 0;) {
+    const NameId id = sorted[i];
+    const auto extends = [&](size_t at) {
+      return at < sorted.size() && absl::StartsWith(names[sorted[at]].text, names[id].text);
+    };
+    if (!extends(i + 1)) after_chain = i + 1;
+    if (!is_clipped(id)) continue;
+    if (extends(i + 1) && !extends(after_chain)) renaming[id] = renaming[sorted[i + 1]];
+    if (renaming[id] == id)
+      diagnostics.Report(Code::kClippedName,
+                         "a name reaches the edge of the window, and may be cut", table.line,
+                         names[id].text);
+  }
+  Rename(renaming, table);
+}
+
+void DescribeNames(Table& table) {
+  for (const Entry& entry : table.entries) {
+    if (entry.symbol == kHidden) continue;
+    Names::Name& name = table.names[entry.symbol];
+    const uint32_t kernel = entry.kernel ? ir::KERNEL : 0;
+    if (!std::exchange(name.has_row, true)) {
+      name.binary = entry.binary;
+      name.marks |= kernel;
+    } else if (name.binary != entry.binary) {
+      name.binary.clear();
+      name.marks &= ~ir::KERNEL | kernel;
+    }
+  }
+}
+
+}  // namespace
+
+void UnifyNames(Table& table, Diagnostics& diagnostics) {
+  DropSources(table);
+  if (table.header.Has(Role::kSymbol)) CompleteSymbols(table);
+  CompleteClipped(table, diagnostics);
+  DescribeNames(table);
+}
+
+}  // namespace profconv::perf_report

@@ -1,0 +1,96 @@
+#include "converters/formats/perf_report/reader.h"
+
+#include <optional>
+
+#include "absl/strings/match.h"
+#include "converters/base/status.h"
+#include "converters/formats/perf_report/events.h"
+#include "converters/formats/perf_report/table_parser.h"
+#include "converters/text/words.h"
+
+namespace profconv::perf_report {
+namespace {
+
+// How far below the first line of a header the table must show.
+constexpr size_t kHeaderLines = 16;
+
+bool IsBareRow(absl::string_view line) {
+  Header header;
+  return InferColumns(line, header);
+}
+
+// perf annotate starts with the same line.
+bool OpensTable(LineReader& lines) {
+  if (!IsOpening(lines.Text())) return false;
+  if (absl::StrContains(lines.Text(), "PerfTop:")) return true;
+  Header header;
+  for (size_t ahead = 0; ahead < kHeaderLines; ++ahead) {
+    const absl::string_view line = lines.Text(ahead);
+    if (IsTitles(line) || InferColumns(line, header)) return true;
+    if (!line.empty() && !ParseHeaderLine(line, header)) break;
+  }
+  return absl::StartsWith(TrimLeft(lines.Text()), "#");
+}
+
+class ReportReader final : public SectionReader {
+ public:
+  explicit ReportReader(const ReadContext& context) : context_(context), events_(context) {}
+
+  absl::Status Read(LineReader& lines, const Gap& gap) override {
+    if (!parser_.has_value()) {
+      for (const std::string& line : gap.comments) events_.builder().AddHeaderLine(line);
+    } else if (IsOpening(lines.Text())) {
+      RETURN_IF_ERROR(FinishTable());
+    } else {
+      return parser_->Read(lines, gap);
+    }
+    parser_.emplace(gap, lines.Peek()->number, context_);
+    absl::Status status = parser_->Read(lines, gap);
+    refresh_ = parser_->table().header.refresh;
+    return status;
+  }
+
+  bool Continues(LineReader& lines, const Gap& gap) override {
+    if (gap.has_boundary || !parser_.has_value()) return false;
+    if (!IsOpening(lines.Text())) return parser_->ResumesAt(lines.Text());
+    // The table of another event belongs to this report. One of the same event is another report.
+    Header next;
+    ParseHeaderLine(lines.Text(), next);
+    const std::vector<std::string>& current = parser_->table().header.events;
+    return gap.other_lines == 0 && !next.refresh && !next.events.empty() && !current.empty() &&
+           next.events[0] != current[0] && !events_.Has(next.events[0]) && OpensTable(lines);
+  }
+
+  absl::StatusOr<Profile> Finish(const Gap& /*gap*/) override {
+    RETURN_IF_ERROR(FinishTable());
+    return events_.Finish();
+  }
+
+  bool IsRefresh() const override { return refresh_; }
+
+ private:
+  absl::Status FinishTable() {
+    RETURN_IF_ERROR(parser_->Finish());
+    return events_.Add(parser_->table());
+  }
+
+  const ReadContext& context_;
+  Events events_;
+  std::optional<TableParser> parser_;
+  bool refresh_ = false;
+};
+
+}  // namespace
+
+Match Detect(LineReader& lines, const Gap& /*gap*/) {
+  const absl::string_view line = lines.Text();
+  if (OpensTable(lines) || IsTitles(line)) return Match::kCertain;
+  if (IsBareRow(line)) return Match::kCertain;
+  return StartsBareTree(lines) ? Match::kLikely : Match::kNo;
+}
+
+std::unique_ptr<SectionReader> Open(const ReadContext& context) {
+  return std::make_unique<ReportReader>(context);
+}
+
+}  // namespace profconv::perf_report

@@ -1,0 +1,194 @@
+#include "converters/formats/perf_report/style.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/match.h"
+
+namespace profconv::perf_report {
+namespace {
+
+// How far from 100% the siblings of a fractal tree may be, where the interactive view hides some.
+constexpr double kFractalSlack = 3;
+
+// Positive for fractal, negative for graph. Each set of siblings that fits only one has a vote.
+int VoteOnMode(const Table& table, const Entry& entry) {
+  const Tree& tree = entry.tree;
+  std::vector<double> size(tree.size(), table.rowless          ? 100
+                                        : table.has_children() ? entry.figures[0].children
+                                                               : entry.figures[0].self);
+  std::vector<double> sum(tree.size());
+  std::vector<int> count(tree.size());
+  int vote = 0;
+  for (size_t i = 1; i < tree.size(); ++i) {
+    size[i] = tree[i].kind == Node::kValued ? tree[i].value : size[tree[i].parent];
+    if (tree[i].kind != Node::kValued) continue;
+    sum[tree[i].parent] += tree[i].value;
+    ++count[tree[i].parent];
+    if (tree[i].name == kHidden) ++vote;
+  }
+  for (size_t i = 0; i < tree.size(); ++i) {
+    if (count[i] == 0) continue;
+    const double slack = kRounding * (count[i] + 1);
+    const bool fits_graph = sum[i] <= size[i] + slack;
+    if (!fits_graph && sum[i] <= 100 + slack) ++vote;
+    if (fits_graph && sum[i] < 100 - kFractalSlack) --vote;
+  }
+  return vote;
+}
+
+// How near to the outside of a stack a function is known to be, from 1; or 0.
+int DepthOfLandmark(absl::string_view name) {
+  constexpr absl::string_view kOutermost[] = {"_start",
+                                              "__libc_start_main",
+                                              "clone",
+                                              "clone3",
+                                              "__clone",
+                                              "__clone3",
+                                              "__GI___clone",
+                                              "ret_from_fork",
+                                              "ret_from_fork_asm",
+                                              "secondary_startup_64",
+                                              "runtime.goexit"};
+  constexpr absl::string_view kOuter[] = {"__libc_start_call_main", "start_thread", "kthread",
+                                          "start_secondary"};
+  if (std::find(std::begin(kOutermost), std::end(kOutermost), name) != std::end(kOutermost))
+    return 1;
+  if (std::find(std::begin(kOuter), std::end(kOuter), name) != std::end(kOuter)) return 2;
+  if (name == "main" || name == "cpu_startup_entry" || name == "worker_thread") return 3;
+  if (absl::StartsWith(name, "entry_SYSCALL") || name == "system_call_fastpath" ||
+      name == "el0_svc")
+    return 5;
+  if (name == "do_syscall_64") return 6;
+  return absl::StartsWith(name, "sys_") || absl::StartsWith(name, "__x64_sys_") ||
+                 absl::StartsWith(name, "vfs_")
+             ? 7 + (name[0] == 'v')
+             : 0;
+}
+
+// The votes on order are positive for caller first, and negative for callee first.
+
+// By where well-known functions stand.
+int VoteByLandmarks(const Table& table) {
+  constexpr int kProgram = 4;
+  std::vector<int> depth(table.names.size());
+  for (NameId id = 0; id < depth.size(); ++id) depth[id] = DepthOfLandmark(table.names[id].text);
+  int vote = 0;
+  for (const Entry& entry : table.entries) {
+    for (const Node& node : entry.tree) {
+      const int first = depth[entry.tree[node.parent].name];
+      const int second = depth[node.name];
+      if (node.parent == 0 || first == second) continue;
+      if (first != 0 && second != 0) {
+        vote += first < second ? 1 : -1;
+      } else if (first + second < kProgram) {
+        vote += first != 0 ? 1 : -1;
+      }
+    }
+  }
+  return vote;
+}
+
+struct Shape {
+  bool other_root = false;       // A chain starts with something other than the row's symbol,
+  bool ends_in_symbol = false;   // and one of those ends in it.
+  bool ends_elsewhere = false;   // A chain ends in something else.
+  bool valued_own_root = false;  // A chain starts with the symbol, and has less than the row.
+};
+
+Shape ShapeOf(const Table& table, const Entry& entry) {
+  const Tree& tree = entry.tree;
+  Shape shape;
+  bool under_other = false;
+  for (size_t i = 1; i < tree.size(); ++i) {
+    const bool is_symbol = table.names.Same(entry.symbol, tree[i].name);
+    if (tree[i].parent == 0) {
+      under_other = !is_symbol && tree[i].name != kHidden;
+      shape.other_root |= under_other;
+      shape.valued_own_root |= is_symbol && tree[i].kind == Node::kValued;
+    }
+    if (i + 1 < tree.size() && tree[i + 1].parent == i) continue;
+    shape.ends_in_symbol |= is_symbol && under_other;
+    shape.ends_elsewhere |= !is_symbol;
+  }
+  return shape;
+}
+
+bool HasCallees(const Table& table, const Entry& entry) {
+  return table.has_children() && entry.figures[0].children > entry.figures[0].self + 2 * kRounding;
+}
+
+// By where the row's own symbol stands. In callee order, every chain starts with it.
+int VoteBySymbol(const Table& table, const Entry& entry, bool may_omit) {
+  const Shape shape = ShapeOf(table, entry);
+  if (shape.other_root && !may_omit) return 1;
+  if (shape.ends_in_symbol && !shape.ends_elsewhere) return 1;
+  const Figures& figures = entry.figures[0];
+  if (!HasCallees(table, entry)) return shape.ends_elsewhere && !shape.ends_in_symbol ? -1 : 0;
+  if (shape.ends_in_symbol && figures.self > 0) return 1;
+  // In caller order, the samples that end in the symbol are kept apart from those that pass it.
+  if (shape.valued_own_root && table.layout != Layout::kChains && !may_omit) return 1;
+  const bool carries_all = entry.tree[1].kind != Node::kValued && table.layout != Layout::kChains;
+  if (carries_all && figures.self > 1) return -1;
+  // A function that has callees and no callers: the entry of a thread.
+  return entry.tree.size() == 2 && !entry.tree[1].folded && !may_omit && figures.children > 5 ? -1
+                                                                                              : 0;
+}
+
+bool SymbolLeads(const Table& table) {
+  const auto& columns = table.header.columns;
+  const auto key = std::find_if(columns.begin(), columns.end(),
+                                [](const Column& column) { return !IsNumber(column.role); });
+  return table.layout == Layout::kGraph && key != columns.end() && key->role == Role::kSymbol &&
+         !table.header.hierarchy && !table.header.states_graph;
+}
+
+}  // namespace
+
+Style InferStyle(const Table& table, GraphOptions options, Diagnostics& diagnostics) {
+  Style style;
+  if (table.layout == Layout::kNone || table.header.states_graph) return style;
+  const bool may_omit = SymbolLeads(table);
+  int mode = 0;
+  int order = 0;
+  int omitted = 0;
+  bool has_calls = false;
+  for (const Entry& entry : table.entries) {
+    if (entry.tree.empty()) continue;
+    has_calls |= entry.tree.size() > 2 || may_omit;
+    if (table.percent_values && table.layout != Layout::kChains) mode += VoteOnMode(table, entry);
+    if (table.has_symbols) order += VoteBySymbol(table, entry, may_omit);
+  }
+  style.fractal =
+      table.percent_values && table.layout != Layout::kChains &&
+      (options.mode == GraphMode::kAuto ? mode > 0 : options.mode == GraphMode::kFractal);
+
+  if (order == 0) order = VoteByLandmarks(table);
+  if (options.order != GraphOrder::kAuto) {
+    style.caller_first = options.order == GraphOrder::kCaller;
+  } else if (order != 0) {
+    style.caller_first = order > 0;
+  } else {
+    style.caller_first =
+        (table.has_children() || table.rowless) && !style.fractal;  // As perf's defaults have been.
+    if (has_calls) {
+      diagnostics.Report(Code::kGuessedStructure,
+                         style.caller_first ? "nothing shows the order of the call chains; took "
+                                              "them to start at the caller, see --graph-order"
+                                            : "nothing shows the order of the call chains; took "
+                                              "them to start at the callee, see --graph-order",
+                         table.line);
+    }
+  }
+
+  // -F keeps the first frame. Trees that would start with the row's symbol show which it was.
+  for (const Entry& entry : table.entries) {
+    if (!may_omit || entry.tree.empty() || (style.caller_first && entry.figures[0].self > 0))
+      continue;
+    omitted += ShapeOf(table, entry).other_root ? 1 : -1;
+  }
+  style.first_omitted = may_omit && omitted >= 0;
+  return style;
+}
+
+}  // namespace profconv::perf_report

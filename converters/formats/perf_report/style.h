@@ -1,0 +1,22 @@
+// Works out the options of -g that a report was printed with, since it does not say.
+
+#pragma once
+
+#include "converters/formats/format.h"
+#include "converters/formats/perf_report/table.h"
+
+namespace profconv::perf_report {
+
+struct Style {
+  // A branch is a share of what goes on below its parent, not of the total.
+  bool fractal = false;
+  // Chains start at the outermost caller, not at the leaf.
+  bool caller_first = false;
+  // When the symbol is the first key, perf leaves out the first frame of a sole root.
+  bool first_omitted = false;
+};
+
+// Takes trees with their values as printed. Warns where the text could be read either way.
+Style InferStyle(const Table& table, GraphOptions options, Diagnostics& diagnostics);
+
+}  // namespace profconv::perf_report

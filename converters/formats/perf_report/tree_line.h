@@ -1,0 +1,61 @@
+// A line under a row: part of its call graph, in one of four layouts.
+//
+//   graph or fractal        interactive             flat          folded
+//   |                       - main                  9.26%         9.26% main;a;mid
+//   ---main                    - 9.26% a                 main
+//      |--9.26%--a                  mid                  a
+//      |          mid          + 4.32% b                 mid
+//       --4.32%--b
+//
+// Values are percentages, counts or periods. Before 4.5 a blank follows the dashes.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "absl/strings/string_view.h"
+
+namespace profconv::perf_report {
+
+struct Value {
+  double number = 0;
+  bool percent = false;
+};
+
+// Removes a first word that is a value.
+std::optional<Value> TakeValue(absl::string_view& text);
+
+struct TreeLine {
+  enum Kind : uint8_t {
+    kSpacer,  // Nothing but bars.
+    kRoot,    // ---name
+    kBranch,  // |--value--name
+    kFrame,   // A name. In the interactive view, it may have a marker and a value.
+  };
+
+  Kind kind = kSpacer;
+  uint32_t column = 0;    // Of the dashes, or else of the value or the name.
+  uint32_t bars = 0;      // Not counting a branch's own.
+  bool squeezed = false;  // Bars stand closer than perf puts them.
+  bool last = false;      // A branch with no bar of its own: no sibling follows.
+  char marker = 0;
+  std::optional<Value> value;
+  absl::string_view name;
+};
+
+// A line of the first layout. Any other text is a kFrame.
+TreeLine ParseGraphLine(absl::string_view line);
+TreeLine ParseInteractiveLine(absl::string_view line);
+
+// Removes the scroll bar at the end of a line of the interactive view. `clipped` tells whether the
+// text ran into it.
+absl::string_view WithoutScrollBar(absl::string_view line, bool& clipped);
+
+// Whether someone has put this where they left lines out: "...", "[...]", "<snip>".
+bool IsEllipsis(absl::string_view line);
+
+// Whether text with nothing else to vouch for it could be a frame.
+bool IsFrameLike(absl::string_view name);
+
+}  // namespace profconv::perf_report
