@@ -7,7 +7,8 @@ target_include_directories(profconv_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(profconv_core PRIVATE ${PROFCONV_WARNINGS})
 target_link_libraries(profconv_core PUBLIC profconv_proto)
 if(PROFCONV_SIMDJSON_FILE)
-  set_source_files_properties(formats/json_common/document.cc PROPERTIES
+  # Unoptimised, GCC keeps unused functions of simdjson's header that need the library linked.
+  set_source_files_properties(formats/json_common/document.cc PROPERTIES COMPILE_OPTIONS -O2
     COMPILE_DEFINITIONS PROFCONV_SIMDJSON_FILE="${PROFCONV_SIMDJSON_FILE}")
 endif()
 

@@ -19,7 +19,8 @@ class EcosystemTest(ProgramTest):
         """Builds the library's example outside the checkout, and runs it."""
         self.run_command("cp", "-r", ROOT / "tools/examples/library", "example")
         self.run_command("cmake", "-S", "example", "-B", "built", "-G", "Ninja", *options)
-        self.run_command("cmake", "--build", "built")
+        # Ninja prints the compiler's errors to standard output, and a failure shows only the other.
+        self.run_command("sh", "-c", "cmake --build built >&2")
         leaves = Counter()
         for _, _, period, frames in read_perf_script(BAKERY.read_text()):
             leaves[frames[-1]] += period
