@@ -100,6 +100,20 @@ struct TextReader {
   std::function<std::unique_ptr<SectionReader>(const ReadContext& context)> open;
 };
 
+// Reads a format through another program, which prints it as text. Shared code starts the program.
+struct ToolReader {
+  // `head` is as for a FileReader.
+  std::function<Match(absl::string_view head)> detect;
+  // A program on PATH and its arguments. Its standard input is the whole input, as a regular file.
+  std::function<std::vector<std::string>(absl::string_view head)> command;
+  // The name of the format that it prints.
+  std::string prints;
+  // Judges what the program wrote to standard error, where it ended with success.
+  std::function<absl::Status(absl::string_view messages, Diagnostics& diagnostics)> review;
+  // What the user can do where the program is missing or fails.
+  std::string advice;
+};
+
 // ---- Writing ----
 
 struct WriteContext {
@@ -123,7 +137,7 @@ struct Writer {
 
 // A reader or writer whose functions are empty is absent.
 struct Format {
-  bool can_read() const { return file_reader.read != nullptr || text_reader.open != nullptr; }
+  bool can_read() const { return file_reader.read || text_reader.open || tool_reader.command; }
   bool can_write() const { return writer.write != nullptr; }
 
   std::string name;
@@ -132,6 +146,7 @@ struct Format {
   std::vector<std::string> extensions;  // Of output files, each with its dot. The first is usual.
   FileReader file_reader;
   TextReader text_reader;
+  ToolReader tool_reader;
   Writer writer;
 };
 

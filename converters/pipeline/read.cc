@@ -6,6 +6,7 @@
 #include "converters/base/status.h"
 #include "converters/io/compression.h"
 #include "converters/model/validator.h"
+#include "converters/pipeline/read_with_tool.h"
 #include "converters/pipeline/sections.h"
 #include "converters/text/encoding.h"
 
@@ -14,12 +15,15 @@ namespace {
 
 constexpr size_t kHeadBytes = size_t{64} << 10;
 
-absl::StatusOr<const Format*> DetectWholeFile(Input& input, const FormatTable& table) {
+// `kind` is the member of Format that holds the readers to ask.
+template <typename Reader>
+absl::StatusOr<const Format*> DetectWholeFile(Input& input, const FormatTable& table,
+                                              Reader Format::*kind) {
   ASSIGN_OR_RETURN(const absl::string_view head, input.Peek(kHeadBytes));
   const Format* best = nullptr;
   Match best_match = Match::kPossible;
   for (const Format& format : table.formats()) {
-    const Match match = format.file_reader.detect ? format.file_reader.detect(head) : Match::kNo;
+    const Match match = (format.*kind).detect ? (format.*kind).detect(head) : Match::kNo;
     if (match <= best_match) continue;
     best = &format;
     best_match = match;
@@ -46,11 +50,19 @@ absl::StatusOr<Reading> ReadProfile(std::unique_ptr<Source> source, const ReadOp
     ASSIGN_OR_RETURN(format, options.formats->FindReader(options.format));
   }
   ASSIGN_OR_RETURN(std::unique_ptr<Input> input, Decompressed(std::move(source)));
+  // A tool gets the bytes as they are, so this comes before they are decoded as text.
+  if (format == nullptr) {
+    ASSIGN_OR_RETURN(format, DetectWholeFile(*input, *options.formats, &Format::tool_reader));
+  }
+  if (format != nullptr && format->tool_reader.command) {
+    ASSIGN_OR_RETURN(const absl::string_view head, input->Peek(kHeadBytes));
+    return ReadWithTool(*input, std::string(head), *format, options);
+  }
   ASSIGN_OR_RETURN(input, Decoded(std::move(input)));
   ASSIGN_OR_RETURN(const absl::string_view first_byte, input->Peek(1));
   if (first_byte.empty()) return NoSamplesError(0, "the input is empty");
   if (format == nullptr) {
-    ASSIGN_OR_RETURN(format, DetectWholeFile(*input, *options.formats));
+    ASSIGN_OR_RETURN(format, DetectWholeFile(*input, *options.formats, &Format::file_reader));
   }
   if (format != nullptr && format->file_reader.read) return ReadWholeFile(*input, *format, options);
   return ReadSections(*input, format, options);
@@ -58,7 +70,9 @@ absl::StatusOr<Reading> ReadProfile(std::unique_ptr<Source> source, const ReadOp
 
 absl::StatusOr<Reading> ReadFile(const std::string& path, const ReadOptions& options) {
   ASSIGN_OR_RETURN(std::unique_ptr<Source> source, OpenFileSource(path));
-  return ReadProfile(std::move(source), options);
+  ReadOptions with_path = options;
+  with_path.path = path;
+  return ReadProfile(std::move(source), with_path);
 }
 
 absl::Status Accept(const Section& section, Profile& profile) {

@@ -22,6 +22,8 @@ struct ReadOptions {
   Detail detail = Detail::All();
   GraphOptions graph;
   BlockOptions blocks;
+  // The file that the source reads, if it is known. It spares a copy where a tool reads the format.
+  std::string path;
 };
 
 // One of the profiles in an input.

@@ -1,0 +1,14 @@
+// From a parsed callgrind file to a profile.
+
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "converters/formats/callgrind/parser.h"
+#include "converters/formats/format.h"
+
+namespace profconv::callgrind {
+
+// `file` has functions.
+absl::StatusOr<Profile> ToProfile(File file, const ReadContext& context);
+
+}  // namespace profconv::callgrind

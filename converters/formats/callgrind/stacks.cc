@@ -1,0 +1,178 @@
+#include "converters/formats/callgrind/stacks.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "converters/formats/apportion.h"
+
+namespace profconv::callgrind {
+namespace {
+
+// How many shares, one for each stack and event, may be worked out beyond a few for each call.
+constexpr size_t kShareBudget = size_t{4} << 20;
+constexpr size_t kFewestStacks = 8;
+constexpr size_t kMostStacks = 1024;
+constexpr int kDeepestStack = 512;
+
+class Estimator {
+ public:
+  Estimator(const CallGraph& graph, const std::vector<LocationId>& frames, ProfileBuilder& builder)
+      : graph_(graph),
+        frames_(frames),
+        builder_(builder),
+        events_(graph.events.size()),
+        limit_(std::clamp(kShareBudget / events_ / (graph.calls.size() + 1), kFewestStacks,
+                          kMostStacks)),
+        nodes_(graph.functions.size()) {
+    for (size_t id = 0; id < nodes_.size(); ++id)
+      nodes_[id].uncalled.assign(graph.functions[id].self.begin(), graph.functions[id].self.end());
+    for (const CallGraph::Call& call : graph.calls) {
+      nodes_[call.caller].out.push_back(&call);
+      nodes_[call.callee].in.push_back(&call);
+      for (size_t event = 0; event < events_; ++event) {
+        nodes_[call.caller].uncalled[event] += call.cost[event];
+        nodes_[call.callee].uncalled[event] -= call.cost[event];
+      }
+    }
+  }
+
+  bool Run(const std::vector<int>& types, LabelSetId labels) {
+    bool hidden = false;
+    for (const uint32_t id : CallersFirst()) {
+      FindStacks(id);
+      const Node& node = nodes_[id];
+      std::vector<double> shares(node.stacks.size());
+      for (size_t event = 0; event < events_; ++event) {
+        for (size_t i = 0; i < shares.size(); ++i) shares[i] = node.shares[i * events_ + event];
+        const std::vector<int64_t> parts = Apportion(graph_.functions[id].self[event], shares);
+        for (size_t i = 0; i < parts.size(); ++i) {
+          if (parts[i] == 0) continue;
+          builder_.Add(builder_.Sample(node.stacks[i].id, labels), types[event], parts[i]);
+          hidden |= node.stacks[i].hidden;
+        }
+      }
+    }
+    return hidden;
+  }
+
+ private:
+  struct Stack {
+    StackId id = 0;
+    int depth = 0;
+    bool hidden = false;
+  };
+  struct Node {
+    std::vector<const CallGraph::Call*> in, out;
+    std::vector<double> uncalled;  // The cost that no call accounts for, where it is a root.
+    std::vector<Stack> stacks;     // Empty until its turn.
+    std::vector<double> shares;    // For each stack and event. An event's add up to 1.
+  };
+  // A stack from which a function is called.
+  struct Caller {
+    Stack stack;
+    size_t index;       // Into the shares.
+    double weight = 0;  // Its largest share.
+  };
+
+  // The reverse of the order in which a search from the roots leaves the functions. Only the calls
+  // that close a cycle go backwards in it.
+  std::vector<uint32_t> CallersFirst() const {
+    std::vector<uint32_t> roots(nodes_.size());
+    std::iota(roots.begin(), roots.end(), 0);
+    std::stable_sort(roots.begin(), roots.end(), [&](uint32_t a, uint32_t b) {
+      return nodes_[a].uncalled[0] > nodes_[b].uncalled[0];
+    });
+    std::vector<uint32_t> order;
+    std::vector<bool> seen(nodes_.size());
+    std::vector<std::pair<uint32_t, size_t>> path;  // Each function, and its next call.
+    const auto enter = [&](uint32_t id) {
+      if (!seen[id]) path.emplace_back(id, 0);
+      seen[id] = true;
+    };
+    for (const uint32_t root : roots) {
+      for (enter(root); !path.empty();) {
+        const auto [id, next] = path.back();
+        if (path.back().second++ < nodes_[id].out.size()) {
+          enter(nodes_[id].out[next]->callee);
+        } else {
+          order.push_back(id);
+          path.pop_back();
+        }
+      }
+    }
+    std::reverse(order.begin(), order.end());
+    return order;
+  }
+
+  // The first caller is the empty stack.
+  void FindCallers(const Node& node) {
+    callers_.assign(1, {{}, 0});
+    shares_.resize(events_);
+    for (size_t event = 0; event < events_; ++event)
+      shares_[event] = std::max(node.uncalled[event], 0.0);
+    for (const CallGraph::Call* call : node.in) {
+      const Node& caller = nodes_[call->caller];
+      for (size_t i = 0; i < caller.stacks.size(); ++i) {
+        callers_.push_back({caller.stacks[i], shares_.size()});
+        for (size_t event = 0; event < events_; ++event)
+          shares_.push_back(caller.shares[i * events_ + event] * call->cost[event]);
+      }
+    }
+    for (size_t event = 0; event < events_; ++event) {
+      double sum = 0;
+      for (const Caller& caller : callers_) sum += shares_[caller.index + event];
+      for (Caller& caller : callers_) {
+        double& share = shares_[caller.index + event];
+        // An event that no call has goes as the first does, and the first to the last caller.
+        share = sum > 0                       ? share / sum
+                : event > 0                   ? shares_[caller.index]
+                : &caller == &callers_.back() ? 1
+                                              : 0;
+        caller.weight = std::max(caller.weight, share);
+      }
+    }
+  }
+
+  void FindStacks(uint32_t id) {
+    Node& node = nodes_[id];
+    FindCallers(node);
+    std::stable_sort(callers_.begin(), callers_.end(),
+                     [](const Caller& a, const Caller& b) { return a.weight > b.weight; });
+    std::vector<double> rest;
+    for (const Caller& caller : callers_) {
+      if (caller.weight <= 0) break;
+      const double* shares = &shares_[caller.index];
+      if (node.stacks.size() < limit_ && caller.stack.depth < kDeepestStack) {
+        node.stacks.push_back({builder_.Push(caller.stack.id, frames_[id]), caller.stack.depth + 1,
+                               caller.stack.hidden});
+        node.shares.insert(node.shares.end(), shares, shares + events_);
+        continue;
+      }
+      rest.resize(events_);
+      for (size_t event = 0; event < events_; ++event) rest[event] += shares[event];
+    }
+    if (rest.empty()) return;
+    const StackId hidden = builder_.Push(0, builder_.InternFrame({.name = kNotShown}));
+    node.stacks.push_back({builder_.Push(hidden, frames_[id]), 2, true});
+    node.shares.insert(node.shares.end(), rest.begin(), rest.end());
+  }
+
+  const CallGraph& graph_;
+  const std::vector<LocationId>& frames_;
+  ProfileBuilder& builder_;
+  const size_t events_;
+  const size_t limit_;
+  std::vector<Node> nodes_;
+  // Of the current function.
+  std::vector<Caller> callers_;
+  std::vector<double> shares_;
+};
+
+}  // namespace
+
+bool AddEstimatedStacks(const CallGraph& graph, const std::vector<LocationId>& frames,
+                        const std::vector<int>& types, LabelSetId labels, ProfileBuilder& builder) {
+  return Estimator(graph, frames, builder).Run(types, labels);
+}
+
+}  // namespace profconv::callgrind

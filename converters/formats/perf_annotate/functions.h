@@ -1,0 +1,37 @@
+// Tells the functions of a listing apart. perf heads each with a title and a symbol, but logs and
+// excerpts drop these, and quote some rows twice.
+
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "converters/formats/perf_annotate/grammar.h"
+
+namespace profconv::perf_annotate {
+
+// The text from one title to the next.
+struct Listing {
+  Title title;
+  bool bare = false;  // In the layout of --stdio2.
+  std::vector<Row> rows;
+  // The symbols that have a line of their own, by the index of the row that follows.
+  std::map<size_t, std::pair<uint64_t, std::string>> symbols;
+};
+
+struct Annotated {
+  Title title;  // With the function's name. Only the function that it heads has its count.
+  std::vector<Row> rows;     // Each once, and none that is all zero.
+  std::vector<double> sums;  // For each event.
+  bool guessed = false;      // Where it starts was worked out.
+};
+
+// How far a sum of this many rounded percentages may be from the truth.
+constexpr double SlackOf(size_t rows) { return 0.005 * static_cast<double>(rows) + 0.01; }
+
+// All rows of `listing` have as many values.
+std::vector<Annotated> SplitIntoFunctions(Listing listing);
+
+}  // namespace profconv::perf_annotate

@@ -1,0 +1,17 @@
+// Puts the functions of a section on one scale. Percentages are local to a function, so it takes
+// the counts in the titles to compare two.
+
+#pragma once
+
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "converters/formats/format.h"
+#include "converters/formats/perf_annotate/functions.h"
+
+namespace profconv::perf_annotate {
+
+// All of `functions` have the same column, and have rows.
+absl::StatusOr<Profile> Weigh(const std::vector<Annotated>& functions, const ReadContext& context);
+
+}  // namespace profconv::perf_annotate
