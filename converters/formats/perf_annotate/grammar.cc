@@ -48,11 +48,11 @@ void TakeValues(absl::string_view& line, Row& row) {
 
 // Removes "11d0:".
 std::optional<uint64_t> TakeAddress(absl::string_view& line) {
-  absl::string_view rest = line;
-  absl::string_view word = TakeWord(rest);
-  if (!absl::ConsumeSuffix(&word, ":") || !IsHex(word)) return std::nullopt;
-  line = rest;
-  return ParseAddress(word);
+  const absl::string_view rest = TrimLeft(line);
+  const size_t size = rest.find_first_not_of("0123456789abcdef");
+  if (size == 0 || size == rest.npos || rest[size] != ':') return std::nullopt;
+  line = rest.substr(size + 1);
+  return ParseAddress(rest.substr(0, size));
 }
 
 // "demo.c:8". The dot tells it from a label or a time.

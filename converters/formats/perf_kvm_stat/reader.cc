@@ -30,6 +30,12 @@ struct Unwrapped {
   size_t size = 1;
 };
 
+// `perf kvm stat live` prints only the time of day between two tables, and paste repair removes
+// that.
+bool IsBetweenScreens(const Gap& gap) {
+  return gap.other_lines == 0 && gap.comments.empty() && !gap.has_boundary;
+}
+
 class KvmReader final : public SectionReader {
  public:
   explicit KvmReader(const ReadContext& context)
@@ -39,8 +45,7 @@ class KvmReader final : public SectionReader {
     const Line& line = *lines.Peek();
     size_t size = 1;
     if (IsOpening(line.text)) {
-      absl::string_view before = gap.last;
-      live_ = TakeShape(before, "99:99:99.*");
+      live_ = !gap.at_start && IsBetweenScreens(gap);
       builder_.AddHeaderLine(TrimLeft(line.text));
     } else if (IsTitles(line.text)) {
       titled_ = true;
@@ -73,7 +78,8 @@ class KvmReader final : public SectionReader {
     return row.has_value() ? !keys_.contains(row->key) : gap.other_lines == 0;
   }
 
-  absl::StatusOr<Profile> Finish(const Gap& /*gap*/) override {
+  absl::StatusOr<Profile> Finish(const Gap& gap) override {
+    live_ |= IsBetweenScreens(gap);
     RETURN_IF_ERROR(damage_.Check(std::ssize(rows_)));
     if (rows_.empty()) return std::move(builder_).Finish();
     ASSIGN_OR_RETURN(const Weights weights, Weigh(rows_, totals_, diagnostics_));
@@ -138,7 +144,7 @@ class KvmReader final : public SectionReader {
   std::optional<Totals> totals_;
   bool titled_ = false;
   bool has_extremes_ = false;
-  bool live_ = false;  // `perf kvm stat live` prints the time of day above each table.
+  bool live_ = false;
 };
 
 }  // namespace

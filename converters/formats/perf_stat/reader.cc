@@ -50,6 +50,11 @@ std::optional<char> SeparatorOf(absl::string_view line) {
   return ParsePlainRow(line).has_value() ? std::nullopt : separator;
 }
 
+bool StartsWithInterval(absl::string_view line) {
+  line = TrimLeft(line);
+  return TakeShape(line, "*.999999999");
+}
+
 double SecondsOf(absl::string_view interval) {
   return ParseDecimal(interval).value_or(Decimal{}).ToDouble();
 }
@@ -84,7 +89,7 @@ class StatReader final : public SectionReader {
     if (ended_) return false;
     if (IsMetric(line, separator_)) return gap.other_lines == 0;
     const std::optional<Row> row = ParseRow(line, separator_);
-    if (!row.has_value()) return false;
+    if (!row.has_value()) return timed_ && StartsWithInterval(line);
     // The program's own output may stand between intervals.
     if (timed_) {
       if (row->interval.empty()) return separator_.has_value() && gap.empty();
@@ -109,7 +114,10 @@ class StatReader final : public SectionReader {
  private:
   void ReadRow(const Line& line) {
     const std::optional<Row> row = ParseRow(line.text, separator_);
-    if (!row.has_value()) return;  // A further metric.
+    if (!row.has_value()) {
+      if (!IsMetric(line.text, separator_)) damage_.SkipRecord(line, "it is no counter's row");
+      return;
+    }
     const bool is_sum = row->interval.empty() || row->interval == "summary";
     if (timed_ && is_sum) return;  // --summary repeats what the intervals hold.
     if (line.unterminated && !row->telling && !IsCommonEvent(row->event) && counters_.rows() > 0) {

@@ -166,19 +166,18 @@ bool ParseNames(absl::string_view text, Row& row) {
 
 // Removes the fields before the unit.
 bool TakePlaceAndValue(Fields& fields, Row& row) {
-  if (IsInterval(TrimLeft(fields[0]))) {
-    row.interval = TrimLeft(fields[0]);
+  if (IsInterval(fields[0])) {
+    row.interval = fields[0];
     fields.remove_prefix(1);
   }
   if (fields.size() > 3 && IsPlace(fields[0]) && IsDigits(fields[1])) {
     row.place = fields[0];
     fields.remove_prefix(2);
-  } else if (fields.size() > 2 &&
-             (ParseCpu(fields[0], row) || ParseThread(TrimLeft(fields[0]), row))) {
+  } else if (fields.size() > 2 && (ParseCpu(fields[0], row) || ParseThread(fields[0], row))) {
     fields.remove_prefix(1);
   }
   if (fields.size() < 2) return false;
-  absl::string_view value = Trim(fields[0]);
+  absl::string_view value = fields[0];
   fields.remove_prefix(1);
   if (TakeUncounted(value)) return row.telling = value.empty();
   if (value.empty() || !IsDigit(value[0])) return false;
@@ -219,7 +218,10 @@ std::optional<Row> ParsePlainRow(absl::string_view line) {
 
 std::optional<Row> ParseSeparatedRow(absl::string_view line, char separator) {
   if (line.size() > kMaxRowBytes) return std::nullopt;
-  const std::vector<absl::string_view> all = absl::StrSplit(line, separator);
+  std::vector<absl::string_view> all = absl::StrSplit(line, separator);
+  // A spreadsheet may have quoted or padded them.
+  for (absl::string_view& field : all)
+    field = Trim(absl::StripSuffix(absl::StripPrefix(Trim(field), "\""), "\""));
   Fields fields = all;
   Row row;
   if (!TakePlaceAndValue(fields, row)) return std::nullopt;
@@ -246,7 +248,8 @@ std::optional<char> FindSeparator(absl::string_view line) {
   for (const char separator : {';', '|', '\t', ','}) {
     const size_t end = line.find(separator);
     // Every first field ends so, and few lines of a log get past this.
-    if (end == line.npos || end == 0 || !(IsDigit(line[end - 1]) || line[end - 1] == '>')) continue;
+    if (end == line.npos || end == 0 || !absl::StrContains("0123456789>\"", line[end - 1]))
+      continue;
     if (ParseSeparatedRow(line, separator).has_value()) return separator;
   }
   return std::nullopt;

@@ -1,0 +1,84 @@
+#include "absl/strings/str_cat.h"
+#include "tests/support/convert.h"
+
+namespace profconv::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+std::string CallLines(absl::string_view callee, absl::string_view cost) {
+  return absl::StrCat("cfn=", callee, "\ncalls=1 0\n0 ", cost, "\n");
+}
+
+TEST(Callgrind, HaikuHasTheTypesOfItsTextReport) {
+  const Reading reading = Read(CorpusFile("callgrind/haiku.out"));
+  EXPECT_THAT(Types(reading.profile), ElementsAre("samples/count", "cpu/nanoseconds"));
+  EXPECT_EQ(Stacks(reading.profile, "samples"), (Weights{{"main", 10},
+                                                         {"main;_ZN3Bus3SumEv", 45},
+                                                         {"main;_ZN3Bus3SumEv;memcpy", 15},
+                                                         {"main;memcpy", 20},
+                                                         {"[unknown]", 10}}));
+  EXPECT_EQ(ByLabel(reading.profile, "comm"), (Weights{{"Mixer", 50'000'000}}));
+  EXPECT_EQ(reading.profile.type(1).accuracy(), ir::SampleType::ESTIMATED);
+  EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("lost-samples", "estimated"));
+}
+
+TEST(Callgrind, EachEventIsSharedByItsOwnCalls) {
+  const Profile profile =
+      Read(absl::StrCat("events: A B\nfn=x\n", CallLines("leaf", "30 1"), "fn=y\n",
+                        CallLines("leaf", "10 3"), "fn=leaf\n0 40 4\n"))
+          .profile;
+  EXPECT_EQ(Stacks(profile), (Weights{{"x;leaf", 30}, {"y;leaf", 10}}));
+  EXPECT_EQ(Stacks(profile, "B"), (Weights{{"x;leaf", 1}, {"y;leaf", 3}}));
+}
+
+TEST(Callgrind, ACycleIsEnteredOnce) {
+  EXPECT_EQ(
+      Stacks(Read(absl::StrCat("events: Ir\nfn=odd\n0 4\n", CallLines("even", "9"),
+                               "fn=even\n0 6\n", CallLines("odd", "13"), CallLines("even", "2"),
+                               "fn=main\n0 1\n", CallLines("even", "10")))
+                 .profile),
+      (Weights{{"main", 1}, {"main;even", 6}, {"main;even;odd", 4}}));
+}
+
+TEST(Callgrind, ExponentiallyManyPathsStayBoundedAndExact) {
+  constexpr int kLevels = 40;
+  std::string text = "events: Ir\n";
+  for (int level = 0; level < kLevels; ++level) {
+    for (const char* side : {"a", "b"}) {
+      absl::StrAppend(&text, "fn=", side, level, "\n0 1000003\n");
+      const std::string cost = absl::StrCat((kLevels - level - 1) * 500002);
+      absl::StrAppend(&text, CallLines(absl::StrCat("a", level + 1), cost),
+                      CallLines(absl::StrCat("b", level + 1), cost));
+    }
+  }
+  const Reading reading = Read(text);
+  const Profile& profile = reading.profile;
+  EXPECT_LT(profile.sample_count(), 100'000);
+  EXPECT_EQ(reading.diagnostics.Count(Code::kHiddenWeight), 1);
+  Weights own;
+  for (SampleId sample = 0; sample < profile.sample_count(); ++sample)
+    own[profile.FrameName(profile.leaf(profile.stack_of(sample)))] += profile.value(sample, 0);
+  EXPECT_EQ(own.size(), 2 * kLevels);
+  EXPECT_THAT(own, testing::Each(testing::Pair(testing::_, 1000003)));
+}
+
+TEST(Callgrind, PartsAddUpAndWhatIsCutOffIsNotShown) {
+  EXPECT_EQ(Stacks(Read("events: Ir\nfn=(1) f\n0 5\ntotals: 5\n\npart: 2\nevents: Ir\nsummary: 10\n"
+                        "fn=(1)\n0 7\nfn=(")
+                       .profile),
+            (Weights{{"f", 12}, {"[not shown]", 3}}));
+}
+
+TEST(Callgrind, ErrorsNameTheLine) {
+  EXPECT_THAT(ErrorOf("events: Ir\nfn=(7)\n0 1\n"),
+              HasSubstr("in:2: no earlier line gives the name of '(7)'"));
+  EXPECT_THAT(ErrorOf("events: Ir\nfn=f\n0 1 2\n"), HasSubstr("in:3: there are more costs"));
+  EXPECT_THAT(ErrorOf("events: Ir\nfn=f\n0 9000000000000000000\n0 9000000000000000000\n"),
+              HasSubstr("in:4: the costs do not fit"));
+  EXPECT_THAT(ErrorOf("version: 2\nevents: push\nname: build\n"), HasSubstr("no profile found"));
+}
+
+}  // namespace
+}  // namespace profconv::test
