@@ -3,15 +3,19 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <memory>
 #include <string>
 #include <vector>
+
+#include "absl/strings/string_view.h"
 
 namespace profconv::callgrind {
 
 // Costs have one entry for each event.
 struct CallGraph {
   struct Function {
-    std::string name, object, file;
+    absl::string_view name, object, file;  // Of `strings`.
     std::vector<int64_t> self;
   };
   struct Call {
@@ -20,7 +24,8 @@ struct CallGraph {
     std::vector<double> cost;  // With all that the callee calls. Only its proportions are used.
   };
 
-  std::vector<std::string> events;
+  std::unique_ptr<std::deque<std::string>> strings = std::make_unique<std::deque<std::string>>();
+std::vector<std::string> events;
   std::vector<Function> functions;
   std::vector<Call> calls;  // One for each pair.
 };

@@ -34,15 +34,15 @@ absl::Status AdaptHaiku(File& file, ProfileBuilder& builder, Diagnostics& diagno
                                                             " ticks, which are in no function"));
         builder.Declare("dropped", std::exchange(self[kTicks], 0));
       }
-      function.name = std::string(kUnknown);
-      function.object.clear();
+      function.name = kUnknown;
+function.object = {};
       overflow |= __builtin_mul_overflow(self[kTicks], interval, &self[kTime]);
     }
     overflow |= __builtin_mul_overflow(self[kTime], 1000, &self[kTime]);
     // "kernel_x86_64:1" has the id of its image.
     const size_t colon = function.object.rfind(':');
     if (colon != std::string::npos && IsDigits(function.object.substr(colon + 1)))
-      function.object.resize(colon);
+      function.object = function.object.substr(0, colon);
   }
   for (CallGraph::Call& call : file.graph.calls) call.cost[kTime] *= 1000;
   return overflow ? InputError("the ticks do not fit in 64 bits as nanoseconds") : absl::OkStatus();

@@ -85,14 +85,19 @@ absl::StatusOr<File> Parser::Finish() && {
   return std::move(file_);
 }
 
-absl::Status Parser::Resolve(absl::string_view text, Names& names, std::string& name) {
+Parser::Name Parser::Intern(absl::string_view text) {
+  if (text.empty()) return {};
+  return *interned_.lazy_emplace(text, [&](const auto& construct) { construct(file_.graph.strings->emplace_back(text)); });
+}
+
+absl::Status Parser::Resolve(absl::string_view text, Names& names, Name& name) {
   absl::string_view rest = text;
   if (!TakeShape(rest, "(*)")) {
-    name.assign(text.data(), text.size());
+    name = Intern(text);
     return absl::OkStatus();
   }
   const int64_t number = ParseCount(text.substr(1, text.size() - rest.size() - 2)).value_or(-1);
-  if (!rest.empty()) names[number] = std::string(TrimLeft(rest));
+  if (!rest.empty()) names[number] = Intern(TrimLeft(rest));
   const auto known = names.find(number);
   if (known == names.end())
     return InputError(absl::StrCat("no earlier line gives the name of ", Quoted(text)));
@@ -134,12 +139,12 @@ absl::Status Parser::ParseSpecification(absl::string_view key, absl::string_view
   if (key == "ob") return Resolve(value, objects_, object_);
   if (key == "cob") return Resolve(value, objects_, callee_object_.emplace());
   if (key == "fl") return Resolve(value, files_, source_);
-  std::string name;
-  RETURN_IF_ERROR(Resolve(value, absl::EndsWith(key, "fn") ? names_ : files_, name));
+  Name name;
+RETURN_IF_ERROR(Resolve(value, absl::EndsWith(key, "fn") ? names_ : files_, name));
   if (key == "cfn") callee_ = FunctionOf(callee_object_.value_or(object_), name);
   if (key == "fn") {
     function_ = FunctionOf(object_, name);
-    std::string& source = file_.graph.functions[*function_].file;
+    Name& source = file_.graph.functions[*function_].file;
     if (source.empty()) source = source_;
     in_call_ = false;
   }
@@ -178,9 +183,9 @@ absl::Status Parser::ClosePart() {
 }
 
 // Writers disagree on which file a call names, so the file is no part of a function's identity.
-uint32_t Parser::FunctionOf(const std::string& object, const std::string& name) {
+uint32_t Parser::FunctionOf(Name object, Name name) {
   std::vector<CallGraph::Function>& functions = file_.graph.functions;
-  const auto [it, added] = functions_.try_emplace({object, name}, functions.size());
+  const auto [it, added] = functions_.try_emplace({object.data(), name.data()}, functions.size());
   if (added)
     functions.push_back({name, object, "", std::vector<int64_t>(file_.graph.events.size())});
   return it->second;

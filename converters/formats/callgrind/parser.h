@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "converters/formats/callgrind/call_graph.h"
@@ -34,28 +35,32 @@ class Parser {
   absl::StatusOr<File> Finish() &&;
 
  private:
+  // A string that is stored once, so that its address tells it from others whatever its length.
+  using Name = absl::string_view;
   // The names that numbers stand for.
-  using Names = absl::flat_hash_map<int64_t, std::string>;
+  using Names = absl::flat_hash_map<int64_t, Name>;
 
-  static absl::Status Resolve(absl::string_view text, Names& names, std::string& name);
+  Name Intern(absl::string_view text);
+  absl::Status Resolve(absl::string_view text, Names& names, Name& name);
   absl::Status ParseHeader(absl::string_view key, absl::string_view value);
   absl::Status ParseSpecification(absl::string_view key, absl::string_view value);
   absl::Status ParseCosts(absl::string_view text);
   absl::Status AddCosts(absl::string_view line);
   absl::Status ClosePart();
-  uint32_t FunctionOf(const std::string& object, const std::string& name);
+  uint32_t FunctionOf(Name object, Name name);
 
   File file_;
   size_t positions_ = 1;
   Names objects_, files_, names_;
-  absl::flat_hash_map<std::pair<std::string, std::string>, uint32_t> functions_;
+  absl::flat_hash_set<Name> interned_;
+absl::flat_hash_map<std::pair<const void*, const void*>, uint32_t> functions_;
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, size_t> calls_;
   std::vector<int64_t> part_totals_;
   std::vector<int64_t> costs_;  // Of the current line.
 
-  std::string object_, source_;
+  Name object_, source_;
   std::optional<uint32_t> function_;
-  std::optional<std::string> callee_object_;
+  std::optional<Name> callee_object_;
   std::optional<uint32_t> callee_;
   bool in_call_ = false;  // The next costs are a call's.
 };

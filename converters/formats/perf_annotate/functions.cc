@@ -81,7 +81,7 @@ class Splitter {
       start_ = symbol->first;
       if (name.empty()) name = symbol->second;
     } else if (again) {
-      name = functions_.back().title.function;
+      name = functions_.back().title.function.substr(0, kMaxRepeatedBytes);
     } else if (listing_.bare) {
       if (name.empty()) name = "[unknown]";
     } else {
@@ -95,7 +95,7 @@ class Splitter {
     auto start = starts_.upper_bound(address);
     if (start != starts_.begin() && (--start)->second.reach >= address) {
       start_ = start->first;
-      return start->second.name;
+      return start->second.name.substr(0, kMaxRepeatedBytes);
     }
     return absl::StrCat("0x", absl::Hex(address));
   }

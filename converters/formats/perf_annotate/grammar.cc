@@ -24,7 +24,8 @@ std::optional<Column> TakeColumn(absl::string_view& line) {
 
 // "cycles", or "anon group { cycles, instructions }".
 std::vector<std::string> SplitEvents(absl::string_view text) {
-  const size_t open = text.find("{ ");
+  text = text.substr(0, kMaxRepeatedBytes);
+const size_t open = text.find("{ ");
   if (open == text.npos) return {std::string(Trim(text))};
   text.remove_prefix(open + 2);
   return absl::StrSplit(text.substr(0, text.rfind(" }")), absl::MaxSplits(", ", kMaxGroupMembers));
@@ -58,7 +59,7 @@ std::optional<uint64_t> TakeAddress(absl::string_view& line) {
 // "demo.c:8". The dot tells it from a label or a time.
 std::optional<Source> ParsePlace(absl::string_view word) {
   const size_t colon = word.rfind(':');
-  if (colon == word.npos) return std::nullopt;
+  if (colon > kMaxRepeatedBytes) return std::nullopt;
   const absl::string_view file = word.substr(0, colon);
   const std::optional<int64_t> line = ParseCount(word.substr(colon + 1));
   if (!line.has_value() || file.find_first_of("./") == file.npos) return std::nullopt;

@@ -29,6 +29,9 @@
 
 namespace profconv::perf_annotate {
 
+// Names that are copied to each row or function are bounded, so that memory stays linear.
+inline constexpr size_t kMaxRepeatedBytes = 1024;
+
 enum class Column { kPercent, kSamples, kPeriod };
 
 struct Title {

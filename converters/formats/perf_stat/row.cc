@@ -224,7 +224,7 @@ std::optional<Row> ParseSeparatedRow(absl::string_view line, char separator) {
     field = Trim(absl::StripSuffix(absl::StripPrefix(Trim(field), "\""), "\""));
   Fields fields = all;
   Row row;
-  if (!TakePlaceAndValue(fields, row)) return std::nullopt;
+  if (fields.empty() || !TakePlaceAndValue(fields, row)) return std::nullopt;
   // There is no unit before perf 3.14.
   if (fields.size() > 1 && !IsCommonEvent(fields[0])) {
     row.unit = fields[0];
