@@ -20,9 +20,13 @@ std::string PlainField(absl::string_view text) {
 }
 
 std::string SpellComm(absl::string_view label) {
-  // A colon before a blank ends a time.
-  std::string comm = absl::StrReplaceAll(absl::StrCat(PlainField(label), " "), {{": ", "\\x3a "}});
-  comm.pop_back();
+  const std::string plain = PlainField(label);
+  std::string comm;
+  for (size_t i = 0; i < plain.size(); ++i) {
+    const bool ends_time = plain[i] == ':' && i > 0 && IsDigit(plain[i - 1]) &&
+                           (i + 1 == plain.size() || plain[i + 1] == ' ');
+    comm += ends_time ? "\\x3a" : plain.substr(i, 1);
+  }
   if (comm.empty()) return "unknown";  // The tools that read this text all need one.
   if (IsBoundary(comm)) absl::StrReplaceAll({{"@", "\\x40"}}, &comm);
   // At the start of a line, these begin a comment, a quotation or a prompt.

@@ -17,6 +17,7 @@ struct Keeps {
   bool callers = true;
   bool all_types = true;
   bool binaries = true;
+  bool binaries_of_inlined = true;
   bool times = true;
   bool comm_as_frame = false;
   std::vector<std::string> labels = {"comm", "pid",         "tid",      "cpu",
@@ -25,7 +26,8 @@ struct Keeps {
 
 Keeps WhatIsKeptBy(absl::string_view format) {
   if (format == "pprof") return {.times = false};
-  if (format == "perf-script") return {.labels = {"comm", "pid", "tid", "cpu"}};
+  if (format == "perf-script")
+    return {.binaries_of_inlined = false, .labels = {"comm", "pid", "tid", "cpu"}};
   if (format == "perf-report") return {.times = false, .labels = {"comm"}};
   if (format == "haiku")
     return {.callers = false, .all_types = false, .times = false, .labels = {"comm", "tid"}};
@@ -70,7 +72,8 @@ class KeptView {
     const std::string comm = profile.LabelText(profile.labels_of(sample), kCommLabel);
     if (keeps_.comm_as_frame && !comm.empty()) absl::StrAppend(&key, comm, ";");
     if (key.empty()) key = "?;";
-    if (keeps_.binaries && !frames.empty()) {
+    if (keeps_.binaries && !frames.empty() &&
+        (keeps_.binaries_of_inlined || (profile.location(frames[0]).marks & ir::INLINED) == 0)) {
       const absl::string_view binary = profile.BinaryOf(frames[0]);
       if (binary != kUnknown) absl::StrAppend(&key, binary.substr(binary.rfind('/') + 1));
     }
