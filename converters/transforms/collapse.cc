@@ -64,11 +64,19 @@ bool IsJitMap(absl::string_view binary) {
   return digits > 0 && digits != binary.npos && absl::StartsWith(binary.substr(digits), ".map");
 }
 
+bool HasSymbols(const Profile& profile) {
+  const auto& marks = profile.data().locations().marks();
+  return std::any_of(marks.begin() + 1, marks.end(),
+                     [](uint32_t bits) { return (bits & ir::UNRESOLVED) == 0; });
+}
+
 // The frames that one frame of perf becomes, from the root.
 class FrameNamer {
  public:
-  FrameNamer(const CollapseOptions& options, const Profile& profile, LocationId id)
+  FrameNamer(const CollapseOptions& options, const Profile& profile, bool has_symbols,
+             LocationId id)
       : options_(options),
+        has_symbols_(has_symbols),
         location_(profile.location(id)),
         symbol_(profile.FrameName(id)),
         binary_(profile.BinaryOf(id)),
@@ -90,8 +98,9 @@ class FrameNamer {
  private:
   std::string RawName() const {
     if ((location_.marks & ir::UNRESOLVED) == 0) return symbol_;
-    // A JIT's map may give code an empty name, of which the script makes a blank.
-    if (symbol_[0] != '[') return IsJitMap(binary_) ? " " : symbol_;
+    // Of a symbol with an empty name the script makes a blank. A text with no symbols at all keeps
+    // its addresses.
+    if (symbol_[0] != '[') return has_symbols_ && !binary_.empty() ? " " : symbol_;
     const absl::string_view file = AfterLastSlash(absl::StripSuffix(binary_, " (deleted)"));
     return absl::StrCat("[", binary_.empty() ? "unknown" : file,
                         options_.addrs ? absl::StrCat(" <", absl::Hex(location_.address), ">") : "",
@@ -113,6 +122,7 @@ class FrameNamer {
   }
 
   const CollapseOptions& options_;
+  bool has_symbols_;
   Location location_;
   std::string symbol_;
   absl::string_view binary_;
@@ -125,6 +135,7 @@ class CollapsedStacks {
   CollapsedStacks(const CollapseOptions& options, bool java, Rebuild& result)
       : options_(options),
         java_(java),
+        has_symbols_(HasSymbols(result.old)),
         result_(result),
         stacks_(result.old),
         starts_(result.old.location_count()) {}
@@ -141,7 +152,7 @@ class CollapsedStacks {
   uint32_t StartOf(LocationId id) {
     if (starts_[id] != 0) return starts_[id];
     starts_[id] = frames_.size();
-    for (const std::string& name : FrameNamer(options_, result_.old, id).Names(java_))
+    for (const std::string& name : FrameNamer(options_, result_.old, has_symbols_, id).Names(java_))
       frames_.push_back(result_.builder.InternFrame({.name = name}));
     frames_.push_back(0);
     return starts_[id];
@@ -149,6 +160,7 @@ class CollapsedStacks {
 
   const CollapseOptions& options_;
   bool java_;
+  bool has_symbols_;
   Rebuild& result_;
   StackMap stacks_;
   std::vector<uint32_t> starts_;       // For each old location, a place in frames_.

@@ -61,7 +61,8 @@ class CommandLineTest(ProgramTest):
         self.assertEqual(self.files(), ["in.txt"])
 
     def test_wrong_usage_exits_with_2(self):
-        for flags in [["--nope"], ["--to", "nope"], ["--from", "nope"], ["-o", "a.nope"], ["-j", "0"], ["--compress", "xz"]]:
+        for flags in [["--nope"], ["--to", "nope"], ["--from", "nope"], ["-o", "a.nope"], ["-j", "0"],
+                      ["--compress", "xz"]]:
             with self.subTest(flags):
                 self.assertEqual(len(self.profconv(FOLDED, *flags, status=2).stderr.splitlines()), 1)
         self.assertEqual(self.files(), [])

@@ -1,5 +1,5 @@
-// The parts of the SVG that are the same for every profile. No name is ever put into these: the
-// script finds names as the text of elements.
+// The parts of the SVG that are the same for every profile. No name is ever put into the script or
+// an attribute: the script finds names as the text of elements.
 
 #pragma once
 
@@ -7,12 +7,35 @@
 
 namespace profconv::flamegraph {
 
-// In pixels. The script has the same figures.
+// In pixels. The markup and the script below have the same figures.
 inline constexpr int kPageWidth = 1200;
 inline constexpr int kPageMargin = 10;
+inline constexpr int kHeadHeight = 56;
+inline constexpr int kFootHeight = 28;
 inline constexpr int kRowHeight = 17;
 inline constexpr double kCharacterWidth = 6.7;
 inline constexpr int kLabelPadding = 3;
+
+// Takes the width, the height and the style sheet.
+inline constexpr absl::string_view kBeforeBoxes = R"(<?xml version="1.0" encoding="UTF-8"?>
+<svg xmlns="http://www.w3.org/2000/svg" width="$0" height="$1" viewBox="0 0 $0 $1">
+<style>$2</style>
+<rect width="100%" height="100%" fill="#fff"/>
+<g id="boxes">
+)";
+
+// Takes the margin, the heading, the legend, the top of the foot, its baseline, and the script.
+inline constexpr absl::string_view kAfterBoxes = R"(</g>
+<g id="head"><rect width="100%" height="55" fill="#fff"/>
+<text id="heading" x="$0" y="24">$1</text>
+<text id="legend" class="note" x="$0" y="44">$2</text>
+<text id="reset" class="note off" y="24" text-anchor="end">Reset zoom</text>
+<text id="matched" class="note" y="46" text-anchor="end"></text></g>
+<g id="foot"><rect y="$3" width="100%" height="28" fill="#fff"/>
+<text id="status" x="$0" y="$4"></text></g>
+<script><![CDATA[$5]]></script>
+</svg>
+)";
 
 inline constexpr absl::string_view kStyleSheet = R"css(
 text { font: 11px "DejaVu Sans Mono", Menlo, Consolas, monospace; fill: #1b1b1b; white-space: pre }
@@ -65,11 +88,11 @@ inline constexpr absl::string_view kPageScript = R"js(
     box.text.textContent = clip(box.name, width);
   }
 
-  const innerWidth = () => svg.width.baseVal.value - 2 * margin;
+  const graphWidth = () => svg.width.baseVal.value - 2 * margin;
 
   function zoom(index) {
     zoomed = index;
-    const root = boxes[index], full = innerWidth(), scale = full / root.width;
+    const root = boxes[index], full = graphWidth(), scale = full / root.width;
     for (let i = index, y = root.y; i-- > 0;) {
       const isCaller = boxes[i].y > y;
       if (isCaller) y = boxes[i].y;
@@ -108,14 +131,22 @@ inline constexpr absl::string_view kPageScript = R"js(
   for (const [key, value] of Object.entries({y: 8, width: searchWidth, height: 24}))
     holder.setAttribute(key, value);
   holder.append(input);
-  svg.append(holder);
+  byId("head").append(holder);
+
+  // A deep graph scrolls under its head and its foot.
+  function followScroll() {
+    const {top, bottom} = svg.getBoundingClientRect();
+    byId("head").setAttribute("transform", `translate(0 ${Math.max(0, -top)})`);
+    byId("foot").setAttribute("transform", `translate(0 ${Math.min(0, innerHeight - bottom)})`);
+  }
 
   function fitWindow() {
-    const right = margin + innerWidth();
+    const right = margin + graphWidth();
     holder.setAttribute("x", right - searchWidth);
     byId("matched").setAttribute("x", right);
     byId("reset").setAttribute("x", right - searchWidth - 12);
     zoom(zoomed);
+    followScroll();
   }
 
   const indexAt = event => indexOf.get(event.target.closest("g"));
@@ -123,7 +154,7 @@ inline constexpr absl::string_view kPageScript = R"js(
   byId("reset").addEventListener("click", () => zoom(0));
   svg.addEventListener("mouseover", event => {
     const box = boxes[indexAt(event)];
-    byId("status").textContent = box ? `${clip(box.name, innerWidth() / 2)}  ${box.facts}` : "";
+    byId("status").textContent = box ? `${clip(box.name, graphWidth() / 2)}  ${box.facts}` : "";
   });
   input.addEventListener("input", () => search(input.value));
   addEventListener("keydown", event => {
@@ -139,6 +170,8 @@ inline constexpr absl::string_view kPageScript = R"js(
   svg.removeAttribute("viewBox");
   svg.setAttribute("width", "100%");
   addEventListener("resize", fitWindow);
+  addEventListener("scroll", followScroll);
+  if (svg === document.documentElement) scrollTo(0, svg.height.baseVal.value);
   fitWindow();
 })();
 )js";

@@ -16,9 +16,6 @@
 namespace profconv::flamegraph {
 namespace {
 
-constexpr int kHeadHeight = 56;
-constexpr int kFootHeight = 28;
-
 // `text` is printable. XML has no way to write the last two characters.
 std::string XmlText(absl::string_view text) {
   return absl::StrReplaceAll(text, {{"&", "&amp;"},
@@ -177,18 +174,6 @@ void WriteBoxes(const Layout& layout, const Captions& captions, Output& out) {
   }
 }
 
-constexpr absl::string_view kPageHead = R"(<?xml version="1.0" encoding="UTF-8"?>
-<svg xmlns="http://www.w3.org/2000/svg" width="$0" height="$1" viewBox="0 0 $0 $1">
-<style>$2</style>
-<rect width="100%" height="100%" fill="#fff"/>
-<text id="heading" x="$3" y="24">$4</text>
-<text id="legend" class="note" x="$3" y="44">$5</text>
-<text id="reset" class="note off" y="24" text-anchor="end">Reset zoom</text>
-<text id="matched" class="note" y="46" text-anchor="end"></text>
-<text id="status" x="$3" y="$6"></text>
-<g id="boxes">
-)";
-
 }  // namespace
 
 absl::Status Write(const Profile& profile, const WriteContext& context, Output& out) {
@@ -203,10 +188,11 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
   }
   const Captions captions(profile, layout);
   const uint32_t height = kHeadHeight + layout.rows * kRowHeight + kFootHeight;
-  out.Write(absl::Substitute(kPageHead, kPageWidth, height, kStyleSheet, kPageMargin,
-                             XmlText(captions.Heading()), XmlText(captions.Legend()), height - 10));
+  out.Write(absl::Substitute(kBeforeBoxes, kPageWidth, height, kStyleSheet));
   WriteBoxes(layout, captions, out);
-  out.Write("</g>\n<script><![CDATA[", kPageScript, "]]></script>\n</svg>\n");
+  out.Write(absl::Substitute(kAfterBoxes, kPageMargin, XmlText(captions.Heading()),
+                             XmlText(captions.Legend()), height - kFootHeight, height - 10,
+                             kPageScript));
   return absl::OkStatus();
 }
 
