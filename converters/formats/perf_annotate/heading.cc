@@ -9,7 +9,7 @@ namespace profconv::perf_annotate {
 namespace {
 
 constexpr size_t kMaxSummaryLines = 256;
-constexpr size_t kMaxBareHeadingLines = 6;
+constexpr size_t kMaxBareHeadingLines = 10;
 
 std::optional<Heading> FindTitle(LineReader& lines, size_t at) {
   std::optional<Title> title = ParseTitle(lines.Text(at));
@@ -42,6 +42,7 @@ std::optional<Heading> FindBareHeading(LineReader& lines) {
   const bool has_event = ParseEventLine(lines.Text(), title);
   for (size_t at = 0; at < kMaxBareHeadingLines; ++at) {
     const absl::string_view line = TrimLeft(lines.Text(at));
+    if (line.empty()) continue;
     if (ParseColumnLine(line, title)) {
       const bool has_symbol = ParseSymbol(line).has_value();
       if (title.function.empty() && !has_symbol && !absl::StrContains(line, "│")) break;

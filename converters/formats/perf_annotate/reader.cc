@@ -26,8 +26,19 @@ constexpr size_t kMaxPreambleLines = 48;
 // Cold code between two rows of --stdio2, where a paste has lost the indent that marks it.
 constexpr size_t kMaxColdLines = 4096;
 constexpr size_t kBareIndent = 7;
+constexpr size_t kNarrowestMail = 64;
 
 bool IsRule(absl::string_view line) { return absl::StartsWith(TrimLeft(line), "-----"); }
+
+bool IsListed(absl::string_view line) { return IsRemark(line) || ParseRow(line).has_value(); }
+
+// Whether the next line is the end of the current one, which mail has wrapped.
+bool IsWrappedOff(LineReader& lines) {
+  const absl::string_view next = TrimLeft(lines.Text(1));
+  return lines.Text().size() + 1 + FirstWord(next).size() > kNarrowestMail && !next.empty() &&
+         !IsDigit(next[0]) && next[0] != '.' && !IsListed(next) && !IsBoundary(next) &&
+         !ParseTitle(next).has_value() && IsListed(lines.Text(2));
+}
 
 // The first row of --stdio from the current line on, if only remarks come before it.
 std::optional<Row> FindRow(LineReader& lines, size_t at) {
@@ -68,7 +79,7 @@ class AnnotateReader final : public SectionReader {
     if (listing_.bare) {
       ReadBareLines(lines);
     } else {
-      while (ReadLine(lines.Peek())) lines.Advance();
+      while (const size_t size = ReadLine(lines)) lines.Advance(size);
     }
     return absl::OkStatus();
   }
@@ -83,7 +94,7 @@ class AnnotateReader final : public SectionReader {
     }
     if (gap.other_lines > kMaxLinesBetweenRows) return false;
     if (listing_.bare) return HasBar(lines.Text());
-    return IsRemark(lines.Text()) || ParseRow(lines.Text()).has_value();
+    return IsListed(lines.Text());
   }
 
   absl::StatusOr<Profile> Finish(const Gap& /*gap*/) override {
@@ -94,17 +105,19 @@ class AnnotateReader final : public SectionReader {
   }
 
  private:
-  // False if the line is none of a listing of --stdio.
-  bool ReadLine(const Line* line) {
-    if (line == nullptr) return false;
-    if (IsRemark(line->text)) {
-      ReadRemark(line->text);
-    } else if (std::optional<Row> row = ParseRow(line->text)) {
-      AddRow(*std::move(row), *line);
+  // Reads a line of --stdio. Returns how many lines that took, or 0 if it is none.
+  size_t ReadLine(LineReader& lines) {
+    const absl::string_view text = lines.Text();
+    if (!IsListed(text)) return listing_.rows.empty() && IsRule(text) ? 1 : 0;
+    const bool wrapped = IsWrappedOff(lines);
+    const std::string whole =
+        absl::StrCat(text, wrapped ? " " : "", wrapped ? TrimLeft(lines.Text(1)) : "");
+    if (std::optional<Row> row = ParseRow(whole)) {
+      AddRow(*std::move(row), *lines.Peek());
     } else {
-      return listing_.rows.empty() && IsRule(line->text);
+      ReadRemark(whole);
     }
-    return true;
+    return wrapped ? 2 : 1;
   }
 
   // Source code can be any text, so only its indent or a further row shows that a line belongs.

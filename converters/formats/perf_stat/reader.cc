@@ -3,6 +3,7 @@
 #include <string>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "converters/base/status.h"
@@ -75,7 +76,9 @@ class StatReader final : public SectionReader {
       ReadFooter(line.text);
     } else {
       if (!started_) separator_ = SeparatorOf(line.text);
-      ReadRow(line);
+      const std::string whole = Unwrapped(lines);
+      ReadRow({whole, line.number, line.unterminated});
+      if (whole.size() > line.text.size()) lines.Advance();
     }
     started_ = true;
     lines.Advance();
@@ -112,6 +115,18 @@ class StatReader final : public SectionReader {
   }
 
  private:
+  // The current row, with the end of its metric if mail has wrapped that to the next line.
+  std::string Unwrapped(LineReader& lines) const {
+    const auto is_known = [](absl::string_view line) {
+      return line.empty() || IsFooter(line) || ParsePlainRow(line).has_value();
+    };
+    const absl::string_view next = lines.Text(1);
+    const bool wrapped = !separator_.has_value() && absl::StrContains(lines.Text(), '#') &&
+                         !is_known(next) && !absl::StrContains(next, '#') && !IsBoundary(next) &&
+                         !ParseTitle(next).has_value() && is_known(lines.Text(2));
+    return wrapped ? absl::StrCat(lines.Text(), " ", next) : std::string(lines.Text());
+  }
+
   void ReadRow(const Line& line) {
     const std::optional<Row> row = ParseRow(line.text, separator_);
     if (!row.has_value()) {

@@ -119,6 +119,15 @@ TEST(Annotate, AFunctionThatComesAgainIsAnotherSection) {
   EXPECT_EQ(Read(text + text).sections.size(), 2);
 }
 
+TEST(Annotate, MailMayWrapATitleOrASymbol) {
+  const std::string name = "bakery::Oven<int, char const*>::operator()(int)";
+  const Profile profile =
+      Read(absl::StrCat(AnnotateTitle("Percent", "7\nsamples, percent: local period"),
+                        "  : 5   00000000000013d2 <", name, "\nconst>:\n 100.00 : 13d2: nop\n"))
+          .profile;
+  EXPECT_EQ(Stacks(profile, "samples"), (Weights{{name + " const", 7}}));
+}
+
 TEST(Annotate, TheHeadOfAReportIsNotClaimed) {
   EXPECT_EQ(ErrorOf("Samples: 4K of event 'cycles', Event count (approx.): 9\n"
                     "Overhead  Command  Shared Object  Symbol\n  99.00%  a  /bin/a  [.] main\n",

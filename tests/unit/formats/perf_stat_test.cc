@@ -106,6 +106,13 @@ TEST(Stat, ABlockWithNothingCountedIsRefused) {
               HasSubstr("in:3: nothing was counted"));
 }
 
+TEST(Stat, MailMayWrapAMetric) {
+  const Reading reading =
+      Read(StatBlock("9 cycles # 1.0\nGHz (50.00%)\n              8      cs\n"));
+  EXPECT_THAT(Types(reading.profile), ElementsAre("cs/count", "cycles/count"));
+  EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("estimated"));
+}
+
 TEST(Stat, ProseIsNoCounter) {
   EXPECT_THAT(ErrorOf("3 files changed\n12 warnings\n4 errors (see above)\n1,apple,pear\n"),
               HasSubstr("no profile found"));

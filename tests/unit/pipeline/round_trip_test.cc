@@ -39,6 +39,12 @@ Keeps WhatIsKeptBy(absl::string_view format) {
   return folded;
 }
 
+// As a report names a frame by its address.
+std::string WithoutLeadingZeros(std::string name) {
+  while (absl::StartsWith(name, "0x0") && name.size() > 3) name.erase(2, 1);
+  return name;
+}
+
 // The weight of each sample, by all of it that the format keeps.
 class KeptView {
  public:
@@ -67,7 +73,7 @@ class KeptView {
       // Each format has its own name for a frame that has none.
       const std::string name = profile.FrameName(frame);
       const bool nameless = absl::StartsWith(name, "[") && name != kNotShown;
-      absl::StrAppend(&key, nameless ? "?" : name, ";");
+      absl::StrAppend(&key, nameless ? "?" : WithoutLeadingZeros(name), ";");
     }
     const std::string comm = profile.LabelText(profile.labels_of(sample), kCommLabel);
     if (keeps_.comm_as_frame && !comm.empty()) absl::StrAppend(&key, comm, ";");
