@@ -34,7 +34,9 @@ uint32_t CallTree::Child(uint32_t parent, NameId name) {
     outermost = boxes_[above].name != name;
   }
   if (outermost) function.outermost.push_back(it->second);
-  boxes_.push_back({parent, name, thread, &function, outermost});
+  Function* host = names_.IsInlined(name) ? boxes_[parent].owner : nullptr;
+  boxes_.push_back(
+      {parent, name, thread, &function, host != nullptr ? host : &function, outermost});
   return it->second;
 }
 
@@ -62,15 +64,15 @@ bool CallTree::AddStacks(double noise, int type, Ledger& ledger) {
   };
   absl::flat_hash_map<const Function*, double> claims;
   for (const Box& box : boxes_) {
-    if (may_be_own(box)) claims[box.function] += box.unexplained();
+    if (may_be_own(box)) claims[box.owner] += box.unexplained();
   }
   bool estimated = false;
   std::vector<StackId> stacks(boxes_.size());
   for (size_t i = 1; i < boxes_.size(); ++i) {
     Box& box = boxes_[i];
     if (box.parent != 0) stacks[i] = ledger.Push(stacks[box.parent], box.name);
-    if (may_be_own(box) && box.function->has_row) {
-      const double share = box.function->unplaced_self() / claims[box.function];
+    if (may_be_own(box) && box.owner->has_row) {
+      const double share = box.owner->unplaced_self() / claims[box.owner];
       const double own = box.unexplained() * std::min(1.0, share);
       if (own > noise) box.self = box.unexplained() - own <= noise ? box.unexplained() : own;
     } else if (may_be_own(box) && !box.folded) {

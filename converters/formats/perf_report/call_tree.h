@@ -34,6 +34,7 @@ class CallTree {
     NameId name = kNoName;
     LabelSetId thread = 0;
     Function* function = nullptr;
+    Function* owner = nullptr;  // Whose Self its own weight is: for inlined code, the host's.
     bool outermost = false;
     bool folded = false;
     double weight = 0;
@@ -42,6 +43,8 @@ class CallTree {
 
     double unexplained() const { return std::max(0.0, weight - self - below); }
   };
+
+  explicit CallTree(const Names& names) : names_(names) {}
 
   Function& FunctionOf(LabelSetId thread, NameId name);
   uint32_t Top(LabelSetId thread);
@@ -68,6 +71,7 @@ class CallTree {
     double weight;
   };
 
+  const Names& names_;
   std::vector<Box> boxes_{1};
   std::deque<Function> functions_;
   absl::flat_hash_map<std::pair<LabelSetId, NameId>, Function*> function_index_;

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "absl/container/flat_hash_map.h"
+#include "converters/formats/perf_report/cut_chains.h"
 #include "converters/formats/perf_report/stacks.h"
 
 namespace profconv::perf_report {
@@ -26,6 +27,7 @@ using PathKey = std::pair<LabelSetId, StackId>;
 std::vector<Path> CollectPaths(const Recovery& recovery) {
   std::vector<Path> paths;
   absl::flat_hash_map<PathKey, size_t> index;
+  const CutChains cuts(recovery);
   for (uint32_t row = 0; row < recovery.table.entries.size(); ++row) {
     const Entry& entry = recovery.table.entries[row];
     const LabelSetId thread = recovery.ledger.ThreadOf(entry);
@@ -34,8 +36,7 @@ std::vector<Path> CollectPaths(const Recovery& recovery) {
       const bool is_inner = end + 1 < entry.tree.size() && entry.tree[end + 1].parent == end;
       if (remainders[end] <= (is_inner ? 3 * recovery.weighing.rounding : 0)) continue;
       Path path{thread, 0, 0, row, remainders[end]};
-      if (entry.tree[end].folded || (is_inner && !recovery.weighing.unpruned))
-        path.stack = recovery.ledger.PushHidden(0);
+      if (cuts.MayLackCallers(entry.tree, end)) path.stack = recovery.ledger.PushHidden(0);
       for (size_t i = end; i != 0; i = entry.tree[i].parent, ++path.depth)
         path.stack = recovery.ledger.Push(path.stack, entry.tree[i].name);
       const auto [it, added] = index.try_emplace(PathKey(thread, path.stack), paths.size());
@@ -45,7 +46,8 @@ std::vector<Path> CollectPaths(const Recovery& recovery) {
                  recovery.table.entries[same.entry].symbol == entry.symbol) {
         same.weight += path.weight;
       } else if (entry.self > 0) {
-        // An unresolved leaf has two rows for the same samples: its offset's, and its address's.
+        // Two rows have the same samples: a function and the code inlined into it, or an unresolved
+        // leaf's offset and its address. The one with Self has them.
         same.entry = row;
       }
     }
@@ -66,7 +68,9 @@ void SubtractLonger(std::vector<Path>& paths, const Ledger& ledger) {
       const bool innermost = std::exchange(last_seen_in[ledger.leaf(stack)], &path) != &path;
       const auto shorter =
           innermost && stack != path.stack ? index.find(PathKey(path.thread, stack)) : index.end();
-      if (shorter != index.end()) shorter->second->weight -= path.weight;
+      // A sample is in a row once.
+      if (shorter != index.end() && shorter->second->entry != path.entry)
+        shorter->second->weight -= path.weight;
     }
   }
 }

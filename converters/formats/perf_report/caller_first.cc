@@ -22,15 +22,17 @@ namespace {
 
 // What the own chains of a row's tree come to.
 struct OwnChains {
-  std::vector<double> ends;  // For each node, the weight of the own chains that stop there.
-  double whole = 0;          // Those that stop at the symbol.
+  std::vector<double> ends;     // For each node, the weight of the own chains that stop there,
+  std::vector<bool> at_symbol;  // and whether that is in the row's function.
+  double whole = 0;             // Of those that stop there.
   double slack = 0;
 };
 
 OwnChains FindOwnChains(const Recovery& recovery, const Entry& entry) {
   const Tree& tree = entry.tree;
-  const Names& names = recovery.table.names;
-  OwnChains own{Remainders(tree), 0, recovery.scale.rounding};
+
+  OwnChains own{Remainders(tree), EndsInSymbol(recovery.table.names, entry), 0,
+                recovery.scale.rounding};
   // Under a root named S, own chains are mixed in only where S is the outermost frame recorded.
   double mixed = entry.self - entry.children;
   for (size_t i = 1; i < tree.size(); ++i)
@@ -38,7 +40,7 @@ OwnChains FindOwnChains(const Recovery& recovery, const Entry& entry) {
   bool among_callees = false;
   for (size_t i = 1; i < tree.size(); ++i) {
     if (tree[i].parent == 0) among_callees = tree[i].name == entry.symbol;
-    const bool is_symbol = names.Same(entry.symbol, tree[i].name);
+    const bool is_symbol = own.at_symbol[i];
     const bool is_leaf = i + 1 == tree.size() || tree[i + 1].parent != i;
     double& end = own.ends[i];
     if (among_callees)
@@ -171,7 +173,7 @@ class Assembler {
     // Periods are more exact than the row. Rounded percentages, and counts, add up to it.
     const bool exact = !recovery_.table.percent_values && !recovery_.weighing.counted;
     for (size_t i = 1; i < entry.tree.size(); ++i) {
-      if (!names_.Same(entry.symbol, entry.tree[i].name)) continue;
+      if (!own.at_symbol[i]) continue;
       ledger_.Add(stacks[i], threads_[row], recovery_.type,
                   own.ends[i] * (exact ? 1 : entry.self / own.whole));
     }
@@ -241,13 +243,13 @@ class Assembler {
     CallTree::Function& function = tree_.FunctionOf(threads_[row], symbols_[row]);
     for (size_t i = 1; i < entry.tree.size(); ++i) {
       if (own.ends[i] == 0) continue;
-      if (!names_.Same(entry.symbol, entry.tree[i].name)) {
+      if (!own.at_symbol[i]) {
         tree_.AddPending(boxes[i], function, entry, own.ends[i]);
         continue;
       }
       tree_[boxes[i]].self += own.ends[i];
       function.placed_self += own.ends[i];
-      if (tree_[boxes[i]].function != &function) function.placed += own.ends[i];
+      if (tree_[boxes[i]].owner != &function) function.placed += own.ends[i];
     }
   }
 
@@ -260,11 +262,24 @@ class Assembler {
     return tree_.FindChild(tree_.Top(threads_[row]), symbols_[row]) != 0;
   }
 
+  // Weight that is still free goes first to the rows that have most to show for being outermost.
+  int Precedence(size_t row) {
+    const Entry& entry = entries_[row];
+    const uint32_t top = tree_.Top(threads_[row]);
+    const auto starts_chains = [&](const Node& node) {
+      return tree_.FindChild(top, node.name) != 0;
+    };
+    if (!ShowsCallees(entry)) return 4;
+    if (StartsChains(row)) return DepthOf(row) == 0 ? 0 : 2;
+    return DepthOf(row) == 0 && std::any_of(entry.tree.begin(), entry.tree.end(), starts_chains)
+               ? 1
+               : 3;
+  }
+
   std::vector<size_t> CallersFirst() {
-    std::vector<std::tuple<bool, uint32_t, bool, double, size_t>> keys;
+    std::vector<std::tuple<int, uint32_t, double, size_t>> keys;
     for (size_t row = 0; row < entries_.size(); ++row) {
-      keys.emplace_back(!ShowsCallees(entries_[row]), DepthOf(row), !StartsChains(row),
-                        -entries_[row].children, row);
+      keys.emplace_back(Precedence(row), DepthOf(row), -entries_[row].children, row);
     }
     std::sort(keys.begin(), keys.end());
     std::vector<size_t> rows(keys.size());
@@ -291,11 +306,10 @@ class Assembler {
     const double lacking =
         std::max(0.0, function.children - function.placed - function.pending_self);
 
-    // A function that no tree shows a caller of is a root if chains start with it, or if it is too
-    // large to be hidden in what has been placed. Any other can only have weight that is still
-    // free.
+    // A function that no tree shows a caller of, and that is too large to be hidden in what has
+    // been placed, is a root. Any other can only have weight that is still free.
     const bool uncalled = shows_callees && DepthOf(row) == 0;
-    const bool is_root = uncalled && (StartsChains(row) || lacking > group.hidden + noise_);
+    const bool is_root = uncalled && lacking > group.hidden + noise_;
     const double room = std::min(free_, group.listed + unlisted_ - tree_[top].weight);
     double added = is_root ? lacking : std::min(lacking, room);
     // The callees of a row that does not show them may be other rows.
@@ -303,10 +317,12 @@ class Assembler {
       added = std::min(added,
                        function.unplaced_self() - function.pending_self - UnexplainedAt(function));
 
-    uint32_t target = function.outermost.size() == 1 ? function.outermost[0] : 0;
+    uint32_t target = function.outermost.size() == 1 ? function.outermost[0]
+                                                     : tree_.FindChild(top, symbols_[row]);
     if (added > noise_) {
       // In an excerpt, the rows of its callers may have been left out.
-      const bool at_top = is_root && (StartsChains(row) || !recovery_.table.header.inferred);
+      const bool at_top =
+          (uncalled && StartsChains(row)) || (is_root && !recovery_.table.header.inferred);
       const uint32_t parent = at_top ? top : tree_.Child(top, kHidden);
       if (!at_top) tree_.Raise(parent, added);
       target = tree_.Child(parent, symbols_[row]);
@@ -349,7 +365,7 @@ class Assembler {
   absl::flat_hash_map<Key, NameId> root_above_;
   absl::flat_hash_map<Key, uint32_t> depths_;
   absl::flat_hash_map<LabelSetId, Group> groups_;
-  CallTree tree_;
+  CallTree tree_{names_};
   double unlisted_ = 0;  // The Self of rows that are not in the text.
   double free_ = 0;      // What is not in the tree yet.
 };

@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "converters/base/status.h"
 #include "converters/formats/perf_common/names.h"
+#include "converters/formats/perf_report/flat_chains.h"
 #include "converters/formats/perf_report/names.h"
 #include "converters/formats/perf_report/stacks.h"
 #include "converters/model/samples.h"
@@ -57,9 +58,32 @@ bool RowsOverlap(const Table& table, const Scale& scale) {
   return std::any_of(table.entries.begin(), table.entries.end(), has_callees);
 }
 
+// Whether a row's symbol has branches below it in one of its own chains.
+bool HasRecursion(const Table& table) {
+  return std::any_of(table.entries.begin(), table.entries.end(), [](const Entry& entry) {
+    const auto is_below_symbol = [&](const Node& node) {
+      const Node& parent = entry.tree[node.parent];
+      return node.kind != Node::kRun && parent.parent != 0 && parent.name == entry.symbol;
+    };
+    return entry.self > 0 && std::any_of(entry.tree.begin(), entry.tree.end(), is_below_symbol);
+  });
+}
+
 void AddTrees(const Recovery& recovery, int samples_type, Diagnostics& diagnostics) {
   const Table& table = recovery.table;
   const bool overlap = table.has_children() && RowsOverlap(table, recovery.scale);
+  if (recovery.weighing.uneven) {
+    diagnostics.Report(
+        Code::kEstimated,
+        "the trees count samples, which differ in period; a branch was given its share by count",
+        table.line);
+  }
+  if (recovery.style.fractal && recovery.style.caller_first && HasRecursion(table)) {
+    diagnostics.Report(Code::kEstimated,
+                       "a fractal tree does not show the weight of a function that goes on to call "
+                       "itself; the innermost call has it",
+                       table.line);
+  }
   if (!overlap) return AddOwnStacks(recovery, table.has_children() ? -1 : samples_type);
   if (table.layout == Layout::kNone || !table.has_symbols) {
     diagnostics.Report(
@@ -145,6 +169,7 @@ absl::Status Events::Add(Table& table) {
   }
   if (table.entries.empty()) return absl::OkStatus();
   UnifyNames(table, diagnostics);
+  SeparateFlatChains(table);
   const Style style = InferStyle(table, context_.graph, diagnostics);
   // The row that stands in for a missing one has figures for one event only.
   for (size_t member = 0; member < table.entries[0].figures.size(); ++member) {

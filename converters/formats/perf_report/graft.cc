@@ -9,7 +9,7 @@ namespace {
 
 // Where perf prunes, it drops branches below 0.5%. One function may be in a few of them.
 constexpr double kPrunedShare = 0.01;
-// A function with more callers than this is not worth the search: any of them could hide a branch.
+// A function with more callers than this is not worth the search.
 constexpr size_t kMaxOtherBoxes = 256;
 
 // The part of a row's tree under its own symbol, with siblings of one name added up: overloads, and
@@ -40,14 +40,14 @@ struct Twin {
   double weight = 0;
   uint32_t box = 0;              // Under the target, or 0.
   std::vector<uint32_t> others;  // Under the function's other boxes.
-  double concealed = 0;          // How much of a callee those could have without showing it.
+  double concealed = 0;          // How much of a callee those could have folded away.
 };
 
 // The weight that ends at a node, which a fractal share or an only child leaves out.
 double OwnWeight(const Twin& twin, CallTree& tree, bool& estimated) {
   double own = tree[twin.box].self;
   for (const uint32_t other : twin.others) own += tree[other].self;
-  const CallTree::Function& function = *tree[twin.box].function;
+  const CallTree::Function& function = *tree[twin.box].owner;
   estimated |= own == 0 && (!function.has_row || function.unplaced_self() > 0);
   if (own > 0 || function.children <= 0) return own;
   return function.unplaced_self() * std::min(1.0, twin.weight / function.children);
@@ -69,8 +69,10 @@ Graft GraftCallees(const Recovery& recovery, const Entry& entry, uint32_t target
   for (size_t i = 0; i < callees.size(); ++i) {
     const Node& node = callees[i];
     Twin& twin = twins[i];
-    graft.hidden +=
-        node.folded ? remainders[i] : std::min(remainders[i], recovery.scale.total * kPrunedShare);
+    // The flat layouts prune whole chains, so any amount can be missing at their top.
+    graft.hidden += node.folded || recovery.table.layout == Layout::kChains
+                        ? remainders[i]
+                        : std::min(remainders[i], recovery.scale.total * kPrunedShare);
     if (i > 0) {
       const Twin& parent = twins[node.parent];
       if (parent.box == 0 || node.name == kHidden || callees[node.parent].value <= 0) continue;
@@ -100,7 +102,8 @@ Graft GraftCallees(const Recovery& recovery, const Entry& entry, uint32_t target
                          box.function->children + recovery.scale.rounding - box.function->placed);
       if (raise > 0) tree.Raise(twin.box, raise);
     }
-    for (const uint32_t other : twin.others) twin.concealed += tree[other].unexplained();
+    for (const uint32_t other : twin.others)
+      twin.concealed += tree[other].folded ? tree[other].unexplained() : 0;
     tree[twin.box].folded = node.folded || (i == 0 && callees.size() == 1);
   }
   return graft;

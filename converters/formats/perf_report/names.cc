@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "converters/formats/perf_common/names.h"
+#include "converters/formats/perf_report/tree_line.h"
 #include "converters/text/words.h"
 #include "profconv/ir.pb.h"
 
@@ -26,14 +28,10 @@ Renaming Identity(const Names& names) {
   return renaming;
 }
 
-// "work t.c:7" and "work +16" give "work".
 absl::string_view WithoutSource(absl::string_view name) {
-  absl::string_view rest = name;
-  const absl::string_view word = TakeLastWord(rest);
-  const size_t mark = word.find_last_of(":+");
-  return !rest.empty() && mark != word.npos && IsDigits(word.substr(mark + 1))
-             ? TrimRight(rest)
-             : perf::WithoutOffset(name);
+  if (!HasSource(name)) return perf::WithoutOffset(name);
+  TakeLastWord(name);
+  return TrimRight(name);
 }
 
 // The names of a JIT end the same way, so this is only for names that then match a row's.
@@ -50,10 +48,26 @@ void DropSources(Table& table) {
   for (NameId id = kHidden + 1; id < renaming.size(); ++id) {
     const absl::string_view text = table.names[id].text;
     if (symbols.contains(text)) continue;
-    renaming[id] = table.names.Intern(WithoutSource(text));
-    table.names[renaming[id]].marks |= table.names[id].marks & ir::INLINED;
+    renaming[id] = table.names.Intern(
+        absl::StrCat(WithoutSource(text), table.names.IsInlined(id) ? " (inlined)" : ""));
   }
   Rename(renaming, table);
+}
+
+// With -t, a row has a dot where its symbol has the separator, but the trees do not.
+void RestoreSeparators(Table& table) {
+  const char separator = table.header.separator;
+  if (separator == 0) return;
+  absl::flat_hash_map<std::string, NameId> dotted;
+  for (NameId id = kHidden + 1; id < table.names.size(); ++id) {
+    std::string text = table.names[id].text;
+    std::replace(text.begin(), text.end(), separator, '.');
+    if (text != table.names[id].text) dotted.emplace(std::move(text), id);
+  }
+  for (Entry& entry : table.entries) {
+    if (const auto it = dotted.find(table.names[entry.symbol].text); it != dotted.end())
+      entry.symbol = it->second;
+  }
 }
 
 // -w and a narrow window cut a row's symbol with no sign, but its tree has it in full.
@@ -126,6 +140,7 @@ void DescribeNames(Table& table) {
 }  // namespace
 
 void UnifyNames(Table& table, Diagnostics& diagnostics) {
+  RestoreSeparators(table);
   DropSources(table);
   if (table.header.Has(Role::kSymbol)) CompleteSymbols(table);
   CompleteClipped(table, diagnostics);

@@ -98,11 +98,15 @@ class Solver {
   void Try(Path path, uint32_t row, size_t depth) {
     steps_ -= static_cast<int64_t>(path.size());
     std::vector<uint32_t> moved;
-    const size_t changed = depth;
+    size_t changed = depth;
     const uint32_t end = std::min<size_t>(row + kTrialRows, tree_.size());
-    // Once a row goes above the change, the trial has rejoined the solution.
-    while (row < end && depth >= changed) {
-      if (path[depth - 1].node != tree_[row].parent) moved.push_back(row);
+    while (row < end) {
+      if (path[depth - 1].node != tree_[row].parent) {
+        moved.push_back(row);
+        changed = std::min(changed, depth);
+      } else if (depth < changed) {
+        break;  // A row in its own place, above all changes: the trial has rejoined the solution.
+      }
       Attach(path, row++, depth);
       --steps_;
       if (row < end) depth = DeepestFit(path, row, path.size());

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "converters/formats/perf_report/cut_chains.h"
 #include "converters/formats/perf_report/stacks.h"
 
 namespace profconv::perf_report {
@@ -13,10 +14,10 @@ struct Share {
 
 class OwnStacks {
  public:
-  OwnStacks(const Recovery& recovery, const Entry& entry)
+  OwnStacks(const Recovery& recovery, const CutChains& cuts, const Entry& entry)
       : table_(recovery.table),
         ledger_(recovery.ledger),
-        unpruned_(recovery.weighing.unpruned),
+        cuts_(cuts),
         entry_(entry),
         tree_(entry.tree),
         remainders_(Remainders(entry.tree)),
@@ -34,14 +35,16 @@ class OwnStacks {
     std::vector<Share> shares;
     std::vector<StackId> stacks(tree_.size());
     if (table_.rowless) stacks[0] = ledger_.PushHidden(0);
+    const std::vector<bool> ends_in_symbol = EndsInSymbol(table_.names, entry_);
     for (size_t i = 0; i < tree_.size(); ++i) {
       const StackId caller = stacks[tree_[i].parent];
       if (i > 0) stacks[i] = ledger_.Push(caller, tree_[i].name);
       if (remainders_[i] <= 0) continue;
       StackId stack = stacks[i];
       if (table_.has_symbols) {
-        const bool whole = i > 0 && table_.names.Same(entry_.symbol, tree_[i].name);
-        stack = ledger_.PushRow(whole ? caller : ledger_.PushHidden(stack), entry_);
+        const bool is_row = i > 0 && table_.names.Same(entry_.symbol, tree_[i].name);
+        if (is_row || !ends_in_symbol[i])
+          stack = ledger_.PushRow(is_row ? caller : ledger_.PushHidden(stack), entry_);
       } else if (i == 0 || tree_[i].folded) {
         stack = ledger_.PushHidden(stack);
       }
@@ -54,16 +57,24 @@ class OwnStacks {
     std::vector<Share> shares;
     for (size_t end = 0; end < tree_.size(); ++end) {
       if (remainders_[end] <= 0) continue;
-      // Weight that stops where other weight goes on was either pruned, or recorded without
-      // callers.
-      const bool cut = tree_[end].folded || (children_[end] > 0 && (!unpruned_ || end == 0));
-      StackId stack = cut && tree_[end].name != kHidden ? ledger_.PushHidden(0) : 0;
-      for (size_t i = end; i != 0; i = tree_[i].parent) {
-        const bool is_row = tree_[i].parent == 0 && table_.has_symbols &&
-                            table_.names.Same(entry_.symbol, tree_[i].name);
-        if (!is_row) stack = ledger_.Push(stack, tree_[i].name);
-      }
+      std::vector<NameId> frames;  // Outermost first.
+      for (size_t i = end; i != 0; i = tree_[i].parent) frames.push_back(tree_[i].name);
+      // The row's own frame comes before the code that is inlined into it.
+      const auto is_row = [&](NameId name) {
+        return table_.has_symbols && table_.names.Same(entry_.symbol, name);
+      };
+      auto inlined = frames.end();
+      while (inlined != frames.begin() && table_.names.IsInlined(inlined[-1]) &&
+             !is_row(inlined[-1]))
+        --inlined;
+      const auto callers_end =
+          inlined != frames.begin() && is_row(inlined[-1]) ? inlined - 1 : inlined;
+
+      StackId stack = cuts_.MayLackCallers(tree_, end) ? ledger_.PushHidden(0) : 0;
+      for (auto name = frames.begin(); name != callers_end; ++name)
+        stack = ledger_.Push(stack, *name);
       if (table_.has_symbols || table_.rowless) stack = ledger_.PushRow(stack, entry_);
+      for (auto name = inlined; name != frames.end(); ++name) stack = ledger_.Push(stack, *name);
       shares.push_back({stack, remainders_[end]});
     }
     return shares;
@@ -72,7 +83,7 @@ class OwnStacks {
  private:
   const Table& table_;
   Ledger& ledger_;
-  bool unpruned_;
+  const CutChains& cuts_;
   const Entry& entry_;
   const Tree& tree_;
   std::vector<double> remainders_;
@@ -98,10 +109,11 @@ void ShareOut(double value, const std::vector<Share>& shares, LabelSetId labels,
 void AddOwnStacks(const Recovery& recovery, int samples_type) {
   const Table& table = recovery.table;
   Ledger& ledger = recovery.ledger;
+  const CutChains cuts(recovery);
   for (const Entry& entry : table.entries) {
     std::vector<Share> shares;
     if (!entry.tree.empty()) {
-      const OwnStacks stacks(recovery, entry);
+      const OwnStacks stacks(recovery, cuts, entry);
       shares = recovery.style.caller_first ? stacks.CallerFirst() : stacks.CalleeFirst();
     }
     if (shares.empty()) {

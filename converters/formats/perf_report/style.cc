@@ -90,26 +90,32 @@ int VoteByLandmarks(const Table& table) {
 }
 
 struct Shape {
-  bool other_root = false;       // A chain starts with something other than the row's symbol,
-  bool ends_in_symbol = false;   // and one of those ends in it.
-  bool ends_elsewhere = false;   // A chain ends in something else.
+  bool other_root = false;      // A chain starts with something other than the row's symbol,
+  bool ends_in_symbol = false;  // and one of those ends in it.
+  bool ends_elsewhere = false;  // A chain ends in something else.
+  bool inlined_root = false;
   bool valued_own_root = false;  // A chain starts with the symbol, and has less than the row.
 };
 
 Shape ShapeOf(const Table& table, const Entry& entry) {
   const Tree& tree = entry.tree;
+  const std::vector<bool> ends_in_symbol = EndsInSymbol(table.names, entry);
+  // In callee order, inlined code comes before the symbol that it is in.
+  enum Start : uint8_t { kUndecided, kSymbol, kOther };
+  std::vector<Start> start(tree.size(), kUndecided);
   Shape shape;
-  bool under_other = false;
   for (size_t i = 1; i < tree.size(); ++i) {
     const bool is_symbol = table.names.Same(entry.symbol, tree[i].name);
-    if (tree[i].parent == 0) {
-      under_other = !is_symbol && tree[i].name != kHidden;
-      shape.other_root |= under_other;
-      shape.valued_own_root |= is_symbol && tree[i].kind == Node::kValued;
-    }
+    start[i] = start[tree[i].parent];
+    if (start[i] == kUndecided && is_symbol) start[i] = kSymbol;
+    if (start[i] == kUndecided && tree[i].name != kHidden && !table.names.IsInlined(tree[i].name))
+      start[i] = kOther;
+    shape.other_root |= start[i] == kOther;
+    shape.inlined_root |= tree[i].parent == 0 && table.names.IsInlined(tree[i].name);
+    shape.valued_own_root |= is_symbol && tree[i].parent == 0 && tree[i].kind == Node::kValued;
     if (i + 1 < tree.size() && tree[i + 1].parent == i) continue;
-    shape.ends_in_symbol |= is_symbol && under_other;
-    shape.ends_elsewhere |= !is_symbol;
+    shape.ends_in_symbol |= ends_in_symbol[i] && start[i] == kOther;
+    shape.ends_elsewhere |= !ends_in_symbol[i];
   }
   return shape;
 }
@@ -126,6 +132,7 @@ int VoteBySymbol(const Table& table, const Entry& entry, bool may_omit) {
   const Figures& figures = entry.figures[0];
   if (!HasCallees(table, entry)) return shape.ends_elsewhere && !shape.ends_in_symbol ? -1 : 0;
   if (shape.ends_in_symbol && figures.self > 0) return 1;
+  if (shape.inlined_root) return 0;
   // In caller order, the samples that end in the symbol are kept apart from those that pass it.
   if (shape.valued_own_root && table.layout != Layout::kChains && !may_omit) return 1;
   const bool carries_all = entry.tree[1].kind != Node::kValued && table.layout != Layout::kChains;

@@ -11,7 +11,7 @@ namespace profconv::perf_report {
 Names::Names() {
   names_.emplace_back();
   Intern(kNotShown);
-  ids_["[...]"] = kHidden;
+  ids_[0]["[...]"] = ids_[1]["[...]"] = kHidden;
 }
 
 NameId Names::Intern(absl::string_view printed) {
@@ -26,21 +26,34 @@ NameId Names::Intern(absl::string_view printed) {
     }
   }
   if (printed.empty()) printed = kUnknown;
-  auto known = ids_.find(printed);
-  if (known == ids_.end()) {
-    name.text = std::string(printed);
-    const NameId id = names_.size();
-    known = ids_.emplace(names_.emplace_back(std::move(name)).text, id).first;
-  }
-  if (inlined && known->second != kHidden) names_[known->second].marks |= ir::INLINED;
-  return known->second;
+  auto& ids = ids_[inlined ? 1 : 0];
+  if (const auto known = ids.find(printed); known != ids.end()) return known->second;
+  name.text = std::string(printed);
+  if (inlined) name.marks |= ir::INLINED;
+  const NameId id = names_.size();
+  ids.emplace(names_.emplace_back(std::move(name)).text, id);
+  return id;
 }
+
+bool Names::IsInlined(NameId id) const { return (names_[id].marks & ir::INLINED) != 0; }
 
 bool Names::Same(NameId row, NameId frame) const {
   if (row == frame) return true;
+  // A function with an alias is marked as inlined in the trees, but not in its row.
+  if (IsInlined(frame) && names_[row].text == names_[frame].text) return true;
   const uint64_t a = names_[row].address;
   const uint64_t b = names_[frame].address;
   return a != 0 && b != 0 && ((a ^ b) & 0xfff) == 0;
+}
+
+std::vector<bool> EndsInSymbol(const Names& names, const Entry& entry) {
+  std::vector<bool> ends(entry.tree.size());
+  for (size_t i = 1; i < ends.size(); ++i) {
+    const Node& node = entry.tree[i];
+    ends[i] =
+        names.Same(entry.symbol, node.name) || (ends[node.parent] && names.IsInlined(node.name));
+  }
+  return ends;
 }
 
 std::vector<double> Remainders(const Tree& tree) {

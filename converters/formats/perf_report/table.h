@@ -38,8 +38,11 @@ class Names {
   };
 
   Names();
-  // Takes a name as it is printed, and drops "(inlined)" and the leading zeros of an address.
+  // Takes a name as it is printed, and drops the leading zeros of an address. A function that is
+  // marked "(inlined)" is another name with the same text.
   NameId Intern(absl::string_view printed);
+
+  bool IsInlined(NameId id) const;
 
   size_t size() const { return names_.size(); }
   Name& operator[](NameId id) { return names_[id]; }
@@ -51,7 +54,7 @@ class Names {
 
  private:
   std::deque<Name> names_;
-  absl::flat_hash_map<absl::string_view, NameId> ids_;
+  absl::flat_hash_map<absl::string_view, NameId> ids_[2];  // The second for inlined ones.
 };
 
 // One frame of a tree. Node 0 stands for the row itself, and a parent comes before its children.
@@ -98,8 +101,13 @@ struct Table {
   bool has_symbols = false;
   bool rowless = false;  // A tree was pasted without its row. One entry stands in for that.
   Layout layout = Layout::kNone;
+  bool flat = false;           // The chains are not folded to a line each.
   bool percent_values = true;  // In the trees. Else they are counts or periods.
 };
+
+// For each node of a row's tree, whether a chain from the caller that stops there ends in the row's
+// function: at its symbol, or in code that is inlined into it, whose Self is the function's.
+std::vector<bool> EndsInSymbol(const Names& names, const Entry& entry);
 
 // For each node, its value less its children's: the weight that ends there or is not shown.
 std::vector<double> Remainders(const Tree& tree);

@@ -93,6 +93,14 @@ bool IsEllipsis(absl::string_view line) {
   return word == "snip" || word == "etc" || word == "cut" || word == "…";
 }
 
+bool HasSource(absl::string_view name) {
+  absl::string_view word = TakeLastWord(name);
+  const bool bracketed = absl::ConsumeSuffix(&word, "]");
+  const size_t mark = word.find_last_of(bracketed ? "[" : ":+");
+  return !name.empty() && mark != word.npos &&
+         (bracketed ? IsHex : IsDigits)(word.substr(mark + 1));
+}
+
 bool IsFrameLike(absl::string_view name) {
   if (name.empty() || absl::StrContains("#`$-=|/", name[0]) ||
       absl::StrContains(".,:;?!", name.back()))
@@ -100,8 +108,7 @@ bool IsFrameLike(absl::string_view name) {
   if (!absl::StrContains(name, ' ')) return true;
   const absl::string_view first = FirstWord(name);
   return absl::StrContains(name, "::") || absl::EndsWith(name, "(inlined)") ||
-         first.find_first_of("(<") != first.npos ||
-         (absl::StrContains(name, ':') && IsDigit(name.back()) && first.back() != ':');
+         first.find_first_of("(<") != first.npos || (first.back() != ':' && HasSource(name));
 }
 
 }  // namespace profconv::perf_report

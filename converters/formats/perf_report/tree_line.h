@@ -55,6 +55,9 @@ absl::string_view WithoutScrollBar(absl::string_view line, bool& clipped);
 // Whether someone has put this where they left lines out: "...", "[...]", "<snip>".
 bool IsEllipsis(absl::string_view line);
 
+// Whether a name ends as -g address makes it: "work t.c:7", "work +16" or "work t[11b6]".
+bool HasSource(absl::string_view name);
+
 // Whether text with nothing else to vouch for it could be a frame.
 bool IsFrameLike(absl::string_view name);
 

@@ -137,6 +137,7 @@ bool TreeParser::AddChainLine(const TableLine& line) {
   const std::optional<Value> value = is_zero_frame ? std::nullopt : TakeValue(parsed.name);
   if (value.has_value() && parsed.name.empty()) {  // Flat.
     chain_value_ = value;
+    table_.flat = true;
     in_flat_chain_ = false;
   } else if (value.has_value()) {  // Folded.
     const char separator = table_.header.separator != 0 ? table_.header.separator : ';';

@@ -28,7 +28,7 @@ int64_t FindEqualSamples(const Table& table, const Style& style) {
     see(entry.figures[0].self);
     see(entry.figures[0].children);
     for (const Node& node : entry.tree) {
-      if (node.kind == Node::kValued && table.percent_values && !style.fractal)
+      if (node.kind == Node::kValued && table.percent_values && !style.fractal && !table.flat)
         see(std::min(node.value, 100.0));
     }
   }
@@ -134,7 +134,10 @@ class TreeWeigher {
       room[node.parent] += slack - node.value;
       // Samples differ in weight, so with Children a count is only roughly a share.
       if (room[node.parent] < 0 && !(result_.counted && table_.has_children())) return false;
+      result_.uneven |= room[node.parent] < 0;
     }
+    result_.uneven |= result_.counted && std::abs(unit - counting_.weight) * PrintedSum(tree) >
+                                             (scale_.rounding + result_.rounding) * unit;
     return true;
   }
 

@@ -35,7 +35,8 @@ Scale ScaleOf(const Table& table, const Style& style, size_t member);
 struct Weighing {
   double rounding = 0;    // Of a node's weight.
   bool unpruned = false;  // The trees show branches so small that none can have been left out.
-  bool counted = false;   // The trees' values were numbers of samples.
+  bool counted = false;   // The trees' values were numbers of samples,
+  bool uneven = false;    // which differ in weight.
 };
 
 // Sets the weights of the entries and of their nodes, and puts back a first frame that perf left

@@ -178,7 +178,10 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   if (IsChainIndented(line) && IsTellingFrame(line)) return Match::kLikely;
   const Head head = ParseHead(line);
   if (head.time.has_value()) {
-    const bool whole = !head.event.empty() && !head.tid.empty();
+    // Mail may have wrapped the head before its event.
+    const bool has_event =
+        !head.event.empty() || (head.period && absl::EndsWith(FirstWord(next), ":"));
+    const bool whole = has_event && !head.tid.empty();
     if (whole || IsSideBand(line) || IsTellingFrame(next)) return Match::kCertain;
     const bool repeats = ParseHead(next).time.has_value() &&
                          (!head.event.empty() || !head.tid.empty() || IsOneLineRecord(line));

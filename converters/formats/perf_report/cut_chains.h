@@ -1,0 +1,25 @@
+// Tells which chains in callee order stop short of the outermost caller, since perf prunes the
+// branches of a graph without a trace.
+
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "converters/formats/perf_report/stacks.h"
+
+namespace profconv::perf_report {
+
+class CutChains {
+ public:
+  explicit CutChains(const Recovery& recovery);
+
+  // For the weight that stops at node `end`.
+  bool MayLackCallers(const Tree& tree, size_t end) const;
+
+ private:
+  bool prunes_silently_;
+  std::vector<bool> is_called_;  // For each name, whether any tree shows a caller of it.
+};
+
+}  // namespace profconv::perf_report
