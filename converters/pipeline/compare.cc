@@ -56,6 +56,8 @@ absl::StatusOr<Conversion> Compare(const std::string& before, const std::string&
     };
   });
   for (const absl::StatusOr<DiffSide>& side : sides) RETURN_IF_ERROR(side.status());
+  if (sides[1]->profile.sample_count() == 0) RETURN_IF_ERROR(CheckSamplesLeft(sides[0]->profile));
+  RETURN_IF_ERROR(loader.transformer().CheckGroups({&sides[0]->profile, &sides[1]->profile}));
 
   Conversion conversion{.from = outcomes[0].conversion.from, .inputs = 2};
   if (outcomes[1].conversion.from != conversion.from)
@@ -67,7 +69,6 @@ absl::StatusOr<Conversion> Compare(const std::string& before, const std::string&
   RETURN_IF_ERROR(InFile(InputName(after), comparison.status()));
   ASSIGN_OR_RETURN(Profile profile, both ? std::move(*comparison).SideBySide()
                                          : std::move(*comparison).Difference());
-  RETURN_IF_ERROR(CheckSamplesLeft(profile));
   loader.observer().BeginWriting(output);
   RETURN_IF_ERROR(std::move(destination).Write(profile, loader, conversion));
   return conversion;

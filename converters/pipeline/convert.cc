@@ -33,12 +33,11 @@ class MergeRun {
     if (conversion_.inputs == 0) return InputError("none of the inputs could be read");
     conversion_.from = absl::StrJoin(formats_, ", ");
     ASSIGN_OR_RETURN(Profile profile, std::move(merger_).Finish());
-    RETURN_IF_ERROR(CheckSamplesLeft(profile));
     if (conversion_.inputs > 1 && profile.type_name(profile.default_type()) == "share") {
       conversion_.diagnostics.Report(Code::kOverlap,
                                      "added up percentages, so each input weighs the same");
     }
-    RETURN_IF_ERROR(loader_.transformer().Arrange(profile));
+    RETURN_IF_ERROR(loader_.ArrangeResult(profile));
     return profile;
   }
 

@@ -105,9 +105,14 @@ absl::StatusOr<Reading> Loader::Filtered(const InputFile& file) const {
 
 absl::StatusOr<Reading> Loader::Arranged(const InputFile& file) const {
   ASSIGN_OR_RETURN(Reading reading, Filtered(file));
-  RETURN_IF_ERROR(InFile(InputName(file.path), CheckSamplesLeft(reading.profile)));
-  RETURN_IF_ERROR(InFile(InputName(file.path), transformer_.Arrange(reading.profile)));
+  RETURN_IF_ERROR(InFile(InputName(file.path), ArrangeResult(reading.profile)));
   return reading;
+}
+
+absl::Status Loader::ArrangeResult(Profile& profile) const {
+  RETURN_IF_ERROR(CheckSamplesLeft(profile));
+  RETURN_IF_ERROR(transformer_.CheckGroups({&profile}));
+  return transformer_.Arrange(profile);
 }
 
 absl::Status CheckSamplesLeft(const Profile& profile) {

@@ -26,6 +26,8 @@ class Loader {
   absl::StatusOr<Reading> Selected(const InputFile& file) const;
   absl::StatusOr<Reading> Filtered(const InputFile& file) const;
   absl::StatusOr<Reading> Arranged(const InputFile& file) const;
+  // The last step, for a profile that is all of the result and so must not be empty.
+  absl::Status ArrangeResult(Profile& profile) const;
 
   const ConvertOptions& options() const { return options_; }
   const Transformer& transformer() const { return transformer_; }

@@ -1,5 +1,6 @@
 #include "converters/pipeline/transformer.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -102,6 +103,16 @@ absl::Status Transformer::Arrange(Profile& profile) const {
   if (options_.reverse) RETURN_IF_ERROR(Reverse(profile));
   RETURN_IF_ERROR(GroupBy(group_keys_, profile));
   return options_.collapse.has_value() ? Collapse(*options_.collapse, profile) : absl::OkStatus();
+}
+
+absl::Status Transformer::CheckGroups(absl::Span<const Profile* const> profiles) const {
+  for (const std::string& key : group_keys_) {
+    const auto has_key = [&](const Profile* profile) { return CountLabelled(key, *profile) > 0; };
+    if (std::none_of(profiles.begin(), profiles.end(), has_key))
+      return InputError(
+          absl::StrCat("cannot group by ", Quoted(key), ": no sample has that label"));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace profconv

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "converters/model/detail.h"
 #include "converters/model/diagnostics.h"
 #include "converters/model/profile.h"
@@ -48,6 +49,9 @@ class Transformer {
   absl::Status Filter(Profile& profile) const { return FilterFrames(frames_, profile); }
   // 3. For the sum of the inputs: reversing, grouping and collapsing.
   absl::Status Arrange(Profile& profile) const;
+
+  // An error if a label to group by is in none of the profiles that make up a result.
+  absl::Status CheckGroups(absl::Span<const Profile* const> profiles) const;
 
   // Whether a writer may make comm the root frame, as it does unless roots have been chosen.
   bool leaves_roots_to_writer() const { return options_.group_by.empty(); }

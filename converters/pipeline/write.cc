@@ -1,5 +1,6 @@
 #include "converters/pipeline/write.h"
 
+#include <string>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -7,8 +8,20 @@
 #include "converters/io/compression.h"
 #include "converters/io/output.h"
 #include "converters/model/samples.h"
+#include "converters/transforms/arrange.h"
 
 namespace profconv {
+namespace {
+
+// Where perf's text is merged or compared with folded stacks, a command is a label in some samples
+// and a root frame in others. A writer that makes roots of labels would keep the two apart.
+bool HasCommandsBothWays(const Format& format, const Profile& profile) {
+  if (format.name != "folded" && format.name != "flamegraph") return false;
+  const size_t labelled = CountLabelled(kCommLabel, profile);
+  return labelled > 0 && labelled < profile.sample_count();
+}
+
+}  // namespace
 
 absl::Status CheckTerminal(const Encoding& encoding, const Sink& sink) {
   const bool binary = encoding.format->writer.binary || encoding.compression != Compression::kNone;
@@ -24,9 +37,14 @@ absl::Status WriteProfile(Profile& profile, const Encoding& encoding, const Writ
                                "neither pprof nor speedscope opens zstd; both open gzip");
   }
   if (!writer.needs.order) DropOrder(profile);
+  WriteContext adjusted = context;
+  if (context.comm_as_root && HasCommandsBothWays(*encoding.format, profile)) {
+    RETURN_IF_ERROR(GroupBy({std::string(kCommLabel)}, profile));
+    adjusted.comm_as_root = false;
+  }
   sink = Compressing(encoding.compression, std::move(sink));
   Output out(*sink);
-  RETURN_IF_ERROR(writer.write(profile, context, out));
+  RETURN_IF_ERROR(writer.write(profile, adjusted, out));
   RETURN_IF_ERROR(out.Flush());
   return sink->Close();
 }

@@ -14,7 +14,8 @@ namespace profconv {
 // A usage error if the encoding is binary and the sink is a terminal.
 absl::Status CheckTerminal(const Encoding& encoding, const Sink& sink);
 
-// Writes and closes the sink. Events are first summed, in place, if the writer needs no order.
+// Writes and closes the sink. The profile is first changed in place to suit the writer: events are
+// summed, if it needs no order.
 absl::Status WriteProfile(Profile& profile, const Encoding& encoding, const WriteContext& context,
                           std::unique_ptr<Sink> sink);
 

@@ -1,10 +1,8 @@
 #include "converters/transforms/arrange.h"
 
-#include <algorithm>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/model/copier.h"
 #include "converters/model/pair_index.h"
@@ -12,14 +10,6 @@
 
 namespace profconv {
 namespace {
-
-absl::Status CheckLabelExists(absl::string_view key, const Profile& profile) {
-  const auto& keys = profile.data().label_sets().key();
-  const auto is_key = [&](StringId id) { return profile.string(id) == key; };
-  if (profile.sample_count() == 0 || std::any_of(keys.begin(), keys.end(), is_key))
-    return absl::OkStatus();
-  return InputError(absl::StrCat("cannot group by ", Quoted(key), ": no sample has that label"));
-}
 
 StackId RootOf(absl::Span<const std::string> keys, LabelSetId labels, Rebuild& result) {
   StackId root = 0;
@@ -50,7 +40,6 @@ absl::Status Reverse(Profile& profile) {
 
 absl::Status GroupBy(absl::Span<const std::string> keys, Profile& profile) {
   if (keys.empty()) return absl::OkStatus();
-  for (const std::string& key : keys) RETURN_IF_ERROR(CheckLabelExists(key, profile));
   Rebuild result(profile);
   std::vector<StackId> roots(profile.label_set_count(), UINT32_MAX);
   std::vector<LocationId> frames;
@@ -70,6 +59,15 @@ absl::Status GroupBy(absl::Span<const std::string> keys, Profile& profile) {
   }
   RETURN_IF_ERROR(result.Into(profile));
   return Validate(profile.data());  // Stacks have grown.
+}
+
+size_t CountLabelled(absl::string_view key, const Profile& profile) {
+  std::vector<bool> has_key(profile.label_set_count());
+  for (LabelSetId id = 1; id < has_key.size(); ++id)
+    has_key[id] = !profile.LabelText(id, key).empty();
+  size_t count = 0;
+  for (const LabelSetId id : profile.data().samples().labels()) count += has_key[id] ? 1 : 0;
+  return count;
 }
 
 }  // namespace profconv

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstddef>
 #include <string>
 
 #include "absl/status/status.h"
@@ -14,8 +15,10 @@ namespace profconv {
 absl::Status Reverse(Profile& profile);
 
 // Puts a root frame under each stack for each of these labels that its sample has, the first
-// outermost. The frame is the command's name for comm, and "key=value" for any other. A label that
-// no sample has is an error.
+// outermost. The frame is the command's name for comm, and "key=value" for any other.
 absl::Status GroupBy(absl::Span<const std::string> keys, Profile& profile);
+
+// How many samples have a label.
+size_t CountLabelled(absl::string_view key, const Profile& profile);
 
 }  // namespace profconv

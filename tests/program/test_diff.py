@@ -52,6 +52,15 @@ class DiffTest(ProgramTest):
         self.profconv("diff", "v1", "v2", "-o", "diff.pb")
         self.assertEqual(self.pprof_top("-addresses", "diff.pb"), {"f": (30, 30), "main": (0, 30)})
 
+    def test_a_command_matches_the_root_frame_of_folded_stacks(self):
+        self.write("new", "app 7 1.000001: 100 cycles:\n\t10 f (/app)\n\n")
+        self.write("old", "app;f 80\n")
+        for flags in [[], ["--group-by", "comm"]]:
+            self.assertEqual(self.profconv("diff", "old", "new", "--sample-type", "samples", *flags).stdout,
+                             b"app;f 80 1\n")
+        self.assertEqual(self.profconv("old", "new", "--sample-type", "samples").stdout, b"app;f 81\n")
+        self.profconv("diff", "old", "new", "--sample-type", "samples", "--group-by", "cpu", status=1)
+
     def test_speedscope_gets_both_sides(self):
         document = json.loads(self.profconv("diff", "before", "after", "--to", "speedscope").stdout)
         names = [frame["name"] for frame in document["shared"]["frames"]]
