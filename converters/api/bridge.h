@@ -18,7 +18,7 @@ struct ProfileAccess {
 };
 
 inline void ThrowIfError(const absl::Status& status) {
-  if (!status.ok()) throw Error{std::string(status.message())};
+  if (!status.ok()) throw Error(std::string(status.message()));
 }
 
 template <typename T>
