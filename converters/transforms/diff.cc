@@ -150,7 +150,8 @@ absl::StatusOr<Profile> Comparison::SideBySide() && {
   ir::Profile& data = both_.mutable_data();
   for (const int side : {0, 1}) {
     data.mutable_sample_types(side)->set_name(both_.string_count());
-    data.add_strings(std::string(side == 0 ? kBeforeType : kAfterType));
+    const absl::string_view name = side == 0 ? kBeforeType : kAfterType;
+    data.add_strings(name.data(), name.size());
   }
   data.mutable_metadata()->set_default_sample_type(both_.type(1).name());
   return std::move(both_);

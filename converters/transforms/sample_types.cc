@@ -74,11 +74,11 @@ std::vector<size_t> Namesakes(const SampleTypes& from, const SampleTypes& to) {
 }
 
 std::string ListOfTypes(const SampleTypes& list) {
-  constexpr size_t kMaxNamed = 8;
+  constexpr size_t kTypesListed = 8;
   std::string text;
-  for (size_t i = 0; i < std::min(list.types.size(), kMaxNamed); ++i)
+  for (size_t i = 0; i < std::min(list.types.size(), kTypesListed); ++i)
     absl::StrAppend(&text, i > 0 ? ", " : "", Quoted(list.types[i].name));
-  return list.types.size() > kMaxNamed ? text + " and more" : text;
+  return list.types.size() > kTypesListed ? text + " and more" : text;
 }
 
 absl::Status UnlikeTypesError(const SampleTypes& known, const SampleTypes& next) {
