@@ -6,6 +6,7 @@ option(PROFCONV_PROGRAM "Build the program, and not only the library" ${PROJECT_
 option(PROFCONV_TESTS "Build the tests, if GoogleTest is there" ${PROJECT_IS_TOP_LEVEL})
 option(PROFCONV_WERROR "Make warnings errors" OFF)
 option(PROFCONV_STATIC "Link the program's libraries statically, for a quicker start" ON)
+set(PROFCONV_SANITIZE "" CACHE STRING "Build with sanitizers: address or thread")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
@@ -17,6 +18,9 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 
+if(PROFCONV_SANITIZE)
+  include(tools/cmake/Sanitizers.cmake)
+endif()
 include(tools/cmake/Dependencies.cmake)
 
 # Designated initialisers leave fields out on purpose, and GCC 12 sees overlaps in std::string that

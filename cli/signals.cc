@@ -7,6 +7,7 @@
 #include <new>
 
 #include "absl/strings/string_view.h"
+#include "converters/base/allowance.h"
 #include "converters/io/temporary_file.h"
 
 namespace profconv::cli {
@@ -23,26 +24,29 @@ void OnSignal(int number) {
   raise(number);
 }
 
-[[noreturn]] void Die(absl::string_view message) {
-  RemoveTemporaryFiles();
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, message.data(), message.size());
-  _exit(1);
-}
-
-void OnOutOfMemory() { Die("profconv: out of memory\n"); }
-
-// The C libraries report a lack of memory without calling the new-handler.
+// The C libraries report a lack of memory by their own means, which become an exception.
 void OnUncaughtException() {
   try {
     if (const std::exception_ptr thrown = std::current_exception()) std::rethrow_exception(thrown);
   } catch (const std::bad_alloc&) {
-    OnOutOfMemory();
+    EndWith("out of memory");
   } catch (...) {
   }
-  Die("profconv: internal error; please report it with the input\n");
+  EndWith("internal error; please report it with the input");
 }
 
 }  // namespace
+
+void EndWith(absl::string_view cause) {
+  RemoveTemporaryFiles();
+  const Allowance* work = Allowance::Current();
+  const absl::string_view name = work != nullptr ? work->name() : absl::string_view();
+  const absl::string_view pieces[] = {"profconv: ", name, name.empty() ? "" : ": ", cause, "\n"};
+  for (const absl::string_view piece : pieces) {
+    if (write(STDERR_FILENO, piece.data(), piece.size()) < 0) break;
+  }
+  _exit(1);
+}
 
 void CleanUpOnAbruptEnd() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
@@ -56,7 +60,6 @@ void CleanUpOnAbruptEnd() {
     sigaction(number, &action, nullptr);
   }
   signal(SIGXFSZ, SIG_IGN);  // The write then fails, and is reported as any other.
-  std::set_new_handler(OnOutOfMemory);
   std::set_terminate(OnUncaughtException);
 }
 

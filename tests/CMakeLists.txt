@@ -5,13 +5,23 @@ if(NOT GTest_FOUND OR NOT Python3_FOUND)
   return()
 endif()
 
+file(GLOB sources CONFIGURE_DEPENDS support/*.cc)
+add_library(test_support STATIC ${sources})
+target_compile_definitions(test_support PUBLIC PROFCONV_SOURCE="${PROJECT_SOURCE_DIR}")
+target_compile_options(test_support PRIVATE ${PROFCONV_WARNINGS} -O1)
+target_link_libraries(test_support PUBLIC profconv_core profconv_shared_libraries GTest::gmock)
+
+# It links only with sanitizers, but tools/lint reads it in any build.
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cc)
+target_compile_options(fuzzer PRIVATE ${PROFCONV_WARNINGS})
+target_link_libraries(fuzzer PRIVATE test_support -fsanitize=fuzzer)
+
 # Of the library, in one program.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS support/*.cc unit/*.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(unit_tests ${sources})
-target_compile_definitions(unit_tests PRIVATE PROFCONV_CORPUS="${PROJECT_SOURCE_DIR}/corpus")
 # Optimising the tests would take longer than running them.
 target_compile_options(unit_tests PRIVATE ${PROFCONV_WARNINGS} -O0)
-target_link_libraries(unit_tests PRIVATE profconv_core profconv_shared_libraries GTest::gmock_main)
+target_link_libraries(unit_tests PRIVATE test_support GTest::gmock_main)
 include(GoogleTest)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS unit)
 

@@ -15,6 +15,13 @@ inline constexpr size_t kMaxIrFrameBytes = size_t{128} << 20;
 inline constexpr size_t kMaxSampleTypes = 4096;
 // Entries in one column of the IR. Protocol Buffers index them with an int.
 inline constexpr size_t kMaxColumnEntries = size_t{1} << 30;
+// Events of a group in perf's tables, or of a callgrind file. Each row has a value for each.
+inline constexpr size_t kMaxEvents = 64;
+// Arrays and objects inside each other. The formats that are read need six.
+inline constexpr size_t kMaxJsonNesting = 256;
+// The memory that an input may expand to: so much, and so much for each byte as it is stored.
+inline constexpr size_t kAllowanceBytes = size_t{1} << 30;
+inline constexpr size_t kAllowancePerStoredByte = 256;
 // Layers of gzip and zstd around one input.
 inline constexpr int kMaxCompressionLayers = 4;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "converters/base/allowance.h"
 #include "converters/base/status.h"
 
 namespace profconv {
@@ -54,6 +55,7 @@ absl::StatusOr<std::string> Input::ReadAll(size_t limit, absl::string_view what)
 absl::StatusOr<size_t> Input::ReadSource(char* buffer, size_t size) {
   size_t done = 0;
   while (done < size && !ended_) {
+    RETURN_IF_ERROR(Allowance::Check());
     ASSIGN_OR_RETURN(const size_t count, source_->Read(buffer + done, size - done));
     ended_ = count == 0;
     done += count;

@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "converters/base/allowance.h"
 #include "converters/base/escape.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
@@ -156,11 +157,14 @@ SampleId ProfileBuilder::Sample(StackId stack, LabelSetId labels) {
 }
 
 SampleId ProfileBuilder::NewSample(StackId stack, LabelSetId labels) {
+  constexpr int kRowsBetweenChecks = 16;
+  if (!status_.ok()) return 0;
   if (static_cast<size_t>(std::max(sample_table_->values_size(), stack_table_->parent_size())) >
       kMaxColumnEntries) {
     Fail("the profile has more values or stacks than a table can hold");
     return 0;
   }
+  if (sample_table_->stack_size() % kRowsBetweenChecks == 0) status_.Update(Allowance::Check());
   sample_table_->add_stack(stack);
   sample_table_->add_labels(labels);
   for (size_t type = 0; type < magnitudes_.size(); ++type) sample_table_->add_values(0);

@@ -26,8 +26,7 @@ absl::Status ConvertMember(const Loader& loader, const InputFile& input, const E
                            Outcome& outcome) {
   // Reading comes first, so that a bad file leaves no folder either.
   ASSIGN_OR_RETURN(Reading reading, loader.Arranged(input));
-  outcome.conversion = {.from = reading.format().name,
-                        .diagnostics = std::move(reading.diagnostics)};
+  outcome.conversion = Conversion::Of(reading);
   const std::string folder = outcome.output.substr(0, outcome.output.rfind('/') + 1);
   RETURN_IF_ERROR(InFile(folder, MakeFolders(folder)));
   ASSIGN_OR_RETURN(Destination destination, Destination::Open(outcome.output, encoding, {}));

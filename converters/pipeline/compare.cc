@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "converters/base/allowance.h"
 #include "converters/base/status.h"
 #include "converters/formats/losses.h"
 #include "converters/pipeline/in_order.h"
@@ -22,9 +23,8 @@ bool ShowsBothSides(const Format& format) {
 
 absl::StatusOr<DiffSide> LoadSide(const Loader& loader, const InputFile& file, Outcome& outcome) {
   ASSIGN_OR_RETURN(Reading reading, loader.Selected(file));
-  outcome = {
-      .input = file.path,
-      .conversion = {.from = reading.format().name, .diagnostics = std::move(reading.diagnostics)}};
+  outcome = {.input = file.path, .conversion = Conversion::Of(reading)};
+  const Allowance allowance(InputName(file.path), reading.stored_bytes);
   DiffSide side(std::move(reading.profile));
   absl::Status status = side.profile.is_comparison()
                             ? InputError("it is a comparison itself; --sample-type picks a side")
@@ -59,7 +59,10 @@ absl::StatusOr<Conversion> Compare(const std::string& before, const std::string&
   if (sides[1]->profile.sample_count() == 0) RETURN_IF_ERROR(CheckSamplesLeft(sides[0]->profile));
   RETURN_IF_ERROR(loader.transformer().CheckGroups({&sides[0]->profile, &sides[1]->profile}));
 
-  Conversion conversion{.from = outcomes[0].conversion.from, .inputs = 2};
+  Conversion conversion{
+      .from = outcomes[0].conversion.from,
+      .inputs = 2,
+      .stored_bytes = outcomes[0].conversion.stored_bytes + outcomes[1].conversion.stored_bytes};
   if (outcomes[1].conversion.from != conversion.from)
     absl::StrAppend(&conversion.from, ", ", outcomes[1].conversion.from);
   const bool both = ShowsBothSides(*encoding.format);

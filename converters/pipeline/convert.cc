@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "converters/base/allowance.h"
 #include "converters/base/status.h"
 #include "converters/pipeline/in_order.h"
 #include "converters/pipeline/steps.h"
@@ -37,6 +38,7 @@ class MergeRun {
       conversion_.diagnostics.Report(Code::kOverlap,
                                      "added up percentages, so each input weighs the same");
     }
+    const Allowance allowance("the merge", conversion_.stored_bytes);
     RETURN_IF_ERROR(loader_.ArrangeResult(profile));
     return profile;
   }
@@ -47,8 +49,8 @@ class MergeRun {
     if (reading.ok()) {
       // Not even with keep_going: which of two unlike inputs went would depend on their order.
       RETURN_IF_ERROR(InFile(InputName(input.path), merger_.Add(std::move(reading->profile))));
-      outcome.conversion = {.from = reading->format().name,
-                            .diagnostics = std::move(reading->diagnostics)};
+      outcome.conversion = Conversion::Of(*reading);
+      conversion_.stored_bytes += reading->stored_bytes;
       formats_.insert(outcome.conversion.from);
       ++conversion_.inputs;
     } else if (loader_.options().keep_going) {
@@ -87,7 +89,7 @@ absl::StatusOr<Conversion> Convert(absl::Span<const InputFile> inputs, const std
   Profile profile;
   if (inputs.size() == 1) {
     ASSIGN_OR_RETURN(Reading reading, loader.Arranged(inputs[0]));
-    conversion = {.from = reading.format().name, .diagnostics = std::move(reading.diagnostics)};
+    conversion = Conversion::Of(reading);
     profile = std::move(reading.profile);
   } else {
     ASSIGN_OR_RETURN(profile, MergeRun(loader, wanted, conversion).Run(inputs));

@@ -21,11 +21,18 @@ struct Total {
 };
 
 struct Conversion {
+  // What is known before the output is written. It takes the diagnostics away.
+  static Conversion Of(Reading& reading) {
+    return {.from = reading.format().name,
+            .diagnostics = std::move(reading.diagnostics),
+            .stored_bytes = reading.stored_bytes};
+  }
   std::string from;
   std::string to;
   std::vector<Total> totals;  // The default type's is the last.
   Diagnostics diagnostics;
-  size_t inputs = 1;  // That went into it.
+  size_t inputs = 1;          // That went into it,
+  uint64_t stored_bytes = 0;  // and their size.
 };
 
 // What became of one input among several.

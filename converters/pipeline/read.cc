@@ -68,13 +68,6 @@ absl::StatusOr<Reading> ReadProfile(std::unique_ptr<Source> source, const ReadOp
   return ReadSections(*input, format, options);
 }
 
-absl::StatusOr<Reading> ReadFile(const std::string& path, const ReadOptions& options) {
-  ASSIGN_OR_RETURN(std::unique_ptr<Source> source, OpenFileSource(path));
-  ReadOptions with_path = options;
-  with_path.path = path;
-  return ReadProfile(std::move(source), with_path);
-}
-
 absl::Status Accept(const Section& section, Profile& profile) {
   if (profile.sample_count() == 0) {
     return NoSamplesError(section.first_line,

@@ -38,16 +38,14 @@ struct Reading {
   Profile profile;  // Valid, and with samples.
   Diagnostics diagnostics;
   std::vector<Section> sections;
-  size_t chosen = 0;  // The index of the one that was read.
+  size_t chosen = 0;          // The index of the one that was read.
+  uint64_t stored_bytes = 0;  // The size of the input, if it is a file or a pipe.
 
   const Format& format() const { return *sections[chosen].format; }
 };
 
 // Errors carry a line where there is one, but no file name: see InFile().
 absl::StatusOr<Reading> ReadProfile(std::unique_ptr<Source> source, const ReadOptions& options);
-
-// "-" is standard input. Errors are as above.
-absl::StatusOr<Reading> ReadFile(const std::string& path, const ReadOptions& options);
 
 // What every reader's result goes through: validation, the test for samples, and the name of its
 // format.

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "converters/base/allowance.h"
 #include "converters/base/status.h"
 #include "converters/io/file_sink.h"
 #include "converters/pipeline/write.h"
@@ -13,18 +14,21 @@ namespace {
 
 class ObservedSource final : public Source {
  public:
-  ObservedSource(std::unique_ptr<Source> source, Observer& observer)
-      : source_(std::move(source)), observer_(observer) {}
+  // `allowance` is null if it has been granted the whole size of the input.
+  ObservedSource(std::unique_ptr<Source> source, Observer& observer, Allowance* allowance)
+      : source_(std::move(source)), observer_(observer), allowance_(allowance) {}
 
   absl::StatusOr<size_t> Read(char* buffer, size_t size) override {
     absl::StatusOr<size_t> count = source_->Read(buffer, size);
     observer_.Advance(count.value_or(0));
+    if (allowance_ != nullptr) allowance_->Grant(count.value_or(0));
     return count;
   }
 
  private:
   std::unique_ptr<Source> source_;
   Observer& observer_;
+  Allowance* allowance_;
 };
 
 absl::Status CheckStrictly(const Diagnostics& diagnostics) {
@@ -83,9 +87,13 @@ Observer& Loader::observer() const {
 absl::StatusOr<Reading> Loader::ReadAndSelect(const InputFile& file) const {
   RETURN_IF_ERROR(file.status);
   ASSIGN_OR_RETURN(std::unique_ptr<Source> source, OpenFileSource(file.path));
-  ASSIGN_OR_RETURN(
-      Reading reading,
-      ReadProfile(std::make_unique<ObservedSource>(std::move(source), observer()), read_));
+  Allowance allowance(InputName(file.path), file.facts.size);
+  source = std::make_unique<ObservedSource>(std::move(source), observer(),
+                                            file.facts.is_regular ? nullptr : &allowance);
+  ReadOptions options = read_;
+  options.path = file.path;
+  ASSIGN_OR_RETURN(Reading reading, ReadProfile(std::move(source), options));
+  reading.stored_bytes = allowance.stored_bytes();
   if (options_.strict) RETURN_IF_ERROR(CheckStrictly(reading.diagnostics));
   RETURN_IF_ERROR(transformer_.Select(reading.profile, reading.diagnostics));
   return reading;
@@ -99,12 +107,14 @@ absl::StatusOr<Reading> Loader::Selected(const InputFile& file) const {
 
 absl::StatusOr<Reading> Loader::Filtered(const InputFile& file) const {
   ASSIGN_OR_RETURN(Reading reading, Selected(file));
+  const Allowance allowance(InputName(file.path), reading.stored_bytes);
   RETURN_IF_ERROR(InFile(InputName(file.path), transformer_.Filter(reading.profile)));
   return reading;
 }
 
 absl::StatusOr<Reading> Loader::Arranged(const InputFile& file) const {
   ASSIGN_OR_RETURN(Reading reading, Filtered(file));
+  const Allowance allowance(InputName(file.path), reading.stored_bytes);
   RETURN_IF_ERROR(InFile(InputName(file.path), ArrangeResult(reading.profile)));
   return reading;
 }
@@ -133,6 +143,7 @@ absl::StatusOr<Destination> Destination::Open(const std::string& path, const Enc
 }
 
 absl::Status Destination::Write(Profile& profile, const Loader& loader, Conversion& conversion) && {
+  const Allowance allowance(OutputName(path_), conversion.stored_bytes);
   const WriteContext context{.comm_as_root = loader.transformer().leaves_roots_to_writer(),
                              .percent_limit = loader.options().percent_limit,
                              .diagnostics = conversion.diagnostics};

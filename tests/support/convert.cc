@@ -8,6 +8,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "converters/base/status.h"
 #include "converters/pipeline/write.h"
 
@@ -95,18 +96,27 @@ std::vector<std::string> Warnings(const Diagnostics& diagnostics) {
   return codes;
 }
 
-std::string CorpusFile(absl::string_view path) {
-  const std::ifstream file(absl::StrCat(PROFCONV_CORPUS "/", path), std::ios::binary);
-  if (!file) throw std::runtime_error(absl::StrCat("no corpus file ", path));
+std::string FileBytes(const std::string& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) throw std::runtime_error("no file " + path);
   std::ostringstream bytes;
   bytes << file.rdbuf();
   return bytes.str();
 }
 
+std::string CorpusFile(absl::string_view path) {
+  return FileBytes(absl::StrCat(PROFCONV_SOURCE "/corpus/", path));
+}
+
+std::string NameOfCorpusTest(const testing::TestParamInfo<std::string>& path) {
+  return absl::StrReplaceAll(path.param, {{"/", "_"}, {".", "_"}, {"-", "_"}});
+}
+
 std::vector<std::string> CorpusPaths() {
   std::vector<std::string> paths;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(PROFCONV_CORPUS)) {
-    const std::string path = entry.path().lexically_relative(PROFCONV_CORPUS);
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(PROFCONV_SOURCE "/corpus")) {
+    const std::string path = entry.path().lexically_relative(PROFCONV_SOURCE "/corpus");
     if (entry.is_regular_file() && absl::StrContains(path, '/') &&
         !absl::StartsWith(path, "programs/"))
       paths.push_back(path);

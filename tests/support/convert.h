@@ -37,9 +37,12 @@ std::vector<std::string> Types(const Profile& profile);
 // The codes of the diagnostics that are more than notes.
 std::vector<std::string> Warnings(const Diagnostics& diagnostics);
 
+std::string FileBytes(const std::string& path);
 // A file below corpus/, as it is stored.
 std::string CorpusFile(absl::string_view path);
 // All files below corpus/ that are profiles. The first folder of each names its format.
 std::vector<std::string> CorpusPaths();
+// For a test that has one of those as its parameter.
+std::string NameOfCorpusTest(const testing::TestParamInfo<std::string>& path);
 
 }  // namespace profconv::test

@@ -25,7 +25,7 @@ struct CallGraph {
   };
 
   std::unique_ptr<std::deque<std::string>> strings = std::make_unique<std::deque<std::string>>();
-std::vector<std::string> events;
+  std::vector<std::string> events;
   std::vector<Function> functions;
   std::vector<Call> calls;  // One for each pair.
 };

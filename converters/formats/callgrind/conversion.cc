@@ -35,7 +35,7 @@ absl::Status AdaptHaiku(File& file, ProfileBuilder& builder, Diagnostics& diagno
         builder.Declare("dropped", std::exchange(self[kTicks], 0));
       }
       function.name = kUnknown;
-function.object = {};
+      function.object = {};
       overflow |= __builtin_mul_overflow(self[kTicks], interval, &self[kTime]);
     }
     overflow |= __builtin_mul_overflow(self[kTime], 1000, &self[kTime]);

@@ -7,6 +7,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "converters/base/escape.h"
+#include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
@@ -14,8 +15,6 @@
 namespace profconv::callgrind {
 namespace {
 
-// Each function and call has a cost for each event. callgrind has at most 20.
-constexpr size_t kMaxEvents = 64;
 constexpr size_t kMaxHeaderLines = 256;
 constexpr size_t kLongestKey = 9;
 
@@ -87,7 +86,8 @@ absl::StatusOr<File> Parser::Finish() && {
 
 Parser::Name Parser::Intern(absl::string_view text) {
   if (text.empty()) return {};
-  return *interned_.lazy_emplace(text, [&](const auto& construct) { construct(file_.graph.strings->emplace_back(text)); });
+  return *interned_.lazy_emplace(
+      text, [&](const auto& construct) { construct(file_.graph.strings->emplace_back(text)); });
 }
 
 absl::Status Parser::Resolve(absl::string_view text, Names& names, Name& name) {
@@ -140,7 +140,7 @@ absl::Status Parser::ParseSpecification(absl::string_view key, absl::string_view
   if (key == "cob") return Resolve(value, objects_, callee_object_.emplace());
   if (key == "fl") return Resolve(value, files_, source_);
   Name name;
-RETURN_IF_ERROR(Resolve(value, absl::EndsWith(key, "fn") ? names_ : files_, name));
+  RETURN_IF_ERROR(Resolve(value, absl::EndsWith(key, "fn") ? names_ : files_, name));
   if (key == "cfn") callee_ = FunctionOf(callee_object_.value_or(object_), name);
   if (key == "fn") {
     function_ = FunctionOf(object_, name);

@@ -53,7 +53,7 @@ class Parser {
   size_t positions_ = 1;
   Names objects_, files_, names_;
   absl::flat_hash_set<Name> interned_;
-absl::flat_hash_map<std::pair<const void*, const void*>, uint32_t> functions_;
+  absl::flat_hash_map<std::pair<const void*, const void*>, uint32_t> functions_;
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, size_t> calls_;
   std::vector<int64_t> part_totals_;
   std::vector<int64_t> costs_;  // Of the current line.

@@ -109,6 +109,10 @@ class FoldedReader final : public SectionReader {
                                                       : "it does not end in two weights");
       return absl::OkStatus();
     }
+    if (line.unterminated && MayEndInsideName(row->stack)) {
+      damage_.SkipRecord(line, "the input may end inside a name");
+      return absl::OkStatus();
+    }
     if (row->weights[0].rounded || row->weights[1].rounded) {
       context_.diagnostics.Report(Code::kRounded, "rounded a weight to nine decimals", line.number,
                                   LastWord(line.text));
@@ -121,6 +125,18 @@ class FoldedReader final : public SectionReader {
     }
     if (tally_->Add(stack, row->weights)) return absl::OkStatus();
     return InputError(line.number, tally_->builder().status().message());
+  }
+
+  // "thread 12" is not a weight of 12 for a new frame, if other frames are called "thread 7".
+  bool MayEndInsideName(absl::string_view stack) {
+    const absl::string_view leaf = stack.substr(stack.rfind(';') + 1);
+    bool begins_other = false;
+    for (const absl::string_view name : tally_->builder().profile().data().strings()) {
+      if (name == leaf) return false;
+      absl::string_view rest = name;
+      begins_other |= absl::ConsumePrefix(&rest, leaf) && TakeShape(rest, " 9");
+    }
+    return begins_other;
   }
 
   bool IsBeforeRow(LineReader& lines) const {
@@ -174,7 +190,9 @@ Match Detect(LineReader& lines, const Gap& gap) {
   if (survey.first_is_root || (survey.with_calls > 0 && (named || first->stack.empty())))
     return Match::kLikely;
   // Nothing but single frames: only a text that is nothing else is believed.
-  const bool whole = survey.reaches_end && gap.at_start && gap.other_lines == 0;
+  // Cut in its first line, `perf script` is a command and a number too.
+  const bool whole =
+      survey.reaches_end && gap.at_start && gap.other_lines == 0 && !lines.Peek()->unterminated;
   return named && whole && survey.prose * 10 < survey.rows ? Match::kLikely : Match::kPossible;
 }
 

@@ -4,22 +4,24 @@
 #include <string>
 #include <vector>
 
-#include "converters/base/escape.h"
+#include "absl/strings/str_cat.h"
+#include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/formats/folded/line_order.h"
 #include "converters/formats/losses.h"
 #include "converters/model/name_tree.h"
+#include "converters/text/repair/paste_repair.h"
 
 namespace profconv::folded {
 namespace {
 
 // The format has no escape for its separator. The usual tools write a colon in its place.
 std::string AsFrame(absl::string_view name, Diagnostics& diagnostics) {
-  std::string frame = OneLine(name);
+  std::string frame = Inert(name);
   std::replace(frame.begin(), frame.end(), ';', ':');
   if (frame != name) {
-    diagnostics.Report(Code::kChangedName, "replaced a semicolon or a control character in a name",
-                       0, name);
+    diagnostics.Report(Code::kChangedName,
+                       "replaced a semicolon, markup or a control character in a name", 0, name);
   }
   return frame;
 }
@@ -50,7 +52,7 @@ class StackText {
  public:
   explicit StackText(const NameTree& tree) : tree_(tree) {}
 
-  // With a ";" before each frame.
+  // With a ";" before each frame. It stops at the first frame that is past the limit for a line.
   absl::string_view Of(uint32_t node) {
     // A parent has a lower number than its child, so the paths can be merged like sorted lists.
     while (node != path_.back().node) {
@@ -62,7 +64,7 @@ class StackText {
       }
     }
     text_.resize(path_.back().length);
-    for (; !missing_.empty(); missing_.pop_back()) {
+    for (; !missing_.empty() && text_.size() <= kMaxLineBytes; missing_.pop_back()) {
       text_ += ';';
       text_ += tree_.names()[tree_.name(missing_.back())];
       path_.push_back({missing_.back(), text_.size()});
@@ -135,6 +137,9 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
     }
     if (line.before == 0 && line.weight == 0) continue;
     absl::string_view frames = text.Of(line.node);
+    if (frames.size() > kMaxLineBytes)
+      return InputError(
+          absl::StrCat("a stack needs a line of more than ", kMaxLineBytes >> 20, " MiB"));
     if (line.root == 0) frames = frames.empty() ? kUnknown : frames.substr(1);
     out.Write(roots.names[line.root], frames, " ");
     if (pairs) out.Write(FormatValue(line.before, profile.type(0).decimals()), " ");

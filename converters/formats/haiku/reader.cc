@@ -150,6 +150,7 @@ class HaikuReader final : public SectionReader {
 
   void AddHits(absl::string_view name, absl::string_view image, int64_t hits) {
     if (hits <= 0) return;
+    if (image == kUnknown) image = {};
     Frame frame{.name = name, .binary = image};
     // The kernel and its add-ons have bare names.
     if (!image.empty() && image[0] != '/' && image != "commpage") frame.marks |= ir::KERNEL;

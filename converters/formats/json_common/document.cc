@@ -10,6 +10,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "converters/base/allowance.h"
 #include "converters/base/escape.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
@@ -40,6 +41,8 @@ struct Document::Tape {
 };
 
 namespace {
+
+constexpr size_t kParserBytesPerByte = 14;
 
 // simdjson's parser for this processor. A shared simdjson brings the shared C++ library with it,
 // and linking the two would double the time that every run takes to start. So the build names the
@@ -87,7 +90,7 @@ absl::Status Explain(simdjson::error_code error, absl::string_view text) {
   }
   switch (error) {
     case simdjson::DEPTH_ERROR:
-      return InputError(absl::StrCat("the JSON is nested more than ", kMaxNesting, " deep"));
+      return InputError(absl::StrCat("the JSON is nested more than ", kMaxJsonNesting, " deep"));
     case simdjson::UTF8_ERROR:
       return InputError("the JSON is not valid UTF-8");
     case simdjson::STRING_ERROR:
@@ -166,13 +169,15 @@ absl::StatusOr<Document> Document::Parse(Input& input) {
   RETURN_IF_ERROR(loaded->status());
   ASSIGN_OR_RETURN(std::string text, input.ReadAll(kMaxMessageBytes, "the JSON"));
   const size_t size = text.size();
+  // The parser's own memory does not pass through this program's allocator.
+  RETURN_IF_ERROR(Allowance::Check(size * kParserBytesPerByte));
   text.resize(size + simdjson::SIMDJSON_PADDING);
 
   Document parsed;
   simdjson::dom::document& document = parsed.tape_->document;
   std::unique_ptr<simdjson::internal::dom_parser_implementation> parser;
   simdjson::error_code error =
-      (**loaded)->create_dom_parser_implementation(size, kMaxNesting + 1, parser);
+      (**loaded)->create_dom_parser_implementation(size, kMaxJsonNesting + 1, parser);
   if (error == simdjson::SUCCESS) error = document.allocate(text.size());
   if (error == simdjson::SUCCESS) {
     error = parser->parse(reinterpret_cast<const uint8_t*>(text.data()), size, document);

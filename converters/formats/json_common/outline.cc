@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "converters/base/limits.h"
 
 namespace profconv::json {
 namespace {
@@ -29,7 +30,7 @@ class OutlineScanner {
     do {
       if (!SkipBlanks()) return Shape::kOpen;
       if (!TakeToken()) return at_ == text_.size() ? Shape::kOpen : Shape::kMalformed;
-      if (closers_.size() > kMaxNesting) return Shape::kTooDeep;
+      if (closers_.size() > kMaxJsonNesting) return Shape::kTooDeep;
     } while (!closers_.empty());
     return SkipBlanks() ? Shape::kFollowed : Shape::kWhole;
   }

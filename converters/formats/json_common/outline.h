@@ -10,9 +10,6 @@
 
 namespace profconv::json {
 
-// Arrays and objects inside each other. The formats that are read need six.
-inline constexpr size_t kMaxNesting = 256;
-
 struct Outline {
   enum class Shape {
     kWhole,     // One array or object, and nothing else.

@@ -4,6 +4,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "converters/base/limits.h"
 #include "converters/formats/perf_common/names.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
@@ -12,7 +13,6 @@ namespace profconv::perf_annotate {
 namespace {
 
 constexpr absl::string_view kBar = "│";
-constexpr size_t kMaxGroupMembers = 64;
 
 std::optional<Column> TakeColumn(absl::string_view& line) {
   line = TrimLeft(line);
@@ -25,15 +25,15 @@ std::optional<Column> TakeColumn(absl::string_view& line) {
 // "cycles", or "anon group { cycles, instructions }".
 std::vector<std::string> SplitEvents(absl::string_view text) {
   text = text.substr(0, kMaxRepeatedBytes);
-const size_t open = text.find("{ ");
+  const size_t open = text.find("{ ");
   if (open == text.npos) return {std::string(Trim(text))};
   text.remove_prefix(open + 2);
-  return absl::StrSplit(text.substr(0, text.rfind(" }")), absl::MaxSplits(", ", kMaxGroupMembers));
+  return absl::StrSplit(text.substr(0, text.rfind(" }")), absl::MaxSplits(", ", kMaxEvents));
 }
 
 // Removes the values that a line starts with: all percentages, or all counts.
 void TakeValues(absl::string_view& line, Row& row) {
-  while (row.values.size() < kMaxGroupMembers) {
+  while (row.values.size() < kMaxEvents) {
     absl::string_view rest = TrimLeft(line);
     const absl::string_view start = rest;
     const bool in_percent = TakeShape(rest, "*.99") || TakeShape(rest, "*,99");

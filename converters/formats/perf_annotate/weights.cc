@@ -6,6 +6,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/formats/apportion.h"
 #include "converters/formats/perf_common/names.h"
@@ -16,8 +17,6 @@ namespace {
 
 constexpr double kPpmPerPercent = 10'000;
 constexpr double kLargestExactCount = 9e15;
-// Each row has a value for each event, so their number must be bounded.
-constexpr size_t kMaxEvents = 64;
 
 // What all functions of one event have in common.
 struct Event {

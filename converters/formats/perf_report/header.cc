@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "converters/base/limits.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
 
@@ -14,7 +15,6 @@ namespace profconv::perf_report {
 namespace {
 
 constexpr size_t kMaxTitlesBytes = 8192;
-constexpr size_t kMaxMembers = 64;
 
 struct KnownTitle {
   absl::string_view words;
@@ -143,7 +143,7 @@ void ParseTitles(absl::string_view text, Header& header) {
 void ParseEvents(absl::string_view names, Header& header) {
   if (const size_t open = names.find("{ "); open != names.npos)
     names = absl::StripSuffix(names.substr(open + 2), " }");
-  header.events = absl::StrSplit(names, absl::MaxSplits(", ", kMaxMembers - 1), absl::SkipEmpty());
+  header.events = absl::StrSplit(names, absl::MaxSplits(", ", kMaxEvents - 1), absl::SkipEmpty());
 }
 
 // "48K of event 'cycles', 4000 Hz, Event count (approx.): 5", or "4K cycles".

@@ -24,7 +24,7 @@ struct Level {
   double room;
   double latest_child;  // No later one is larger. Negative if it can have no more.
 };
-using Path = std::vector<Level>;
+using Levels = std::vector<Level>;
 
 class Solver {
  public:
@@ -37,7 +37,7 @@ class Solver {
         steps_(kStepsForEachRow * static_cast<int64_t>(tree.size())) {}
 
   Nesting Solve() {
-    Path path = {Open(0, tree_[0].value)};
+    Levels path = {Open(0, tree_[0].value)};
     for (uint32_t row = 1; row < tree_.size(); ++row) {
       const size_t depth = DeepestFit(path, row, path.size());
       if (depth == 0)
@@ -69,7 +69,7 @@ class Solver {
   }
 
   // The longest beginning of the path, of at most `limit` levels, that `row` can go under; or 0.
-  size_t DeepestFit(const Path& path, uint32_t row, size_t limit) {
+  size_t DeepestFit(const Levels& path, uint32_t row, size_t limit) {
     const auto fits = [&](const Level& level) {
       return tree_[row].value <= level.latest_child && tree_[row].value <= level.room + rounding_;
     };
@@ -84,7 +84,7 @@ class Solver {
     return 0;
   }
 
-  void Attach(Path& path, uint32_t row, size_t depth) const {
+  void Attach(Levels& path, uint32_t row, size_t depth) const {
     path.resize(depth);
     Level& parent = path.back();
     const bool valued = tree_[row].kind == Node::kValued;
@@ -95,7 +95,7 @@ class Solver {
   }
 
   // Puts `row` at another depth and goes on greedily. If that works, marks the rows that moved.
-  void Try(Path path, uint32_t row, size_t depth) {
+  void Try(Levels path, uint32_t row, size_t depth) {
     steps_ -= static_cast<int64_t>(path.size());
     std::vector<uint32_t> moved;
     size_t changed = depth;

@@ -134,8 +134,10 @@ absl::Status TableParser::Read(LineReader& lines, const Gap& gap) {
   bool after_blank = false;
   for (const Line* next = nullptr; status_.ok() && (next = lines.Peek()) != nullptr;
        lines.Advance()) {
-    TableLine line{.number = next->number, .after_blank = after_blank};
+    TableLine line{
+        .number = next->number, .after_blank = after_blank, .unterminated = next->unterminated};
     line.text = WithoutScrollBar(next->text, line.clipped);
+    if (IsOnScreen(line.text)) line.text = WithoutStrayCharacter(line.text);
     after_blank = line.text.empty();
     if (line.text.empty()) continue;
     if (!in_body_) {
@@ -146,6 +148,13 @@ absl::Status TableParser::Read(LineReader& lines, const Gap& gap) {
     if (!TakeBodyLine(line)) break;
   }
   return status_;
+}
+
+// Whether a line is of the interactive view, and has nothing after its name.
+bool TableParser::IsOnScreen(absl::string_view line) const {
+  const std::vector<Column>& columns = table_.header.columns;
+  return (trees_.is_interactive() || (!in_body_ && ParseInteractiveLine(line).marker != 0)) &&
+         (columns.empty() || columns.back().role == Role::kSymbol);
 }
 
 bool TableParser::TakeHeaderLine(absl::string_view line) {

@@ -31,6 +31,7 @@ class TableParser {
   const Table& table() const { return table_; }
 
  private:
+  bool IsOnScreen(absl::string_view line) const;
   bool TakeHeaderLine(absl::string_view line);
   bool TakeBodyLine(const TableLine& line);
   std::optional<Row> AsRow(absl::string_view line) const;

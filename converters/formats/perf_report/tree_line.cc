@@ -83,6 +83,13 @@ absl::string_view WithoutScrollBar(absl::string_view line, bool& clipped) {
   return line;
 }
 
+absl::string_view WithoutStrayCharacter(absl::string_view line) {
+  constexpr size_t kNarrowestWindow = 60;
+  if (line.size() < kNarrowestWindow) return line;
+  const absl::string_view before = line.substr(0, line.size() - 1);
+  return absl::EndsWith(TrimLeft(before), "   ") ? TrimRight(before) : line;
+}
+
 bool IsEllipsis(absl::string_view line) {
   line = TrimLeft(line);
   if (line.size() > 24 || line.empty() || IsLetter(line[0]) || IsDigit(line[0])) return false;

@@ -52,6 +52,9 @@ TreeLine ParseInteractiveLine(absl::string_view line);
 // text ran into it.
 absl::string_view WithoutScrollBar(absl::string_view line, bool& clipped);
 
+// In some terminals the bar's column gets a stray character instead, far to the right of the name.
+absl::string_view WithoutStrayCharacter(absl::string_view line);
+
 // Whether someone has put this where they left lines out: "...", "[...]", "<snip>".
 bool IsEllipsis(absl::string_view line);
 

@@ -13,7 +13,7 @@ namespace {
 
 // Rows are right-aligned, so they differ in indentation by a little. Trees start further in.
 constexpr size_t kTreeIndent = 4;
-constexpr size_t kDeepIndent = 11;
+constexpr size_t kDeepIndent = 10;
 
 }  // namespace
 
@@ -165,7 +165,25 @@ bool TreeParser::AddChainLine(const TableLine& line) {
   return true;
 }
 
+// For the name in which the input ends. With Children most names repeat, so the beginning of an
+// earlier one is likelier than a new function.
+bool TreeParser::MayBeCut(absl::string_view name) const {
+  if (name.empty() || name[0] == '-' || (IsDigit(name[0]) && name[0] != '0')) return true;
+  bool begins_other = false;
+  for (NameId id = 0; id < table_.names.size() && table_.has_children(); ++id) {
+    if (table_.names[id].text == absl::StripSuffix(name, " (inlined)")) return false;
+    begins_other |= absl::StartsWith(table_.names[id].text, name.substr(0, name.rfind(" (")));
+  }
+  return begins_other;
+}
+
 void TreeParser::AddNode(const TableLine& line, const TreeLine& parsed, uint32_t parent) {
+  if (line.unterminated && parsed.name.end() == line.text.end() && MayBeCut(parsed.name)) {
+    context_.diagnostics.Report(Code::kDamagedRecord,
+                                "skipped a frame, since the input may end inside it", line.number,
+                                parsed.name);
+    return Interrupt();
+  }
   const NameId name = table_.names.Intern(parsed.name);
   if (line.clipped) table_.names[name].marks |= ir::CLIPPED;
   if (parsed.value.has_value()) table_.percent_values = parsed.value->percent;

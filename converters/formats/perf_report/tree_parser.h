@@ -17,6 +17,7 @@ struct TableLine {
   int64_t number = 0;
   bool clipped = false;
   bool after_blank = false;
+  bool unterminated = false;
 };
 
 class TreeParser {
@@ -36,12 +37,16 @@ class TreeParser {
   // Gives the entry its tree, as far as that can be told, and reports the rest.
   void Finish(Entry& entry);
 
+  bool is_interactive() const {
+    return layout_ == Layout::kInteractive || table_.layout == Layout::kInteractive;
+  }
   const absl::Status& first_damage() const { return first_damage_; }
 
  private:
   bool AddGraphLine(const TableLine& line);
   bool AddInteractiveLine(const TableLine& line);
   bool AddChainLine(const TableLine& line);
+  bool MayBeCut(absl::string_view name) const;
   bool IsBareFrame(const TableLine& line, const TreeLine& parsed) const;
   void AddNode(const TableLine& line, const TreeLine& parsed, uint32_t parent = 0);
   Nesting Nest(const Entry& entry);

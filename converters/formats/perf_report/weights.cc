@@ -91,7 +91,10 @@ Counting FindCounting(const Table& table, const Scale& scale) {
   if (samples > 0 && !above_samples) return {false, self / samples};
   if (table.header.samples > 0 && table.header.samples_unit == 1 && !above_samples)
     return {false, scale.total / static_cast<double>(*table.header.samples)};
-  return {above_samples, printed > 0 ? weight / printed : 1};
+  if (above_samples || printed == 0) return {above_samples, printed > 0 ? weight / printed : 1};
+  // Samples may end above a tree's first branch, so that is only a bound. The header gives another.
+  const auto fewest = static_cast<double>(std::max<int64_t>(table.header.samples.value_or(1), 1));
+  return {false, std::min(weight / printed, scale.total / fewest)};
 }
 
 class TreeWeigher {

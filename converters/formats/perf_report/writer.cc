@@ -14,6 +14,7 @@
 #include "converters/formats/losses.h"
 #include "converters/formats/perf_report/tree_writer.h"
 #include "converters/model/name_tree.h"
+#include "converters/text/repair/paste_repair.h"
 #include "converters/text/words.h"
 
 namespace profconv::perf_report {
@@ -21,7 +22,7 @@ namespace {
 
 // Nothing in a cell may look like the end of one, or like the marks of a tree.
 std::string AsCell(absl::string_view text, Diagnostics& diagnostics) {
-  std::string cell = absl::StrReplaceAll(Printable(text), {{"  ", " \\x20"}});
+  std::string cell = absl::StrReplaceAll(ValidUtf8(Inert(text)), {{"  ", " \\x20"}});
   if (!cell.empty() && (absl::StrContains(" |", cell[0]) || absl::StartsWith(cell, "--") ||
                         absl::StartsWith(cell, ".."))) {
     cell = absl::StrFormat("\\x%02x%s", cell[0], cell.substr(1));

@@ -68,6 +68,7 @@ bool FitsQuotedPrintable(absl::string_view line) {
 }
 
 bool ProvesQuotedPrintable(absl::string_view line) {
+  if (absl::EqualsIgnoreCase(line, "Content-Transfer-Encoding: quoted-printable")) return true;
   const size_t first = line.size() > kLongestEncodedLine ? line.npos : line.find('=');
   if (first == line.npos || !FitsQuotedPrintable(line)) return false;
   if (line.back() == '=' && line.size() >= kShortestBrokenLine) {

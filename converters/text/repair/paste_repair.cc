@@ -1,6 +1,8 @@
 #include "converters/text/repair/paste_repair.h"
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
+#include "converters/base/escape.h"
 #include "converters/base/limits.h"
 #include "converters/text/repair/stages.h"
 #include "converters/text/words.h"
@@ -19,6 +21,13 @@ bool MayHoldDamage(absl::string_view line) {
   return found != 0;
 }
 
+bool HoldsDamage(absl::string_view line) {
+  if (!MayHoldDamage(line)) return false;
+  thread_local std::string copy;
+  copy.assign(line.data(), line.size());
+  return repair::RemoveColour(copy) || repair::RemoveMarkup(copy) || repair::RestoreSpaces(copy);
+}
+
 }  // namespace
 
 bool StartNeedsRepair(absl::string_view line) {
@@ -26,12 +35,19 @@ bool StartNeedsRepair(absl::string_view line) {
          repair::ProvesQuotedPrintable(line);
 }
 
-bool NeedsRepair(absl::string_view line) {
-  if (StartNeedsRepair(line)) return true;
-  if (!MayHoldDamage(line)) return false;
-  thread_local std::string copy;
-  copy.assign(line.data(), line.size());
-  return repair::RemoveColour(copy) || repair::RemoveMarkup(copy) || repair::RestoreSpaces(copy);
+bool NeedsRepair(absl::string_view line) { return StartNeedsRepair(line) || HoldsDamage(line); }
+
+std::string Inert(absl::string_view name) {
+  std::string text = OneLine(name);
+  if (absl::StrContains(text, '=') && repair::ProvesQuotedPrintable(" " + text))
+    absl::StrReplaceAll({{"=", R"(\x3d)"}}, &text);
+  if (!HoldsDamage(text)) return text;
+  return absl::StrReplaceAll(text, {{"&", R"(\x26)"},
+                                    {"<", R"(\x3c)"},
+                                    {"`", R"(\x60)"},
+                                    {"\xc2\xa0", R"(\xc2\xa0)"},
+                                    {" \xa0", R"( \xa0)"},
+                                    {"\xef\xbb\xbf", R"(\xef\xbb\xbf)"}});
 }
 
 void PasteRepair::Feed(absl::string_view line, int64_t number) {

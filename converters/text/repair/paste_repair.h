@@ -16,6 +16,9 @@ bool NeedsRepair(absl::string_view line);
 // The part of that test which cannot be made on the pieces of a line. It does not read a long one.
 bool StartNeedsRepair(absl::string_view line);
 
+// For writers of text: a name on one line, with all escaped that repair would take for damage.
+std::string Inert(absl::string_view name);
+
 class PasteRepair {
  public:
   explicit PasteRepair(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}

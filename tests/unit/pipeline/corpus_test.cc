@@ -1,8 +1,8 @@
 // What holds for every file of the corpus.
 
-#include "absl/strings/ascii.h"
 #include "converters/pipeline/format_table.h"
 #include "tests/support/convert.h"
+#include "tests/support/invariants.h"
 
 namespace profconv::test {
 namespace {
@@ -13,6 +13,10 @@ TEST_P(EveryCorpusFile, IsDetectedWithoutItsName) {
   const Reading reading = Read(CorpusFile(GetParam()));
   EXPECT_EQ(reading.format().name, GetParam().substr(0, GetParam().find('/')));
   EXPECT_EQ(reading.diagnostics.Count(Code::kDamagedRecord), 0);
+}
+
+TEST_P(EveryCorpusFile, HoldsWhatTheFuzzerChecks) {
+  EXPECT_EQ(CheckInvariants("detection", CorpusFile(GetParam())), absl::OkStatus());
 }
 
 // Direct conversion reads only the detail that its writer asks for.
@@ -26,12 +30,7 @@ TEST_P(EveryCorpusFile, GivesTheSameBytesThroughStoredIr) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, EveryCorpusFile, testing::ValuesIn(CorpusPaths()), [](const auto& file) {
-  std::string name = file.param;
-  std::replace_if(
-      name.begin(), name.end(), [](char c) { return !absl::ascii_isalnum(c); }, '_');
-  return name;
-});
+INSTANTIATE_TEST_SUITE_P(, EveryCorpusFile, testing::ValuesIn(CorpusPaths()), NameOfCorpusTest);
 
 TEST(Corpus, ACutBinaryOrCompressedFileIsAlwaysAnError) {
   const Profile profile = Read(CorpusFile("haiku/two-threads.txt")).profile;

@@ -5,7 +5,6 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "converters/pipeline/format_table.h"
 #include "tests/support/convert.h"
 
@@ -149,9 +148,7 @@ TEST_P(RoundTrip, KeepsAllThatTheFormatCanHold) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, RoundTrip, testing::ValuesIn(CorpusPaths()), [](const auto& file) {
-  return absl::StrReplaceAll(file.param, {{"/", "_"}, {".", "_"}, {"-", "_"}});
-});
+INSTANTIATE_TEST_SUITE_P(, RoundTrip, testing::ValuesIn(CorpusPaths()), NameOfCorpusTest);
 
 }  // namespace
 }  // namespace profconv::test

@@ -1,0 +1,192 @@
+#include "tests/support/invariants.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "converters/base/escape.h"
+#include "converters/base/status.h"
+#include "converters/model/validator.h"
+#include "converters/pipeline/format_table.h"
+#include "converters/text/line_reader.h"
+#include "converters/text/numbers.h"
+#include "converters/text/words.h"
+#include "tests/support/convert.h"
+
+namespace profconv::test {
+namespace {
+
+constexpr size_t kLongestMessage = 4096;
+
+template <typename... Pieces>
+absl::Status Expect(bool holds, const Pieces&... fault) {
+  return holds ? absl::OkStatus() : absl::InternalError(absl::StrCat(fault...));
+}
+
+absl::Status CheckMessage(absl::string_view message) {
+  return Expect(
+      !message.empty() && message.size() <= kLongestMessage && Printable(message) == message,
+      "a message is not fit to print: ", Printable(message));
+}
+
+absl::Status CheckMessages(const Diagnostics& diagnostics) {
+  for (const Diagnostic& diagnostic : diagnostics.all())
+    RETURN_IF_ERROR(CheckMessage(diagnostic.Describe()));
+  return absl::OkStatus();
+}
+
+// In the type's own unit.
+long double DefaultTotal(const Profile& profile) {
+  const int type = profile.default_type();
+  return profile.Total(type) / std::pow(10.0L, profile.type(type).decimals());
+}
+
+absl::Status CheckTotal(long double found, long double expected, long double slack = 0) {
+  // speedscope's weights are doubles, and a report's pass through them.
+  return Expect(std::abs(found - expected) <= slack + std::abs(expected) * 1e-12L, "the total is ",
+                static_cast<double>(found), " and not ", static_cast<double>(expected));
+}
+
+// As other tools read it: the last word of each line is its weight.
+absl::Status CheckFolded(const Profile& profile, absl::string_view text) {
+  const int type = profile.is_comparison() ? 1 : profile.default_type();
+  __int128_t sum = 0;
+  for (const absl::string_view line : absl::StrSplit(absl::StripSuffix(text, "\n"), '\n')) {
+    const absl::string_view word = LastWord(line);
+    const std::pair<std::string, std::string> parts =
+        absl::StrSplit(absl::StripPrefix(word, "-"), '.');
+    std::string digits = parts.first + parts.second;
+    digits.resize(parts.first.size() + profile.type(type).decimals(), '0');
+    const std::optional<int64_t> weight = ParseCount(digits);
+    RETURN_IF_ERROR(Expect(weight.has_value() && word != line, "no weight in ", Quoted(line)));
+    sum += word[0] == '-' ? -*weight : *weight;
+  }
+  return Expect(sum == profile.Total(type), "the weights do not add up to the total");
+}
+
+absl::Status CheckReadBack(const Profile& profile, const Format& format, absl::string_view bytes) {
+  ASSIGN_OR_RETURN(const Reading back, TryRead(bytes, {.format = format.name}));
+  // Two fields of a line may together look like markup. That is said, so it is no fault.
+  if (back.diagnostics.Count(Code::kRepaired) > 0) return absl::OkStatus();
+  RETURN_IF_ERROR(Expect(back.sections.size() == 1, "it has several sections"));
+  if (const Diagnostic* damage = back.diagnostics.FirstDamage())
+    return absl::InternalError(damage->Describe());
+  const int type = profile.default_type();
+  if (format.name == "perf-script")
+    return CheckTotal(DefaultTotal(back.profile), profile.Total(type));
+  if (format.name == "speedscope") {
+    // Nine decimals are read, and each weight may be rounded.
+    if (profile.is_comparison()) return absl::OkStatus();
+    return CheckTotal(DefaultTotal(back.profile), DefaultTotal(profile),
+                      back.diagnostics.Count(Code::kRounded) * profile.sample_count());
+  }
+  if (format.name != "haiku") return CheckTotal(DefaultTotal(back.profile), DefaultTotal(profile));
+  if (profile.type(type).accuracy() == ir::SampleType::INCLUSIVE) return absl::OkStatus();
+  return profile.type_unit(type) == "nanoseconds" && profile.type(type).decimals() == 0
+             ? CheckTotal(back.profile.Total(1), profile.Total(type), 1000)
+             : CheckTotal(back.profile.Total(0), profile.Total(type));
+}
+
+absl::Status CheckWriter(const Profile& profile, const Format& format) {
+  Diagnostics diagnostics;
+  const absl::StatusOr<std::string> bytes = TryWrite(profile, format.name, &diagnostics);
+  if (!bytes.ok()) {
+    RETURN_IF_ERROR(Expect(!format.writer.binary, "it refuses: ", bytes.status().message()));
+    return CheckMessage(bytes.status().message());
+  }
+  RETURN_IF_ERROR(CheckMessages(diagnostics));
+  const auto is_control = [](char c) { return c >= 0 && c < ' ' && c != '\n' && c != '\t'; };
+  RETURN_IF_ERROR(
+      Expect(format.writer.binary || std::none_of(bytes->begin(), bytes->end(), is_control),
+             "it has a control character"));
+  if (format.name == "folded") return CheckFolded(profile, *bytes);
+  if (format.can_read()) return CheckReadBack(profile, format, *bytes);
+  return Expect(ValidUtf8(*bytes) == *bytes, "it is not UTF-8");
+}
+
+// The built-in formats, less those that start another program.
+const FormatTable& FormatsInProcess() {
+  static const FormatTable* const table = [] {
+    auto* made = new FormatTable;
+    for (const Format& format : FormatTable::BuiltIn().formats()) {
+      if (!format.tool_reader.command) made->Add(format).IgnoreError();
+    }
+    return made;
+  }();
+  return *table;
+}
+
+absl::Status CheckReader(const std::string& name, absl::string_view bytes) {
+  ReadOptions options{.formats = &FormatsInProcess(), .format = name, .blocks = {1, 0}};
+  const absl::StatusOr<Reading> reading = TryRead(bytes, options);
+  if (!reading.ok()) return CheckMessage(reading.status().message());
+  RETURN_IF_ERROR(Validate(reading->profile.data()));
+  RETURN_IF_ERROR(CheckMessages(reading->diagnostics));
+  RETURN_IF_ERROR(CheckWriters(reading->profile));
+  if (reading->format().name != "perf-script" && reading->format().name != "folded")
+    return absl::OkStatus();
+  options.blocks.block_bytes = 256 + bytes.size() % 512;
+  ASSIGN_OR_RETURN(const Reading fast, TryRead(bytes, options));
+  return Expect(Write(fast.profile, "ir") == Write(reading->profile, "ir") &&
+                    Warnings(fast.diagnostics) == Warnings(reading->diagnostics),
+                "the fast path gives another result");
+}
+
+// The tool itself is not ours to fuzz, but its input's head and its messages are looked at.
+absl::Status CheckToolReader(const ToolReader& tool, absl::string_view bytes) {
+  if (tool.detect(bytes) != Match::kNo)
+    RETURN_IF_ERROR(Expect(!tool.command(bytes).empty(), "there is no command"));
+  Diagnostics diagnostics;
+  const absl::Status verdict = tool.review(bytes, diagnostics);
+  return verdict.ok() ? CheckMessages(diagnostics) : CheckMessage(verdict.message());
+}
+
+// Lines keep their order, and change only if a note says so.
+absl::Status CheckRepair(absl::string_view bytes) {
+  Input input(MemorySource(bytes));
+  Diagnostics diagnostics;
+  std::vector<std::string> repaired;
+  int64_t number = 1;
+  for (LineReader lines(input, diagnostics); lines.Peek() != nullptr; lines.Advance()) {
+    RETURN_IF_ERROR(Expect(lines.Peek()->number >= number, "a line number goes back"));
+    RETURN_IF_ERROR(Expect(!absl::StrContains(lines.Text(), '\n'), "a line holds a line end"));
+    number = lines.Peek()->number;
+    repaired.emplace_back(lines.Text());
+  }
+  std::vector<std::string> original;
+  while (!bytes.empty()) original.emplace_back(TakeLine(bytes));
+  RETURN_IF_ERROR(
+      Expect(original.empty() || number <= std::ssize(original), "a line number is too high"));
+  return Expect(!diagnostics.all().empty() || repaired == original,
+                "a line changed without a note");
+}
+
+}  // namespace
+
+std::vector<std::string> FuzzTargets() {
+  std::vector<std::string> targets = {"detection", "repair"};
+  for (const Format& format : FormatTable::BuiltIn().formats()) {
+    if (format.can_read()) targets.push_back(format.name);
+  }
+  return targets;
+}
+
+absl::Status CheckInvariants(absl::string_view target, absl::string_view bytes) {
+  if (target == "repair") return CheckRepair(bytes);
+  if (target == "detection") return CheckReader("", bytes);
+  ASSIGN_OR_RETURN(const Format* format, FormatTable::BuiltIn().FindReader(target));
+  return format->tool_reader.command ? CheckToolReader(format->tool_reader, bytes)
+                                     : CheckReader(format->name, bytes);
+}
+
+absl::Status CheckWriters(const Profile& profile) {
+  for (const Format& format : FormatTable::BuiltIn().formats()) {
+    if (format.can_write())
+      RETURN_IF_ERROR(InFile("written as " + format.name, CheckWriter(profile, format)));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace profconv::test

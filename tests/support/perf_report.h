@@ -1,0 +1,29 @@
+// Prints stacks as `perf report` does. It shares nothing with the reader or the writer.
+
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace profconv::test {
+
+// From frames, outermost first, to a number of samples.
+using SampledStacks = std::map<std::vector<std::string>, int>;
+
+inline constexpr int kReportPeriod = 250'000;
+
+struct ReportFlags {
+  enum Layout { kGraph, kFractal, kFlat, kFolded, kScreen };
+  enum Value { kPercent, kCount, kPeriod };
+
+  Layout layout = kGraph;
+  Value value = kPercent;
+  bool children = false;
+  bool caller_first = false;
+};
+
+// With nothing pruned.
+std::string PrintReport(const SampledStacks& stacks, const ReportFlags& flags);
+
+}  // namespace profconv::test

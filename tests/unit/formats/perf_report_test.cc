@@ -1,0 +1,120 @@
+// The stages of the reader on their own, and what it does with text that is cut or cannot be read.
+
+#include "converters/formats/perf_report/header.h"
+#include "converters/formats/perf_report/row.h"
+#include "converters/formats/perf_report/tree_line.h"
+#include "tests/support/convert.h"
+
+namespace profconv::test {
+namespace {
+
+using perf_report::Role;
+using perf_report::TreeLine;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+perf_report::Header HeaderOf(std::initializer_list<absl::string_view> lines) {
+  perf_report::Header header;
+  for (const absl::string_view line : lines) EXPECT_TRUE(ParseHeaderLine(line, header)) << line;
+  return header;
+}
+
+std::vector<Role> RolesOf(const perf_report::Header& header) {
+  std::vector<Role> roles;
+  for (const perf_report::Column& column : header.columns) roles.push_back(column.role);
+  return roles;
+}
+
+TEST(ReportHeader, HasCountsAndTheEventsOfAGroup) {
+  const auto header = HeaderOf({"# Total Lost Samples: 3",
+                                "# Samples: 48K of events 'anon group { cycles, cpu/a=1,b=2/ }'",
+                                "# Event count (approx.): 5500"});
+  EXPECT_THAT(header.events, ElementsAre("cycles", "cpu/a=1,b=2/"));
+  EXPECT_EQ(std::tuple(header.samples, header.event_count, header.lost),
+            std::tuple(48000, 5500, 3));
+}
+
+TEST(ReportHeader, FindsTitlesOfSeveralWordsWithoutPadding) {
+  EXPECT_THAT(
+      RolesOf(HeaderOf({"# Children Self Pid:Command Shared Object Symbol"})),
+      ElementsAre(Role::kChildren, Role::kSelf, Role::kThread, Role::kBinary, Role::kSymbol));
+  EXPECT_FALSE(perf_report::IsTitles("Overhead is what worries me"));
+}
+
+TEST(ReportRow, GivesSpareWordsToTheCommand) {
+  const auto row = ParseRow("- 41,84% my worker libc.so.6 [.] operator new",
+                            HeaderOf({"# Overhead  Command  Shared Object  Symbol"}));
+  ASSERT_TRUE(row.has_value());
+  EXPECT_DOUBLE_EQ(row->figures[0].self, 41.84);
+  EXPECT_THAT(row->cells, ElementsAre("", "my worker", "libc.so.6", "[.] operator new"));
+}
+
+TEST(ReportRow, ShowsItsColumnsByItsShape) {
+  perf_report::Header header;
+  ASSERT_TRUE(InferColumns("  9.10%  2.00%  41  shop  [kernel.kallsyms]  [k] read_zero", header));
+  EXPECT_THAT(RolesOf(header), ElementsAre(Role::kChildren, Role::kSelf, Role::kSamples,
+                                           Role::kComm, Role::kBinary, Role::kSymbol));
+  EXPECT_FALSE(InferColumns("50% of the tests fail [1]", header));
+}
+
+TEST(ReportTreeLine, CountsTheBarsBeforeItsOwn) {
+  const TreeLine branch = perf_report::ParseGraphLine("| | |--9.26%-- operator--");
+  EXPECT_EQ(std::tuple(branch.kind, branch.bars, branch.last, branch.name),
+            std::tuple(TreeLine::kBranch, 2U, false, "operator--"));
+  EXPECT_TRUE(perf_report::ParseGraphLine("   |      --47--a").last);
+  EXPECT_EQ(perf_report::ParseGraphLine("   |      |").kind, TreeLine::kSpacer);
+}
+
+TEST(ReportTreeLine, LosesItsScrollBar) {
+  bool clipped = false;
+  EXPECT_EQ(perf_report::WithoutScrollBar("+ 3.00% work    ▒", clipped), "+ 3.00% work");
+  EXPECT_FALSE(clipped);
+  EXPECT_EQ(perf_report::WithoutScrollBar("+ 3.00% std::vec◆", clipped), "+ 3.00% std::vec");
+  EXPECT_TRUE(clipped);
+}
+
+TEST(PerfReport, PutsPrunedAndMissingWeightWhereItsFramesWouldBe) {
+  const Reading reading = Read(R"(
+    60.00%  shop  shop  [.] memcpy
+            |
+            ---memcpy
+               |
+               |--30.00%--copy
+               |          main
+                --20.00%--save
+                          main
+)");
+  EXPECT_EQ(Stacks(reading.profile), (Weights{{"main;copy;memcpy", 300000},
+                                              {"main;save;memcpy", 200000},
+                                              {"[not shown];memcpy", 100000},
+                                              {"[not shown]", 400000}}));
+}
+
+TEST(PerfReport, CountsTheRowsWhoseParentItGuessed) {
+  // d fits beside b, under a, and beside a.
+  const Reading reading =
+      Read("- 90.00% 0.00% shop shop [.] main\n- main\n- 50.00% a\n+ 30.00% b\n+ 10.00% d\n");
+  EXPECT_EQ(reading.diagnostics.Count(Code::kGuessedStructure), 1);
+  EXPECT_EQ(Stacks(reading.profile)["[not shown];main;a;d;[not shown]"], 100000);
+}
+
+TEST(PerfReport, SaysWhereTheOrderCannotBeToldAndObeysAFlag) {
+  const std::string text = "|--60.00%--x\n|          y\n --40.00%--z\n           y\n";
+  EXPECT_THAT(Warnings(Read(text).diagnostics), testing::Contains("guessed-structure"));
+  const Reading told = Read(text, {.graph = {GraphMode::kGraph, GraphOrder::kCaller}});
+  EXPECT_THAT(Warnings(told.diagnostics), testing::IsEmpty());
+  EXPECT_EQ(Stacks(told.profile),
+            (Weights{{"[not shown];x;y", 600000}, {"[not shown];z;y", 400000}}));
+}
+
+TEST(PerfReport, RefusesWhatWouldBeAWrongTree) {
+  EXPECT_THAT(ErrorOf("\n  30.00%  shop  shop  [.] f\n|--80.00%--a\n --70.00%--b\n"),
+              HasSubstr("in:2: read as -g"));
+  EXPECT_THAT(ErrorOf("  30.00%  shop  shop  [.] f 20.00% shop shop [.] g\n"), HasSubstr("in:1: "));
+  EXPECT_THAT(
+      ErrorOf("# Baseline  Delta Abs  Shared Object  Symbol\n  3.00%  +1.00%  shop  [.] f\n"),
+      HasSubstr("perf diff"));
+}
+
+}  // namespace
+}  // namespace profconv::test
