@@ -1,0 +1,78 @@
+"""Makes seeded workloads of any size, for the formats that perf cannot be made to print in bulk."""
+
+import json
+import random
+from typing import Callable, Iterable, Iterator
+
+Stack = tuple[str, ...]
+
+
+def stacks(count: int, seed: int = 1) -> list[Stack]:
+    """Distinct stacks of about 1,000 bytes, among 20,000 functions. Each branches off an earlier one."""
+    choice = random.Random(seed)
+    names = [f"service::Module{i % 97}::handle_request_{i:05}" for i in range(20000)]
+    found: list[Stack] = [("main",)]
+    seen = set(found)
+    while len(found) < count:
+        trunk = choice.choice(found)[:choice.randint(17, 29)]
+        stack = trunk + tuple(choice.choices(names, k=choice.randint(1, 6)))
+        if stack not in seen:
+            seen.add(stack)
+            found.append(stack)
+    return found
+
+
+def folded(some: Iterable[Stack]) -> str:
+    """Sorted, as the folding tools write it."""
+    return "".join(sorted(f"{';'.join(stack)} {len(stack[-1]) + len(stack)}\n" for stack in some))
+
+
+def _callgrind(count: int) -> Iterator[str]:
+    yield "# callgrind format\nevents: Ir\n"
+    for i in range(count):
+        yield f"fn=f{i}\n1 10\n"
+        yield from (f"cfn=f{callee}\ncalls=1 1\n2 10\n" for callee in (2 * i + 1, 2 * i + 2) if callee < count)
+
+
+def _lsan(count: int) -> Iterator[str]:
+    for i in range(count):
+        yield f"Direct leak of {i + 1} byte(s) in 1 object(s) allocated from:\n"
+        yield from (f"    #{depth} 0x{i >> depth:x} in f{i >> depth} /src/f.cc:{depth + 1}\n" for depth in range(6))
+        yield "\n"
+
+
+def _annotate(count: int) -> Iterator[str]:
+    for i in range(count):
+        yield " Percent |\tSource code & Disassembly of t for cycles (40 samples, percent: local period)\n"
+        yield f"         : 5    {i * 64:016x} <f{i}>:\n"
+        yield from (f"   25.00 :   {i * 64 + at:x}:   cmp    %rax,%rdx\n" for at in range(4))
+
+
+def _stat(count: int) -> Iterator[str]:
+    for i in range(count):
+        yield from (f"{i + 1}.000000000,{i + 7},,{event},1000,100.00,,\n" for event in ("cycles", "instructions"))
+
+
+def _kvm_stat(count: int) -> Iterator[str]:
+    yield "Analyze events for all VMs, all VCPUs:\n\n MMIO Access  Samples  Samples%  Time%  Avg time\n\n"
+    yield from (f"  0x{i:x}:W  40  0.00%  0.00%  4.50us ( +-   3.20% )\n" for i in range(count))
+
+
+def _cpuprofile(count: int) -> Iterator[str]:
+    nodes = [
+        {"id": i, "callFrame": {"functionName": f"f{i}"}, "children": [c for c in (2 * i, 2 * i + 1) if c <= count]}
+        for i in range(1, count + 1)
+    ]
+    samples = list(range(1, count + 1))
+    yield json.dumps({"nodes": nodes, "startTime": 0, "endTime": count, "samples": samples, "timeDeltas": [1] * count})
+
+
+# For each format that profconv does not write, a text with so many records.
+TEXTS: dict[str, Callable[[int], Iterator[str]]] = {
+    "callgrind": _callgrind,
+    "lsan": _lsan,
+    "perf-annotate": _annotate,
+    "perf-stat": _stat,
+    "perf-kvm-stat": _kvm_stat,
+    "cpuprofile": _cpuprofile,
+}
