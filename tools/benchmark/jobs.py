@@ -44,7 +44,9 @@ def _script(bench: Bench, name: str, dump: Path, formats: list[str]) -> Iterator
     commands.append(["wc", "-l", dump])
     if bench.inferno:
         commands.append([bench.inferno, "-n", "2", dump])
-        totals.append(folded_total(output_of(commands[-1])))
+        # inferno drops the samples that have no frame.
+        frameless = b"\n".join(line for line in folded.splitlines() if b";" not in line)
+        totals.append(folded_total(output_of(commands[-1])) + folded_total(frameless))
     check_equal(name, folded_total(folded), *totals)
     costs = measure(commands, bench.runs)
     for to, cost in zip(formats, costs):

@@ -11,8 +11,8 @@ namespace {
 
 // Up to this many samples, two decimals tell any two counts apart.
 constexpr int64_t kMostDistinctSamples = 10000;
-// Fewer values could fit a number of samples by chance.
-constexpr size_t kFewestValues = 12;
+// How unlikely it must be that the percentages fit a number of samples by chance.
+constexpr double kNegligibleChance = 1e-6;
 // What arithmetic in doubles may lose, as a share of the total.
 constexpr double kNoise = 1e-13;
 
@@ -36,15 +36,21 @@ int64_t FindEqualSamples(const Table& table, const Style& style) {
   for (size_t i = 1; i < seen.size(); ++i) {
     if (seen[i]) percents.push_back(static_cast<double>(i) / 100);
   }
-  if (percents.size() < kFewestValues) return 0;
+
   for (int64_t count = std::max<int64_t>(*header.samples, 1);
        count < std::min(*header.samples + header.samples_unit, kMostDistinctSamples); ++count) {
     const auto is_whole = [&](double percent) {
       const double one = 100.0 / static_cast<double>(count);
       return std::abs(std::round(percent / one) * one - percent) <= kRounding + 1e-9;
     };
-    if (*header.event_count % count == 0 && std::all_of(percents.begin(), percents.end(), is_whole))
-      return count;
+    if (*header.event_count % count != 0 ||
+        !std::all_of(percents.begin(), percents.end(), is_whole))
+      continue;
+    // Any percentage at all is within rounding of some share of 8,000.
+    double fitting = 0;
+    for (int hundredths = 0; hundredths < 10000; ++hundredths)
+      fitting += is_whole(hundredths / 100.0) ? 1 : 0;
+    if (std::pow(fitting / 10000, percents.size()) < kNegligibleChance) return count;
   }
   return 0;
 }

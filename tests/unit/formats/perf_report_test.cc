@@ -1,5 +1,7 @@
 // The stages of the reader on their own, and what it does with text that is cut or cannot be read.
 
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "converters/formats/perf_report/header.h"
 #include "converters/formats/perf_report/row.h"
 #include "converters/formats/perf_report/tree_line.h"
@@ -88,6 +90,19 @@ TEST(PerfReport, PutsPrunedAndMissingWeightWhereItsFramesWouldBe) {
                                               {"main;save;memcpy", 200000},
                                               {"[not shown];memcpy", 100000},
                                               {"[not shown]", 400000}}));
+}
+
+TEST(PerfReport, FindsTheNumberOfSamplesBehindARoundedHeader) {
+  constexpr int kSamples = 8196;
+  std::string text = "# Samples: 8K of event 'cpu-clock'\n# Event count (approx.): 32784000000\n";
+  Weights expected;
+  for (int samples = 127, left = kSamples; left > 0; left -= samples--) {
+    if (samples == 1) samples = left;
+    absl::StrAppendFormat(&text, "  %.2f%%  shop  shop  [.] f%d\n", 100.0 * samples / kSamples,
+                          left);
+    expected[absl::StrCat("f", left)] = int64_t{samples} * 4'000'000;
+  }
+  EXPECT_EQ(Stacks(Read(text).profile), expected);
 }
 
 TEST(PerfReport, CountsTheRowsWhoseParentItGuessed) {
