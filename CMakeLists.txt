@@ -25,7 +25,7 @@ include(tools/cmake/Dependencies.cmake)
 
 # Designated initialisers leave fields out on purpose, and GCC 12 sees overlaps in std::string that
 # are not there.
-set(PROFCONV_WARNINGS -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+set(PROFCONV_WARNINGS -Wall -Wextra -Wshadow -Wold-style-cast -Wno-missing-field-initializers
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<BOOL:${PROFCONV_WERROR}>:-Werror>)
 
 add_subdirectory(proto)

@@ -1,5 +1,6 @@
 #include "converters/base/allowance.h"
 
+#include <cstdlib>
 #include <utility>
 
 #include "converters/base/escape.h"
@@ -31,7 +32,11 @@ absl::Status Allowance::Check(uint64_t more) {
 }
 
 bool Allowance::Count(int64_t bytes) {
-  return used_.fetch_add(bytes, std::memory_order_relaxed) + bytes <= 2 * limit();
+  // Threads share the count, so each adds its own up first.
+  constexpr int64_t kStep = 64 << 10;
+  thread_local int64_t uncounted = 0;
+  uncounted += bytes;
+  return std::abs(uncounted) < kStep || (used_ += std::exchange(uncounted, 0)) <= 2 * limit();
 }
 
 int64_t Allowance::limit() const {

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -25,13 +26,15 @@ class StackBatch {
   };
 
   struct Frame {
-    uint32_t key;     // What its text stands for, or else an entry of the cache and kPending.
+    // At first the hash of its text. Then what that stands for, or a cache entry and kPending.
+    uint32_t key;
     uint32_t detail;  // The parser's own.
   };
 
   void Clear() {
     cache_.Trim();
     frames_.clear();
+    texts_.clear();
   }
 
   Stack StartStack() const {
@@ -39,19 +42,37 @@ class StackBatch {
             .end = static_cast<uint32_t>(frames_.size())};
   }
 
-  // Adds an inner frame to the latest stack. Text not seen before is shown to `is_frame`, and the
-  // result is false if that says no.
-  template <typename Test>
-  bool AddFrame(absl::string_view text, uint32_t detail, const Test& is_frame, Stack& stack) {
-    const uint32_t hash = TextCache::Hash(text);
-    TextCache::Handle entry = cache_.Find(text, hash);
-    if (entry == 0) {
-      if (!is_frame(text)) return false;
-      entry = cache_.Insert(text, hash);
-    }
-    frames_.push_back({cache_.value(entry) != 0 ? cache_.value(entry) : entry | kPending, detail});
+  // Adds an inner frame to the latest stack. `text` must last until LookUp().
+  void AddFrame(absl::string_view text, uint32_t detail, Stack& stack) {
+    frames_.push_back({TextCache::Hash(text), detail});
+    texts_.push_back(text);
     ++stack.end;
-    return true;
+  }
+
+  // For the latest stack, if its frames were added from the leaf.
+  void Reverse(const Stack& stack) {
+    std::reverse(frames_.begin() + stack.first, frames_.end());
+    std::reverse(texts_.begin() + stack.first, texts_.end());
+  }
+
+  // Looks all frames up in one pass, so that their cache misses overlap. Text not seen before is
+  // shown to `is_frame`. Returns how many frames come before the first to which that says no.
+  template <typename Test>
+  uint32_t LookUp(const Test& is_frame) {
+    for (uint32_t i = 0; i < frames_.size(); ++i) {
+      if (i + 2 * kAhead < frames_.size()) {
+        cache_.PrefetchSlot(frames_[i + 2 * kAhead].key);
+        cache_.PrefetchEntry(frames_[i + kAhead].key);
+      }
+      uint32_t& key = frames_[i].key;
+      TextCache::Handle entry = cache_.Find(texts_[i], key);
+      if (entry == 0) {
+        if (!is_frame(texts_[i])) return i;
+        entry = cache_.Insert(texts_[i], key);
+      }
+      key = cache_.value(entry) != 0 ? cache_.value(entry) : entry | kPending;
+    }
+    return frames_.size();
   }
 
   // All frames of the block, in the order of their stacks.
@@ -77,10 +98,12 @@ class StackBatch {
 
  private:
   static constexpr size_t kCacheBytes = size_t{8} << 20;
+  static constexpr uint32_t kAhead = 8;
   static constexpr uint32_t kPending = 1U << 31;
 
   TextCache cache_{kCacheBytes};  // From the text of a frame to its key.
   std::vector<Frame> frames_;
+  std::vector<absl::string_view> texts_;
 };
 
 }  // namespace profconv

@@ -18,6 +18,8 @@ namespace {
 
 constexpr int kGzipWindowBits = 15 + 16;  // The 16 asks zlib for gzip's header and trailer.
 constexpr int kGzipLevel = 4;
+// From this size on, the fastest level is used.
+constexpr size_t kLargeBytes = size_t{4} << 20;
 constexpr size_t kGzipStep = size_t{64} << 10;
 // libdeflate is some times faster than zlib, but cannot stream. It takes outputs up to this size.
 constexpr size_t kMaxWholeBytes = size_t{64} << 20;
@@ -90,7 +92,8 @@ class Deflater final : public Sink {
  private:
   absl::Status CompressWhole() {
     const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-        libdeflate_alloc_compressor(kGzipLevel), libdeflate_free_compressor);
+        libdeflate_alloc_compressor(whole_.size() < kLargeBytes ? kGzipLevel : 1),
+        libdeflate_free_compressor);
     if (compressor == nullptr) throw std::bad_alloc();
     const size_t bound = libdeflate_gzip_compress_bound(compressor.get(), whole_.size());
     const std::unique_ptr<char[]> buffer(new char[bound]);

@@ -24,12 +24,42 @@ H AbslHashValue(H state, const Label& row) {
   return H::combine(std::move(state), row.key, row.text, row.number, row.unit);
 }
 
+namespace {
+
+// Finds rows that have a lead, such as a function's name. Most leads have one row, which takes no
+// hashing.
+template <typename Row>
+class LeadIndex {
+ public:
+  // The id of `row`, which is `fresh` if it is new. `row_at` gives the row of an id.
+  template <typename RowAt>
+  uint32_t FindOrInsert(uint32_t lead, const Row& row, uint32_t fresh, const RowAt& row_at) {
+    if (lead >= first_.size()) first_.resize(2 * size_t{lead} + 1);
+    uint32_t& first = first_[lead];
+    if (first == 0) return first = fresh;
+    if (first != kSeveral) {
+      const Row only = row_at(first);
+      if (only == row) return first;
+      several_.emplace(only, std::exchange(first, kSeveral));
+    }
+    return several_.try_emplace(row, fresh).first->second;
+  }
+
+ private:
+  static constexpr uint32_t kSeveral = UINT32_MAX;
+
+  std::vector<uint32_t> first_;
+  absl::flat_hash_map<Row, uint32_t> several_;
+};
+
+}  // namespace
+
 struct ProfileBuilder::Indexes {
   absl::flat_hash_map<absl::string_view, StringId> strings;  // Views of the profile's own.
   absl::flat_hash_map<std::string, MappingId> mappings;      // By their serialised form.
   absl::flat_hash_map<absl::string_view, MappingId> binaries;
-  absl::flat_hash_map<Function, FunctionId> functions;
-  absl::flat_hash_map<Location, LocationId> locations;
+  LeadIndex<Function> functions;
+  LeadIndex<Location> locations;
   absl::flat_hash_map<std::vector<Label>, LabelSetId> label_sets;
   std::vector<Label> label_key;  // Kept to spare an allocation for each look-up.
 };
@@ -56,6 +86,8 @@ StringId ProfileBuilder::InternString(absl::string_view text) {
       ->second;
 }
 
+void ProfileBuilder::ReserveStrings(size_t count) { indexes_->strings.reserve(count); }
+
 MappingId ProfileBuilder::InternMapping(const ir::Mapping& mapping) {
   const auto [it, added] =
       indexes_->mappings.try_emplace(mapping.SerializeAsString(), profile_.mapping_count());
@@ -64,15 +96,20 @@ MappingId ProfileBuilder::InternMapping(const ir::Mapping& mapping) {
 }
 
 FunctionId ProfileBuilder::InternFunction(const Function& function) {
-  const auto [it, added] = indexes_->functions.try_emplace(function, profile_.function_count());
-  if (added) AppendRow(function, *profile_.mutable_data().mutable_functions());
-  return it->second;
+  const FunctionId fresh = profile_.function_count();
+  const FunctionId id = indexes_->functions.FindOrInsert(
+      function.name, function, fresh, [&](FunctionId known) { return profile_.function(known); });
+  if (id == fresh) AppendRow(function, *profile_.mutable_data().mutable_functions());
+  return id;
 }
 
 LocationId ProfileBuilder::InternLocation(const Location& location) {
-  const auto [it, added] = indexes_->locations.try_emplace(location, profile_.location_count());
-  if (added) AppendRow(location, *profile_.mutable_data().mutable_locations());
-  return it->second;
+  const LocationId fresh = profile_.location_count();
+  const LocationId id =
+      indexes_->locations.FindOrInsert(location.function, location, fresh,
+                                       [&](LocationId known) { return profile_.location(known); });
+  if (id == fresh) AppendRow(location, *profile_.mutable_data().mutable_locations());
+  return id;
 }
 
 Location ProfileBuilder::LocationOf(const Frame& frame) {

@@ -52,6 +52,7 @@ class ProfileBuilder {
   const Profile& profile() const { return profile_; }
 
   StringId InternString(absl::string_view text);
+  void ReserveStrings(size_t count);
   MappingId InternMapping(const ir::Mapping& mapping);
   FunctionId InternFunction(const Function& function);
   LocationId InternLocation(const Location& location);
@@ -74,6 +75,7 @@ class ProfileBuilder {
 
   // The row that sums all samples with this stack and these labels.
   SampleId Sample(StackId stack, LabelSetId labels = 0);
+  void PrefetchSample(StackId stack, LabelSetId labels) const { samples_.Prefetch(stack, labels); }
   // A row of its own, where the source lists equal samples apart.
   SampleId NewSample(StackId stack, LabelSetId labels);
   // The row for the next event of a sequence: its own if order is wanted, else as Sample().

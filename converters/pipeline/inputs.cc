@@ -48,6 +48,7 @@ absl::StatusOr<std::vector<InputFile>> FindInputs(const InputList& list,
     return UsageError("standard input can be read only once");
   if (list.paths.empty() && list.files_from.empty()) return std::vector{InputFile::At("-")};
   std::vector<FileFacts::Identity> excluded;
+  excluded.reserve(outputs.size());
   for (const std::string& output : outputs)
     excluded.push_back(Examine(output == "-" ? "/dev/stdout" : output).identity);
   std::vector<InputFile> files;

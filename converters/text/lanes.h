@@ -32,4 +32,14 @@ inline uint32_t BitsOf(Lanes comparison) {
 #endif
 }
 
+inline constexpr size_t kStride = 4 * kLanes;
+
+// Bit i tells whether byte i of a stride is `wanted`.
+inline uint64_t FindInStride(const char* at, signed char wanted) {
+  uint64_t bits = 0;
+  for (size_t i = 0; i < kStride; i += kLanes)
+    bits |= uint64_t{BitsOf(LoadLanes(at + i) == wanted)} << i;
+  return bits;
+}
+
 }  // namespace profconv

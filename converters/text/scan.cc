@@ -8,13 +8,18 @@
 namespace profconv {
 namespace {
 
-constexpr size_t kStride = 4 * kLanes;
+uint64_t LineFeedsFrom(absl::string_view text, size_t at) {
+  if (at + kStride <= text.size()) return FindInStride(text.data() + at, '\n');
+  char rest[kStride] = {};
+  text.copy(rest, kStride, at);
+  return FindInStride(rest, '\n');
+}
 
-uint64_t LineFeedsAt(const char* at) {
-  uint64_t bits = 0;
-  for (size_t i = 0; i < kStride; i += kLanes)
-    bits |= uint64_t{BitsOf(LoadLanes(at + i) == '\n')} << i;
-  return bits;
+// std::popcount is a call, on processors that may lack the instruction.
+uint32_t CountBits(uint64_t bits) {
+  bits -= bits >> 1 & 0x5555555555555555;
+  bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+  return ((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0f) * 0x0101010101010101 >> 56;
 }
 
 uint16_t DifferingLanes(const char* a, const char* b) {
@@ -23,27 +28,21 @@ uint16_t DifferingLanes(const char* a, const char* b) {
 
 }  // namespace
 
-void LineIndex::Build(absl::string_view block) {
-  // Room for a block of nothing but line ends. Pages that are not touched cost nothing.
-  if (capacity_ < block.size() + 4) starts_.reset(new uint32_t[capacity_ = 2 * block.size() + 4]);
-  data_ = block.data();
-  uint32_t* out = starts_.get();
-  *out++ = 0;
-  uint32_t at = 0;
-  for (; at + kStride <= block.size(); at += kStride) {
-    uint64_t bits = LineFeedsAt(block.data() + at);
-    // Most strides have up to two. Storing two regardless spares a branch that cannot be predicted.
-    for (int i = 0; i < 2; ++i) {
-      *out = at + 1 + std::countr_zero(bits | uint64_t{1} << 63);
-      out += bits != 0 ? 1 : 0;
-      bits &= bits - 1;
+LineSpan LinesBeforeShortOne(absl::string_view text) {
+  uint32_t lines = 0;
+  uint64_t before = 0;
+  for (size_t at = 0; at < text.size(); at += kStride) {
+    const uint64_t feeds = LineFeedsFrom(text, at);
+    const uint64_t after_one = feeds << 1 | before >> 63;
+    const uint64_t stops = feeds & (after_one | feeds << 2 | before >> 62);
+    if (stops != 0) {
+      const int stop = std::countr_zero(stops);
+      return {at + stop - (~after_one >> stop & 1), lines + CountBits(feeds << 1 << (63 - stop))};
     }
-    for (; bits != 0; bits &= bits - 1) *out++ = at + 1 + std::countr_zero(bits);
+    lines += CountBits(feeds);
+    before = feeds;
   }
-  for (; at < block.size(); ++at) {
-    if (block[at] == '\n') *out++ = at + 1;
-  }
-  size_ = out - starts_.get() - 1;
+  return {text.size(), lines};
 }
 
 size_t CommonPrefixLength(absl::string_view a, absl::string_view b) {

@@ -30,6 +30,14 @@ class TextCache {
     }
   }
 
+  // The two cache misses of a Find() that is to come, first one and then the other.
+  void PrefetchSlot(uint32_t hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
+  void PrefetchEntry(uint32_t hash) const {
+    const uint32_t* entry = words_.data() + slots_[hash & mask_].entry;
+    __builtin_prefetch(entry);
+    __builtin_prefetch(entry + 16);
+  }
+
   // Adds an entry whose value is 0.
   Handle Insert(absl::string_view text, uint32_t hash);
 

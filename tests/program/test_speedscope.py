@@ -31,7 +31,8 @@ class SpeedscopeTest(ProgramTest):
         self.assertEqual(self.tracks(input=text), {"t (1)": [(("early",), 6), (("late",), 5)]})
 
     def test_fractions_and_odd_names_survive(self):
-        self.assertEqual(self.tracks(input=b'a;"q\\\xff 1.5\na 2\n'), {"samples": [(("a", '"q\\\\xff'), 1.5), (("a",), 2)]})
+        self.assertEqual(self.tracks(input=b'a;"q\\\xff 1.5\na 2\n'), {"samples": [(("a", '"q\\\\xff'), 1.5),
+                         (("a",), 2)]})
 
     def test_negative_weights_are_refused(self):
         done = self.profconv("-o", "out.json", input=b"a;b -1\na;c 2\n", status=1)

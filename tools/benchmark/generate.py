@@ -29,9 +29,12 @@ def folded(some: Iterable[Stack]) -> str:
 
 def _callgrind(count: int) -> Iterator[str]:
     yield "# callgrind format\nevents: Ir\n"
-    for i in range(count):
+    costs = [10] * count
+    for i in reversed(range(count)):
         yield f"fn=f{i}\n1 10\n"
-        yield from (f"cfn=f{callee}\ncalls=1 1\n2 10\n" for callee in (2 * i + 1, 2 * i + 2) if callee < count)
+        for callee in range(2 * i + 1, min(2 * i + 3, count)):
+            costs[i] += costs[callee]
+            yield f"cfn=f{callee}\ncalls=1 1\n2 {costs[callee]}\n"
 
 
 def _lsan(count: int) -> Iterator[str]:

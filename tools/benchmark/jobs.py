@@ -33,8 +33,8 @@ def _size(path: Path) -> str:
 
 
 def _beside(job: str, ours: Cost, peer: str, theirs: Cost) -> Row:
-    ratios = f"{theirs.seconds / ours.seconds:.1f} times as fast, in {ours.mebibytes / theirs.mebibytes:.2f} of the memory"
-    return job, _cost(ours), f"{peer}: {_cost(theirs)}", ratios
+    speed, memory = theirs.seconds / ours.seconds, ours.mebibytes / theirs.mebibytes
+    return job, _cost(ours), f"{peer}: {_cost(theirs)}", f"{speed:.1f} times as fast, in {memory:.2f} of the memory"
 
 
 def _script(bench: Bench, name: str, dump: Path, formats: list[str]) -> Iterator[Row]:
@@ -107,10 +107,12 @@ def merge(bench: Bench) -> Iterator[Row]:
 def batch(bench: Bench) -> Iterator[Row]:
     files = bench.workloads.small_files()
     with tempfile.TemporaryDirectory(dir=bench.workloads.folder) as out:
-        cost, copying = measure([[*bench.convert("pprof", files), "--out-dir", out], ["cp", "-r", files, out]], bench.runs)
+        converting = [*bench.convert("pprof", files), "--out-dir", out]
+        cost, copying = measure([converting, ["cp", "-r", files, out]], bench.runs)
         written = sorted(Path(out).glob("*.pb.gz"))
         check_equal("batch", *(folded_total(output_of(bench.convert("folded", *some))) for some in ([files], written)))
-    yield "10,000 small files to pprof", _cost(cost), f"cp -r: {_cost(copying)}", f"{10_000 / cost.seconds:,.0f} files/s"
+    rate = f"{10_000 / cost.seconds:,.0f} files/s"
+    yield "10,000 small files to pprof", _cost(cost), f"cp -r: {_cost(copying)}", rate
 
 
 def start(bench: Bench) -> Iterator[Row]:
@@ -121,14 +123,16 @@ def start(bench: Bench) -> Iterator[Row]:
 def scaling(bench: Bench) -> Iterator[Row]:
     def row(name: str, commands: list[Command]) -> Row:
         small, large = measure(commands, bench.runs)
-        ratios = f"{large.seconds / small.seconds:.1f} times the time, {large.mebibytes / small.mebibytes:.1f} the memory"
+        time, memory = large.seconds / small.seconds, large.mebibytes / small.mebibytes
+        ratios = f"{time:.1f} times the time, {memory:.1f} times the memory"
         return f"ten times the input: {name}", _cost(large), f"a tenth: {_cost(small)}", ratios
 
     dumps = [bench.workloads.repeated(times) for times in (1, 10)]
     yield row("perf-script, repeated", [bench.convert("folded", dump) for dump in dumps])
     yield row("the same through a pipe", [["sh", "-c", 'cat "$1" | "$0"', bench.profconv, dump] for dump in dumps])
     for name in ["folded", "perf-script", "perf-report", "haiku", "pprof", "ir", "speedscope", *generate.TEXTS]:
-        yield row(name, [bench.convert("folded", bench.workloads.generated(name, count)) for count in (10_000, 100_000)])
+        inputs = [bench.workloads.generated(name, count) for count in (10_000, 100_000)]
+        yield row(name, [bench.convert("folded", path) for path in inputs])
 
 
 JOBS: dict[str, Callable[[Bench], Iterator[Row]]] = {

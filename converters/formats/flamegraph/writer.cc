@@ -145,7 +145,7 @@ class Captions {
   std::string Change(const Weight& weight) const {
     if (layout_.kind == GraphKind::kSigned)
       return (weight.after > weight.before ? "+" : "") + Amount(weight.after - weight.before);
-    const std::string text = absl::StrCat(Amount(weight.before, 0), " → ", Amount(weight.after));
+    std::string text = absl::StrCat(Amount(weight.before, 0), " → ", Amount(weight.after));
     if (weight.before <= 0) return text;
     const double ratio = static_cast<double>(weight.after) / static_cast<double>(weight.before);
     return absl::StrFormat("%s (%+.2f%%)", text, 100 * (ratio - 1));

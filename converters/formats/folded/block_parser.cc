@@ -25,11 +25,12 @@ class FoldedBlockParser final : public BlockParser {
     batch_.Clear();
     previous_ = {};
     frame_ends_.clear();
-    Extent taken;
-    for (absl::string_view rest = block; !rest.empty() && ParseLine(TakeLine(rest));) {
-      taken = {block.size() - rest.size(), taken.lines + 1};
-    }
-    return taken;
+    for (absl::string_view rest = block; !rest.empty() && ParseLine(TakeLine(rest));)
+      rows_.back().end = block.size() - rest.size();
+    const uint32_t ordinary =
+        batch_.LookUp([](absl::string_view name) { return !NeedsRepair(name); });
+    while (!rows_.empty() && rows_.back().stack.end > ordinary) rows_.pop_back();
+    return {rows_.empty() ? 0 : rows_.back().end, std::ssize(rows_)};
   }
 
   absl::Status Commit(int64_t first_line) override {
@@ -53,6 +54,7 @@ class FoldedBlockParser final : public BlockParser {
   struct Parsed {
     StackBatch::Stack stack;
     std::array<Decimal, 2> weights;
+    size_t end = 0;  // Of its line, in the block.
   };
 
   bool ParseLine(absl::string_view line) {
@@ -72,13 +74,12 @@ class FoldedBlockParser final : public BlockParser {
     } else {
       parsed.stack.base = rows_.size() - 1;
     }
-    const auto is_ordinary = [](absl::string_view name) { return !NeedsRepair(name); };
+
     for (size_t at = frame_ends_.empty() ? 0 : frame_ends_.back(); at < text.size();) {
       const size_t end = std::min(text.find(';', at), text.size());
       if (end > at) {
         // With its ";", which may be the end of an HTML entity.
-        if (!batch_.AddFrame(text.substr(at, end + 1 - at), 0, is_ordinary, parsed.stack))
-          return false;
+        batch_.AddFrame(text.substr(at, end + 1 - at), 0, parsed.stack);
         frame_ends_.push_back(end + 1);
       }
       at = end + 1;

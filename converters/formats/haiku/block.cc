@@ -88,8 +88,9 @@ bool ParseLine(const Line& line, Part& part, Block& block) {
     return true;
   }
   std::optional<ImageRow> row = part == Part::kImages ? ParseImageRow(text) : std::nullopt;
-  if (row.has_value()) block.images.push_back(*std::move(row));
-  return row.has_value();
+  if (!row.has_value()) return false;
+  block.images.push_back(*std::move(row));
+  return true;
 }
 
 bool GoesOnAfterIntruder(LineReader& lines, Part part) {

@@ -202,13 +202,13 @@ void RestoreFirstFrame(const Style& style, const Table& table, Entry& entry) {
     return node.parent == 0 && table.names.Same(entry.symbol, node.name);
   };
   const bool sole = entry.tree[1].kind != Node::kValued;
-  if (!style.caller_first || (entry.self == 0 && table.has_children())) {
+  const bool only_callees = entry.self == 0 && table.has_children();
+  const bool own_chains_pruned = entry.children > 2 * entry.self &&
+                                 std::none_of(entry.tree.begin(), entry.tree.end(), is_own_root);
+  if (!style.caller_first || only_callees || own_chains_pruned) {
     InsertRoot(entry.symbol, entry.tree);
   } else if (sole && entry.children <= entry.self * 1.01) {
     InsertRoot(kHidden, entry.tree);  // It was the outermost caller.
-  } else if (entry.children > 2 * entry.self &&
-             std::none_of(entry.tree.begin(), entry.tree.end(), is_own_root)) {
-    InsertRoot(entry.symbol, entry.tree);  // The chains that end in the symbol were pruned.
   }
 }
 

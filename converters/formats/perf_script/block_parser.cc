@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/formats/perf_script/head_cache.h"
@@ -49,22 +50,30 @@ class ScriptBlockParser final : public BlockParser {
     records_.clear();
     batch_.Clear();
     heads_.Trim();
-    chains_.Trim();
+    callers_.Trim();
     latest_.fill({});
-    // Whole chains are looked up while that pays, and now and then to see whether it would again.
-    look_up_chains_ = chain_hits_ >= chain_misses_ || ++blocks_ % kRetryBlocks < 4;
-    if (look_up_chains_) chain_hits_ = chain_misses_ = 0;
+    // All callers are looked up at once while that pays, and now and then to see whether it would
+    // again.
+    look_up_callers_ = caller_hits_ >= caller_misses_ || ++blocks_ % kRetryBlocks < 4;
+    if (look_up_callers_) caller_hits_ = caller_misses_ = 0;
 
-    lines_.Build(block);
-    uint32_t line = 0;
-    while (line < lines_.size()) {
-      Parsed record{.line = line, .stack = batch_.StartStack()};
-      const uint32_t end = ParseRecord(record);
-      if (end == 0) break;
+    if (sites_.size() < block.size()) sites_.resize(block.size());
+    next_site_ = sites_.data();
+    block_end_ = block.data() + block.size();
+
+    Extent taken;
+    for (absl::string_view rest = block; !rest.empty();) {
+      Parsed record{.start = taken, .stack = batch_.StartStack()};
+      const uint32_t lines = ParseRecord(rest, record);
+      if (lines == 0) break;
       records_.push_back(record);
-      line = end;
+      taken = {block.size() - rest.size(), taken.lines + lines};
     }
-    return {lines_.start(line), line};
+    const uint32_t ordinary =
+        batch_.LookUp([&](absl::string_view text) { return IsOrdinary(text); });
+    for (; !records_.empty() && records_.back().stack.end > ordinary; records_.pop_back())
+      taken = records_.back().start;
+    return taken;
   }
 
   absl::Status Commit(int64_t first_line) override {
@@ -79,113 +88,117 @@ class ScriptBlockParser final : public BlockParser {
            ++prefetched) {
         recording_.PrefetchLocate(frames[prefetched].key, frames[prefetched].detail);
       }
-      const Recording::Origin origin = heads_.Intern(record.head, recording_);
-      if (record.id == 0) {
-        const StackId base =
-            record.stack.base == StackBatch::kNoBase ? 0 : records_[record.stack.base].id;
-        record.id = batch_.Intern(record.stack, base, learn, locate, recording_.builder());
-        if (record.chain != 0) chains_.value(record.chain) = record.id;
-      }
+      record.origin = heads_.Intern(record.head, recording_);
+      const StackId base = record.stack.base == StackBatch::kNoBase
+                               ? record.callers
+                               : records_[record.stack.base].id;
+      record.id = batch_.Intern(record.stack, base, learn, locate, recording_.builder());
+      if (record.entry != 0 && record.callers == 0)
+        callers_.value(record.entry) = recording_.builder().profile().parent(record.id);
+      recording_.builder().PrefetchSample(record.id, record.origin.labels);
+    }
+    for (const Parsed& record : records_) {
       std::optional<int64_t> time;
       if (layout_.has_time) time = record.head.time;
-      if (!recording_.Add(origin, record.id, time, record.head.period)) {
-        return InputError(first_line + record.line, recording_.builder().status().message());
-      }
+      if (!recording_.Add(record.origin, record.id, time, record.head.period))
+        return InputError(first_line + record.start.lines, recording_.builder().status().message());
     }
     return absl::OkStatus();
   }
 
  private:
   static constexpr size_t kPrefetchFrames = 16;
-  static constexpr size_t kChainCacheBytes = size_t{2} << 20;
+  static constexpr size_t kCallerCacheBytes = size_t{2} << 20;
   static constexpr unsigned kRetryBlocks = 256;
 
   struct Parsed {
-    uint32_t line = 0;  // In the block.
+    Extent start;  // What comes before it in the block.
     HeadCache::Match head;
     StackBatch::Stack stack;
-    TextCache::Handle chain = 0;  // Where to remember the stack's id.
+    TextCache::Handle entry = 0;  // For the text of its callers,
+    StackId callers = 0;          // and their stack if that is known.
     StackId id = 0;
+    Recording::Origin origin;
   };
 
   // A thread's latest call chain, which the next mostly shares its outer frames with.
   struct Chain {
-    uint32_t first = 0;  // Its lines.
-    uint32_t end = 0;
+    absl::string_view text;
+    uint32_t lines = 0;
     uint32_t record = 0;
   };
 
-  absl::string_view Text(uint32_t line) const {
-    const absl::string_view text = lines_.text(line, line + 1);
-    return TrimRight(text.substr(0, text.size() - 1));
+  static bool TakeEmptyLine(absl::string_view& text) {
+    return absl::ConsumePrefix(&text, "\n") || absl::ConsumePrefix(&text, "\r\n");
   }
 
-  // Returns the line after the record, or 0 if it is not ordinary.
-  uint32_t ParseRecord(Parsed& record) {
-    if (!heads_.Find(Text(record.line), record.head)) return 0;
-    const uint32_t first = record.line + 1;
-    uint32_t end = first;
-    if (end < lines_.size() && lines_.first_byte(end) == '\t') {
-      while (end < lines_.size() && !lines_.IsEmpty(end)) ++end;
-      if (end - first > kMaxStackFrames || !ParseChain(first, end, record)) return 0;
-    } else {
-      if (end < lines_.size() && !lines_.IsEmpty(end) && !heads_.IsHead(Text(end))) return 0;
-      if (!record.head.tail.empty() && !ParseTailFrame(record)) return 0;
+  // Removes a record and the empty lines after it. Returns its lines, or 0 if it is not ordinary.
+  uint32_t ParseRecord(absl::string_view& text, Parsed& record) {
+    if (!heads_.Find(TakeLine(text), record.head)) return 0;
+    LineSpan chain;
+    if (absl::StartsWith(text, "\t")) {
+      chain = LinesBeforeShortOne(text);
+      if (chain.lines > kMaxStackFrames ||
+          !ParseChain({text.substr(0, chain.bytes), chain.lines}, record))
+        return 0;
+      text.remove_prefix(chain.bytes);
+    } else if (!record.head.tail.empty()) {
+      if (layout_.has_frames) batch_.AddFrame(record.head.tail, 0, record.stack);
+      if (!layout_.has_frames && ParseRawFrame(record.head.tail).has_value()) return 0;
     }
-    while (end < lines_.size() && lines_.IsEmpty(end)) ++end;
-    return end;
+    uint32_t empty_lines = 0;
+    while (TakeEmptyLine(text)) ++empty_lines;
+    absl::string_view rest = text;
+    const bool ends =
+        empty_lines > 0 || rest.empty() || (chain.lines == 0 && heads_.IsHead(TakeLine(rest)));
+    return ends ? 1 + chain.lines + empty_lines : 0;
   }
 
-  bool ParseTailFrame(Parsed& record) {
-    if (!layout_.has_frames) return !ParseRawFrame(record.head.tail).has_value();
-    return batch_.AddFrame(
-        record.head.tail, 0, [&](absl::string_view text) { return IsOrdinary(text); },
-        record.stack);
+  // Adds the frame that `chain` starts with, and removes it. Returns whether it has a source line.
+  bool TakeFrame(absl::string_view& chain, StackBatch::Stack& stack) {
+    std::optional<Site> site =
+        SiteOf({chain.data(), static_cast<size_t>(block_end_ - chain.data())}, next_site_);
+    size_t size = site.has_value() ? site->line_size : chain.find('\n') + 1;
+    const bool has_source = size < chain.size() && chain[size] != '\t';
+    if (has_source) size = chain.find('\n', size) + 1;
+    if (has_source || !site.has_value()) site = {chain.substr(0, size)};
+    next_site_ += site->text.size();
+    batch_.AddFrame(site->text, site->low_address, stack);
+    chain.remove_prefix(size);
+    return has_source;
   }
 
-  bool ParseChain(uint32_t first, uint32_t end, Parsed& record) {
-    const absl::string_view chain = lines_.text(first, end);
-    uint32_t hash = 0;
-    if (look_up_chains_) {
-      hash = TextCache::Hash(chain);
-      record.chain = chains_.Find(chain, hash);
-      ++(record.chain != 0 ? chain_hits_ : chain_misses_);
-      if (record.chain != 0) record.id = chains_.value(record.chain);
-      if (record.id != 0) return true;
-    }
+  // The address in the leaf changes with each sample, but those in its callers seldom do.
+  void LookUpCallers(absl::string_view callers, Parsed& record) {
+    const uint32_t hash = TextCache::Hash(callers);
+    record.entry = callers_.Find(callers, hash);
+    ++(record.entry != 0 ? caller_hits_ : caller_misses_);
+    if (record.entry == 0) record.entry = callers_.Insert(callers, hash);
+    record.callers = callers_.value(record.entry);
+  }
 
-    // Only the frames inside those that it shares with the thread's latest chain are looked at.
+  bool ParseChain(Chain chain, Parsed& record) {
+    absl::string_view rest = chain.text;
+    bool has_sources = TakeFrame(rest, record.stack);
+    if (look_up_callers_ && !rest.empty()) LookUpCallers(rest, record);
+    if (record.callers != 0) return true;
+
+    // Only the frames inside those that it shares with the thread's latest chain are looked at. A
+    // line is shared if the line feed before it is.
     Chain& latest = latest_[record.head.thread % latest_.size()];
-    const uint32_t shared = SharedLines(first, end, latest);
-    if (shared > 0) {
+    const size_t common = CommonSuffixLength(chain.text, latest.text);
+    while (!rest.empty() && (rest.size() >= common || has_sources)) {
+      if (rest[0] != '\t') return false;
+      has_sources |= TakeFrame(rest, record.stack);
+    }
+    batch_.Reverse(record.stack);
+    if (!rest.empty()) {
       record.stack.base = latest.record;
-      record.stack.dropped = latest.end - latest.first - shared;
+      record.stack.dropped = latest.lines - (chain.lines - (record.stack.end - record.stack.first));
     }
-    latest = {first, end, static_cast<uint32_t>(records_.size())};
-    const auto is_ordinary = [&](absl::string_view text) { return IsOrdinary(text); };
-    for (uint32_t line = end - shared; line > first;) {
-      const uint32_t frame_end = line--;
-      if (lines_.first_byte(line) != '\t') {  // A source line.
-        if (lines_.first_byte(--line) != '\t') return false;
-        latest = {};  // Sharing counts on one line for each frame.
-      }
-      const Site site = SiteOf(lines_.text(line, frame_end), site_buffer_);
-      if (!batch_.AddFrame(site.text, site.low_address, is_ordinary, record.stack)) return false;
-    }
-    if (look_up_chains_ && record.chain == 0) record.chain = chains_.Insert(chain, hash);
+    chain.record = records_.size();
+    latest = has_sources ? Chain{} : chain;  // Sharing counts on one line for each frame.
     return true;
-  }
-
-  uint32_t SharedLines(uint32_t first, uint32_t end, const Chain& other) const {
-    const size_t bytes =
-        CommonSuffixLength(lines_.text(first, end), lines_.text(other.first, other.end));
-    const uint32_t most = std::min(end - first, other.end - other.first);
-    uint32_t shared = 0;
-    while (shared < most && lines_.start(end) - lines_.start(end - shared - 1) <= bytes) ++shared;
-    // A line may be no more than the end of the other's.
-    const bool whole = shared == 0 || lines_.text(end - shared, end).size() ==
-                                          lines_.text(other.end - shared, other.end).size();
-    return whole ? shared : shared - 1;
   }
 
   bool IsOrdinary(absl::string_view text) const {
@@ -200,16 +213,17 @@ class ScriptBlockParser final : public BlockParser {
 
   const Layout layout_;
   Recording& recording_;
-  LineIndex lines_;
-  SiteBuffer site_buffer_;
+  std::string sites_;  // Those of the block, end to end.
+  char* next_site_ = nullptr;
+  const char* block_end_ = nullptr;
   HeadCache heads_;
   StackBatch batch_;
   std::vector<Parsed> records_;
   std::array<Chain, 32> latest_;
-  TextCache chains_{kChainCacheBytes};  // From the text of a whole chain to its stack.
-  bool look_up_chains_ = true;
-  unsigned chain_hits_ = 0;
-  unsigned chain_misses_ = 0;
+  TextCache callers_{kCallerCacheBytes};  // From the text of a chain less its leaf to its stack.
+  bool look_up_callers_ = true;
+  unsigned caller_hits_ = 0;
+  unsigned caller_misses_ = 0;
   unsigned blocks_ = 0;
 };
 

@@ -6,10 +6,11 @@
 
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 
 #include "absl/strings/match.h"
 #include "absl/strings/string_view.h"
@@ -22,48 +23,60 @@ namespace profconv::perf_script {
 struct Site {
   absl::string_view text;
   uint32_t low_address = 0;
+  size_t line_size = 0;
 };
 
-using SiteBuffer = std::array<char, 1024>;
+inline uint32_t HexDigitsIn(Lanes bytes) {
+  return BitsOf(((bytes >= '0') & (bytes <= '9')) | ((bytes >= 'a') & (bytes <= 'f')));
+}
 
-// A line that is not laid out exactly as above, or has no symbol, is its own site.
-inline Site SiteOf(absl::string_view line, SiteBuffer& buffer) {
-  constexpr size_t kSymbol = 1 + kLanes + 1;
-  if (line.size() < kSymbol + 4 || line.size() > buffer.size() || line[kSymbol - 1] != ' ' ||
-      line[kSymbol] <= ' ' ||
-      (line[kSymbol] == '(' && line[kSymbol + 1] != 'a')) {  // "(anonymous namespace)" is a symbol.
-    return {line};
-  }
-  const Lanes field = LoadLanes(&line[1]);
-  const uint32_t blanks = BitsOf(field == ' ');
-  const uint32_t digits =
-      BitsOf(((field >= '0') & (field <= '9')) | ((field >= 'a') & (field <= 'f')));
-  if ((blanks | digits) != 0xffff || (blanks & (blanks + 1)) != 0 || digits == 0) return {line};
-
-  // Eight hexadecimal digits at once. A blank has the low bits of a zero.
+// Eight hexadecimal digits at once. A blank has the low bits of a zero.
+inline uint32_t ParseEightDigits(const char* digits) {
   uint64_t low = 0;
-  std::memcpy(&low, &line[9], 8);
+  std::memcpy(&low, digits, 8);
   if constexpr (std::endian::native == std::endian::little) low = __builtin_bswap64(low);
   low = (low & 0x0f0f0f0f0f0f0f0f) + 9 * (low >> 6 & 0x0101010101010101);
   low = (low | low >> 4) & 0x00ff00ff00ff00ff;
   low = (low | low >> 8) & 0x0000ffff0000ffff;
-  low = low | low >> 16;
+  return low | low >> 16;
+}
 
-  size_t size = line.size();
-  std::memcpy(buffer.data(), line.data(), size);
-  std::memset(&buffer[9], '0', 8);
-  const void* plus = std::memchr(&line[kSymbol], '+', size - kSymbol);
-  const size_t offset = plus != nullptr ? static_cast<const char*>(plus) - line.data() : size;
-  if (offset + 4 < size && std::memcmp(plus, "+0x", 3) == 0 && IsHexDigit(line[offset + 3])) {
-    size_t end = offset + 4;
-    while (IsHexDigit(line[end])) ++end;  // The line ends in a line feed.
-    if (line[end] == ' ' && line[end + 1] == '(') {
-      buffer[offset + 3] = '0';
-      std::memcpy(&buffer[offset + 4], &line[end], size - end);
-      size -= end - (offset + 4);
-    }
+// The site of the first line of `text`, written to `buffer`, which has room for all of `text`.
+// Nothing for a line that is not laid out exactly as above, has no symbol, or is too near the end
+// of the text for vectors. Such a line can be its own site.
+inline std::optional<Site> SiteOf(absl::string_view text, char* buffer) {
+  constexpr size_t kSymbol = 1 + kLanes + 1;
+  const char* line = text.data();
+  // One pass copies the line, and finds its end and its first plus.
+  size_t size = 0;
+  size_t plus = text.npos;
+  for (size_t at = 0; size == 0; at += kStride) {
+    if (at + 2 * kStride > text.size()) return std::nullopt;
+    std::memcpy(buffer + at, line + at, kStride);
+    const uint64_t pluses = FindInStride(line + at, '+');
+    const uint64_t feeds = FindInStride(line + at, '\n');
+    plus = std::min(plus, pluses != 0 ? at + std::countr_zero(pluses) : text.npos);
+    if (feeds != 0) size = at + std::countr_zero(feeds) + 1;
   }
-  return {{buffer.data(), size}, static_cast<uint32_t>(low)};
+  const Lanes field = LoadLanes(line + 1);
+  const uint32_t blanks = BitsOf(field == ' ');
+  const uint32_t digits = HexDigitsIn(field);
+  if (size < kSymbol + 4 || (blanks | digits) != 0xffff || (blanks & (blanks + 1)) != 0 ||
+      digits == 0 || line[kSymbol - 1] != ' ' || line[kSymbol] <= ' ' ||
+      (line[kSymbol] == '(' && line[kSymbol + 1] != 'a')) {  // "(anonymous namespace)" is a symbol.
+    return std::nullopt;
+  }
+
+  Site site{{buffer, size}, ParseEightDigits(line + 9), size};
+  std::memset(buffer + 9, '0', 8);
+  if (plus >= size || std::memcmp(line + plus, "+0x", 3) != 0) return site;
+  const size_t offset = plus + 3;
+  const size_t end = offset + std::countr_one(HexDigitsIn(LoadLanes(line + offset)));
+  if (end == offset || std::memcmp(line + end, " (", 2) != 0) return site;
+  buffer[offset] = '0';
+  std::memcpy(buffer + offset + 1, line + end, size - end);
+  site.text.remove_suffix(end - offset - 1);
+  return site;
 }
 
 // Whether the frame of a site is that of every line which has this site. It is not if what looked

@@ -59,6 +59,7 @@ class Decoder {
     if (strings_.empty() || !tables_.string_table(0).empty()) {
       return Invalid("the string table is missing, or does not start with the empty string");
     }
+    builder_.ReserveStrings(tables_.function_size());
     if (tables_.sample_type().empty()) return Invalid("there is no sample type");
     for (const wire::ValueType& type : tables_.sample_type()) {
       absl::string_view unit = builder_.profile().string(String(type.unit()));

@@ -30,12 +30,12 @@ Keeps WhatIsKeptBy(absl::string_view format) {
   if (format == "perf-report") return {.times = false, .labels = {"comm"}};
   if (format == "haiku")
     return {.callers = false, .all_types = false, .times = false, .labels = {"comm", "tid"}};
-  const Keeps names{.all_types = false, .binaries = false, .times = false, .labels = {}};
-  if (format == "speedscope") return names;
-  if (format != "folded") return {};
-  Keeps folded = names;
-  folded.comm_as_frame = true;
-  return folded;
+  if (format != "speedscope" && format != "folded") return {};
+  return {.all_types = false,
+          .binaries = false,
+          .times = false,
+          .comm_as_frame = format == "folded",
+          .labels = {}};
 }
 
 // As a report names a frame by its address.

@@ -30,6 +30,6 @@ uint64_t Decode(uint64_t seed) {
 
 int main() {
   uint64_t seed = 1;
-  for (int i = 0; i < 100000; ++i) seed = service::Route<8>(seed);
+  for (int i = 0; i < 100000; ++i) seed = service::Route<6>(seed);
   return seed == 0 ? 1 : 0;
 }
