@@ -36,7 +36,7 @@ bool Allowance::Count(int64_t bytes) {
   constexpr int64_t kStep = 64 << 10;
   thread_local int64_t uncounted = 0;
   uncounted += bytes;
-  return std::abs(uncounted) < kStep || (used_ += std::exchange(uncounted, 0)) <= 2 * limit();
+  return std::abs(uncounted) < kStep || (used_ += std::exchange(uncounted, 0)) <= 3 * limit();
 }
 
 int64_t Allowance::limit() const {

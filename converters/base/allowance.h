@@ -2,7 +2,7 @@
 //
 // Memory is counted where it is allocated, so the bound holds for every reader, transform and
 // writer. That takes the program's own operator new: in the library alone nothing is counted.
-// Past the allowance, work fails at its next Check(). Code that gets to twice the allowance without
+// Past the allowance, work fails at its next Check(). Code that gets to three times as much without
 // one cannot be unwound, since neither abseil nor protobuf survives an exception, and the program
 // ends.
 

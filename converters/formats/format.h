@@ -126,8 +126,10 @@ struct WriteContext {
 
 struct Writer {
   Detail needs;
-  bool binary = false;      // Not for a terminal.
-  bool for_viewer = false;  // Opened by programs that cannot read zstd.
+  bool binary = false;            // Not for a terminal.
+  bool for_viewer = false;        // Opened by programs that cannot read zstd.
+  bool shows_both_sides = false;  // Of a comparison, so that a diff need not subtract them.
+  bool roots_commands = false;    // It makes the comm label the root frame.
   // The profile is valid and has samples. Failures of `out` are the caller's to report.
   std::function<absl::Status(const Profile& profile, const WriteContext& context, Output& out)>
       write;

@@ -22,7 +22,6 @@ class NameTree {
   NameTree& operator=(const NameTree&) = delete;
 
   const std::vector<std::string>& names() const { return names_; }
-  uint32_t name_of_location(LocationId location) const { return name_of_location_[location]; }
 
   uint32_t size() const { return size_; }
   uint32_t node_of(StackId stack) const { return node_of_.empty() ? stack : node_of_[stack]; }

@@ -15,12 +15,6 @@
 namespace profconv {
 namespace {
 
-// Whether its writer makes something of Profile::is_comparison().
-bool ShowsBothSides(const Format& format) {
-  return format.name == "folded" || format.name == "speedscope" || format.name == "flamegraph" ||
-         format.name == "ir";
-}
-
 absl::StatusOr<DiffSide> LoadSide(const Loader& loader, const InputFile& file, Outcome& outcome) {
   ASSIGN_OR_RETURN(Reading reading, loader.Selected(file));
   outcome = {.input = file.path, .conversion = Conversion::Of(reading)};
@@ -65,7 +59,7 @@ absl::StatusOr<Conversion> Compare(const std::string& before, const std::string&
       .stored_bytes = outcomes[0].conversion.stored_bytes + outcomes[1].conversion.stored_bytes};
   if (outcomes[1].conversion.from != conversion.from)
     absl::StrAppend(&conversion.from, ", ", outcomes[1].conversion.from);
-  const bool both = ShowsBothSides(*encoding.format);
+  const bool both = encoding.format->writer.shows_both_sides;
   if (both) ReportOtherTypes(sides[0]->profile, conversion.diagnostics);
   absl::StatusOr<Comparison> comparison =
       Comparison::Of(*std::move(sides[0]), *std::move(sides[1]), normalize);

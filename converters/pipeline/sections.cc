@@ -157,7 +157,9 @@ class Scanner {
         absl::StrCat("no ", only_ != nullptr ? only_->name + " " : "", "profile found");
     if (gap_.other_lines > 0)
       absl::StrAppend(&cause, " in the text that starts ", Quoted(gap_.first));
-    if (possible_.format != nullptr) {
+    if (absl::StartsWith(gap_.first, "{") || absl::StartsWith(gap_.last, "}")) {
+      absl::StrAppend(&cause, "; JSON is read only if it is one document, with nothing around it");
+    } else if (possible_.format != nullptr) {
       absl::StrAppend(&cause, "; if line ", possible_.first_line, " is ", possible_.format->name,
                       ", say so with --from");
     }

@@ -15,8 +15,7 @@ namespace {
 
 // Where perf's text is merged or compared with folded stacks, a command is a label in some samples
 // and a root frame in others. A writer that makes roots of labels would keep the two apart.
-bool HasCommandsBothWays(const Format& format, const Profile& profile) {
-  if (format.name != "folded" && format.name != "flamegraph") return false;
+bool HasCommandsBothWays(const Profile& profile) {
   const size_t labelled = CountLabelled(kCommLabel, profile);
   return labelled > 0 && labelled < profile.sample_count();
 }
@@ -38,7 +37,7 @@ absl::Status WriteProfile(Profile& profile, const Encoding& encoding, const Writ
   }
   if (!writer.needs.order) DropOrder(profile);
   WriteContext adjusted = context;
-  if (context.comm_as_root && HasCommandsBothWays(*encoding.format, profile)) {
+  if (writer.roots_commands && context.comm_as_root && HasCommandsBothWays(profile)) {
     RETURN_IF_ERROR(GroupBy({std::string(kCommLabel)}, profile));
     adjusted.comm_as_root = false;
   }

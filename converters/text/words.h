@@ -36,6 +36,13 @@ inline absl::string_view TrimRight(absl::string_view text) {
 
 inline absl::string_view Trim(absl::string_view text) { return TrimLeft(TrimRight(text)); }
 
+// A cell that a spreadsheet may have padded or quoted.
+inline absl::string_view TrimCell(absl::string_view cell) {
+  cell = Trim(cell);
+  const bool quoted = cell.size() > 1 && cell.front() == '"' && cell.back() == '"';
+  return quoted ? Trim(cell.substr(1, cell.size() - 2)) : cell;
+}
+
 // Removes the first word and the blanks before it, and returns it. Empty if there is none.
 inline absl::string_view TakeWord(absl::string_view& text) {
   text = TrimLeft(text);

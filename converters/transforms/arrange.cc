@@ -34,6 +34,7 @@ absl::Status Reverse(Profile& profile) {
         stack = result.builder.Push(stack, result.copy.CopyAsCall(profile.leaf(rest)));
     }
     result.Add(sample, stack);
+    RETURN_IF_ERROR(result.builder.status());  // A chain of n frames can become n stacks of n/2.
   }
   return result.Into(profile);
 }

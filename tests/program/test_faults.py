@@ -52,6 +52,11 @@ class FaultsTest(ProgramTest):
     def test_a_missing_folder(self):
         self.assertIn(b"no/a.pb: cannot create", self.profconv(SCRIPT, "-o", "no/a.pb", status=1).stderr)
 
+    def test_a_folder_that_cannot_be_written(self):
+        # Root may write anywhere, but not there.
+        done = self.profconv(SCRIPT, "-o", "/proc/self/a.pb", status=1)
+        self.assertRegex(done.stderr, b"^profconv: /proc/self/a.pb: cannot create: .*\n$")
+
     def test_the_output_is_the_input(self):
         self.assert_fails_cleanly("would replace the input", "./out.pb.gz")
 

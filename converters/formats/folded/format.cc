@@ -9,7 +9,7 @@ Format FoldedFormat() {
           .description = "one line for each stack: FlameGraph, py-spy, async-profiler, bcc, rbspy",
           .extensions = {".folded", ".collapsed"},
           .text_reader = {folded::Detect, folded::Open},
-          .writer = {.write = folded::Write}};
+          .writer = {.shows_both_sides = true, .roots_commands = true, .write = folded::Write}};
 }
 
 }  // namespace profconv

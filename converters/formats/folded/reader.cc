@@ -27,6 +27,10 @@ struct Survey {
 
 bool IsStack(absl::string_view stack) { return HasCalls(stack) || IsSymbolLike(stack); }
 
+bool EndsInTooLargeWeight(absl::string_view line) {
+  return IsDigits(LastWord(line)) && !ParseCount(LastWord(line));
+}
+
 // "thread 12" and "thread 13;run".
 bool StartsAlike(absl::string_view name, absl::string_view stack) {
   const absl::string_view root = stack.substr(0, stack.find(';'));
@@ -102,7 +106,7 @@ class FoldedReader final : public SectionReader {
   absl::Status ReadRow(const Line& line) {
     const std::optional<Row> row = ParseRow(line.text, tally_->weights());
     if (!row.has_value()) {
-      if (IsDigits(LastWord(line.text)) && !ParseCount(LastWord(line.text))) {
+      if (EndsInTooLargeWeight(line.text)) {
         return InputError(line.number, "the weight does not fit in 64 bits");
       }
       damage_.SkipRecord(line, tally_->weights() == 1 ? "it does not end in a weight"
@@ -176,7 +180,10 @@ class FoldedReader final : public SectionReader {
 
 Match Detect(LineReader& lines, const Gap& gap) {
   const std::optional<Row> first = ParseRow(lines.Text(), 1);
-  if (!first.has_value() || IsBoundary(lines.Text())) return Match::kNo;
+  if (IsBoundary(lines.Text())) return Match::kNo;
+  if (!first.has_value())
+    return EndsInTooLargeWeight(lines.Text()) && HasCalls(FirstWord(lines.Text())) ? Match::kLikely
+                                                                                   : Match::kNo;
   const Survey survey = SurveyRows(lines, first->stack);
   const bool alone =
       survey.reaches_end && ((gap.at_start && gap.other_lines == 0) || gap.ends_at_boundary);

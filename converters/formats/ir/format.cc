@@ -4,11 +4,13 @@
 namespace profconv {
 
 Format IrFormat() {
-  return {.name = "ir",
-          .description = "profconv's own format, which keeps all that any other has",
-          .extensions = {".pcir"},
-          .file_reader = {pcir::Detect, pcir::Read},
-          .writer = {.needs = Detail::All(), .binary = true, .write = pcir::Write}};
+  return {
+      .name = "ir",
+      .description = "profconv's own format, which keeps all that any other has",
+      .extensions = {".pcir"},
+      .file_reader = {pcir::Detect, pcir::Read},
+      .writer = {
+          .needs = Detail::All(), .binary = true, .shows_both_sides = true, .write = pcir::Write}};
 }
 
 }  // namespace profconv

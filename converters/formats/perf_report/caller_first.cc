@@ -15,61 +15,24 @@
 #include "absl/container/flat_hash_map.h"
 #include "converters/formats/perf_report/call_tree.h"
 #include "converters/formats/perf_report/graft.h"
+#include "converters/formats/perf_report/own_chains.h"
 #include "converters/formats/perf_report/stacks.h"
 
 namespace profconv::perf_report {
 namespace {
 
-// What the own chains of a row's tree come to.
-struct OwnChains {
-  std::vector<double> ends;     // For each node, the weight of the own chains that stop there,
-  std::vector<bool> at_symbol;  // and whether that is in the row's function.
-  double whole = 0;             // Of those that stop there.
-  double slack = 0;
-};
-
-OwnChains FindOwnChains(const Recovery& recovery, const Entry& entry) {
-  const Tree& tree = entry.tree;
-
-  OwnChains own{Remainders(tree), EndsInSymbol(recovery.table.names, entry), 0,
-                recovery.scale.rounding};
-  // Under a root named S, own chains are mixed in only where S is the outermost frame recorded.
-  double mixed = entry.self - entry.children;
-  for (size_t i = 1; i < tree.size(); ++i)
-    mixed += tree[i].parent == 0 && tree[i].name == entry.symbol ? tree[i].value : 0;
-  bool among_callees = false;
-  for (size_t i = 1; i < tree.size(); ++i) {
-    if (tree[i].parent == 0) among_callees = tree[i].name == entry.symbol;
-    const bool is_symbol = own.at_symbol[i];
-    const bool is_leaf = i + 1 == tree.size() || tree[i + 1].parent != i;
-    double& end = own.ends[i];
-    if (among_callees)
-      end = is_symbol && mixed > 2 * recovery.scale.rounding ? std::min(end, mixed) : 0;
-    if (end <= (is_leaf ? 0 : 3 * recovery.weighing.rounding)) end = 0;
-    if (among_callees) mixed -= end;
-    own.whole += is_symbol ? end : 0;
-    own.slack += is_symbol && end > 0 ? recovery.weighing.rounding : 0;
-  }
-  return own;
-}
-
 class Assembler {
  public:
-  explicit Assembler(const Recovery& recovery)
+  Assembler(const Recovery& recovery, const OwnChainWalker& walker)
       : recovery_(recovery),
+        walker_(walker),
+        threads_(walker.threads()),
         entries_(recovery.table.entries),
         names_(recovery.table.names),
         ledger_(recovery.ledger),
-        noise_(2 * std::max(recovery.weighing.rounding, recovery.scale.rounding)) {
-    for (const Entry& entry : entries_) threads_.push_back(ledger_.ThreadOf(entry));
-    if (recovery.style.first_omitted) FindOmittedRoots();
-  }
+        noise_(2 * std::max(recovery.weighing.rounding, recovery.scale.rounding)) {}
 
   bool Run() {
-    if (IsWhole()) {
-      for (size_t row = 0; row < entries_.size(); ++row) AddWholeChains(row);
-      return false;
-    }
     ReadRows();
     FindDepths();
     for (size_t row = 0; row < entries_.size(); ++row) PlaceOwnChains(row);
@@ -80,106 +43,6 @@ class Assembler {
 
  private:
   using Key = std::pair<LabelSetId, NameId>;
-
-  // ---- The outermost caller, where perf leaves it out: the row that has only it above it. ----
-
-  void FindOmittedRoots() {
-    absl::flat_hash_map<Key, bool> called;
-    for (size_t row = 0; row < entries_.size(); ++row) {
-      const Entry& entry = entries_[row];
-      bool among_callees = false;
-      for (size_t i = 1; i < entry.tree.size(); ++i) {
-        if (entry.tree[i].parent == 0) among_callees = entry.tree[i].name == entry.symbol;
-        if (among_callees && entry.tree[i].name != entry.symbol)
-          called[{threads_[row], entry.tree[i].name}] = true;
-      }
-    }
-    for (size_t row = 0; row < entries_.size(); ++row) {
-      const Entry& entry = entries_[row];
-      if (called.contains(Key(threads_[row], entry.symbol))) continue;
-      for (const Node& node : entry.tree) {
-        const Node& parent = entry.tree[node.parent];
-        if (node.parent == 0 || parent.parent != 0 || parent.name != entry.symbol) continue;
-        const auto [it, added] = root_above_.try_emplace({threads_[row], node.name}, entry.symbol);
-        if (it->second != entry.symbol) it->second = kHidden;
-      }
-    }
-  }
-
-  // What to put above a row's own chains, in place of a "[not shown]" there; or no name.
-  NameId OmittedRoot(size_t row) const {
-    const Entry& entry = entries_[row];
-    if (!recovery_.style.first_omitted || entry.tree.empty()) return kNoName;
-    const uint32_t top = entry.tree[1].name == kHidden ? 1 : 0;
-    NameId root = kNoName;
-    for (size_t i = top + 1; i < entry.tree.size(); ++i) {
-      if (entry.tree[i].parent != top) continue;
-      const auto above = root_above_.find(Key(threads_[row], entry.tree[i].name));
-      if (above == root_above_.end() || (root != kNoName && above->second != root)) return kNoName;
-      root = above->second;
-    }
-    return root;
-  }
-
-  // Maps each node that leads to an own chain with `step`, from its parent's result and its name.
-  template <typename Step>
-  std::vector<uint32_t> WalkOwnChains(size_t row, const std::vector<double>& weights, uint32_t top,
-                                      const Step& step) const {
-    const Tree& tree = entries_[row].tree;
-    const NameId omitted = OmittedRoot(row);
-    std::vector<uint32_t> places(tree.size());
-    places[0] = omitted != kNoName ? step(top, omitted, weights[0]) : top;
-    for (size_t i = 1; i < tree.size(); ++i) {
-      if (weights[i] <= 0) continue;
-      const bool replaced = i == 1 && omitted != kNoName && tree[i].name == kHidden;
-      places[i] = replaced ? places[0] : step(places[tree[i].parent], tree[i].name, weights[i]);
-    }
-    return places;
-  }
-
-  static std::vector<double> WithDescendants(const Tree& tree, std::vector<double> ends) {
-    ends[0] = 0;
-    for (size_t i = tree.size() - 1; i > 0; --i) ends[tree[i].parent] += ends[i];
-    return ends;
-  }
-
-  // ---- A whole report. ----
-
-  bool IsWhole() const {
-    double unlisted = recovery_.scale.total;
-    for (const Entry& entry : entries_) {
-      // A row of 0.00% is taken to have no weight of its own.
-      if (entry.self == 0) continue;
-      unlisted -= entry.self + recovery_.scale.rounding;
-      const OwnChains own = FindOwnChains(recovery_, entry);
-      const bool bare = entry.tree.empty() && recovery_.weighing.unpruned;
-      if (own.whole + own.slack < entry.self && !bare &&
-          !(recovery_.weighing.counted && recovery_.weighing.unpruned))
-        return false;
-    }
-    return unlisted <= (recovery_.weighing.unpruned ? recovery_.scale.total / 100 : 0);
-  }
-
-  void AddWholeChains(size_t row) {
-    const Entry& entry = entries_[row];
-    const OwnChains own = FindOwnChains(recovery_, entry);
-    if (own.whole == 0)
-      return ledger_.Add(ledger_.PushRow(0, entry), threads_[row], recovery_.type, entry.self);
-    const auto push = [&](StackId caller, NameId name, double /*weight*/) {
-      return ledger_.Push(caller, name);
-    };
-    const std::vector<StackId> stacks =
-        WalkOwnChains(row, WithDescendants(entry.tree, own.ends), 0, push);
-    // Periods are more exact than the row. Rounded percentages, and counts, add up to it.
-    const bool exact = !recovery_.table.percent_values && !recovery_.weighing.counted;
-    for (size_t i = 1; i < entry.tree.size(); ++i) {
-      if (!own.at_symbol[i]) continue;
-      ledger_.Add(stacks[i], threads_[row], recovery_.type,
-                  own.ends[i] * (exact ? 1 : entry.self / own.whole));
-    }
-  }
-
-  // ---- A report with gaps. ----
 
   // An unresolved leaf has two rows for the same samples: one for its offset in the file, with
   // Self, and one for the address that the trees show.
@@ -232,7 +95,7 @@ class Assembler {
     const std::vector<double> weights = WithDescendants(entry.tree, own.ends);
     const uint32_t top = tree_.Top(threads_[row]);
     const std::vector<uint32_t> boxes =
-        WalkOwnChains(row, weights, top, [&](uint32_t parent, NameId name, double weight) {
+        walker_.Walk(row, weights, top, [&](uint32_t parent, NameId name, double weight) {
           // perf's "[...]" is weight below its parent, which other rows may yet explain.
           if (name == kHidden && parent != top) return parent;
           const uint32_t box = tree_.Child(parent, name);
@@ -356,13 +219,13 @@ class Assembler {
   };
 
   const Recovery& recovery_;
+  const OwnChainWalker& walker_;
+  const std::vector<LabelSetId>& threads_;
   const std::vector<Entry>& entries_;
   const Names& names_;
   Ledger& ledger_;
   const double noise_;
-  std::vector<LabelSetId> threads_;  // For each row,
-  std::vector<NameId> symbols_;      // and its symbol as the trees spell it.
-  absl::flat_hash_map<Key, NameId> root_above_;
+  std::vector<NameId> symbols_;  // For each row, its symbol as the trees spell it.
   absl::flat_hash_map<Key, uint32_t> depths_;
   absl::flat_hash_map<LabelSetId, Group> groups_;
   CallTree tree_{names_};
@@ -372,6 +235,12 @@ class Assembler {
 
 }  // namespace
 
-bool AddCallerFirstStacks(const Recovery& recovery) { return Assembler(recovery).Run(); }
+bool AddCallerFirstStacks(const Recovery& recovery) {
+  const OwnChainWalker walker(recovery);
+  if (!IsWhole(recovery)) return Assembler(recovery, walker).Run();
+  for (size_t row = 0; row < recovery.table.entries.size(); ++row)
+    AddWholeChains(recovery, walker, row);
+  return false;
+}
 
 }  // namespace profconv::perf_report

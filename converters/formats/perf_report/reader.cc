@@ -3,6 +3,8 @@
 #include <optional>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/formats/perf_report/events.h"
 #include "converters/formats/perf_report/table_parser.h"
@@ -61,9 +63,14 @@ class ReportReader final : public SectionReader {
            next.events[0] != current[0] && !events_.Has(next.events[0]) && OpensTable(lines);
   }
 
-  absl::StatusOr<Profile> Finish(const Gap& /*gap*/) override {
+  absl::StatusOr<Profile> Finish(const Gap& gap) override {
     RETURN_IF_ERROR(FinishTable());
-    return events_.Finish();
+    ASSIGN_OR_RETURN(Profile profile, events_.Finish());
+    if (profile.type_count() > 0 || gap.other_lines == 0) return profile;
+    return NoSamplesError(
+        gap.first_number,
+        absl::StrCat("the perf report has no samples, since this is no row of its table: ",
+                     Quoted(gap.first)));
   }
 
   bool IsRefresh() const override { return refresh_; }

@@ -123,8 +123,9 @@ bool ParseSeparated(absl::string_view line, const Header& header, Row& row) {
   const auto take_cell = [&](bool last) {
     const absl::string_view cell = line.substr(0, last ? line.npos : line.find(header.separator));
     line.remove_prefix(std::min(cell.size() + 1, line.size()));
-    return Trim(cell);
+    return TrimCell(cell);
   };
+  while (!line.empty() && line.back() == header.separator) line.remove_suffix(1);
   for (size_t i = 0; i < header.columns.size(); ++i) {
     const Role role = header.columns[i].role;
     if (line.empty()) return false;
@@ -198,7 +199,7 @@ std::optional<Row> ParseRow(absl::string_view line, const Header& header) {
   Row row{.marker = TakeMarker(line)};
   line = TrimLeft(line);
   if (line.empty() || header.columns.empty() ||
-      (IsNumber(header.columns[0].role) && !IsDigit(line[0]) && line[0] != 'N'))
+      (IsNumber(header.columns[0].role) && !IsDigit(line[0]) && line[0] != 'N' && line[0] != '"'))
     return std::nullopt;
   row.figures.resize(header.member_count());
   row.cells.resize(header.columns.size());

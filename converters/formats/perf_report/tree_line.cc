@@ -41,7 +41,9 @@ TreeLine ParseGraphLine(absl::string_view line) {
   parsed.kind = TreeLine::kFrame;
   parsed.name = rest;
   if (!absl::ConsumePrefix(&rest, "--")) return parsed;
-  if (absl::StartsWith(rest, "-") && !absl::StartsWith(rest, "--") && rest.size() > 1) {
+  // One more dash may be the name's, as in "-[View draw]". More are a rule.
+  const size_t name = rest.find_first_not_of('-');
+  if (name == 1 || (name == 2 && !IsBlank(rest[name]))) {
     parsed.kind = TreeLine::kRoot;
     parsed.name = TrimLeft(rest.substr(1));
     return parsed;

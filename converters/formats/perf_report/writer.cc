@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -23,8 +24,9 @@ namespace {
 // Nothing in a cell may look like the end of one, or like the marks of a tree.
 std::string AsCell(absl::string_view text, Diagnostics& diagnostics) {
   std::string cell = absl::StrReplaceAll(ValidUtf8(Inert(text)), {{"  ", " \\x20"}});
-  if (!cell.empty() && (absl::StrContains(" |", cell[0]) || absl::StartsWith(cell, "--") ||
-                        absl::StartsWith(cell, ".."))) {
+  if (!cell.empty() &&
+      (absl::StrContains(" |", cell[0]) || (cell[0] == '-' && !absl::StartsWith(cell, "-[")) ||
+       absl::StartsWith(cell, ".."))) {
     cell = absl::StrFormat("\\x%02x%s", cell[0], cell.substr(1));
   }
   if (absl::EndsWith(cell, " ")) cell.replace(cell.size() - 1, 1, "\\x20");
@@ -103,15 +105,21 @@ class ReportWriter {
     return rows;
   }
 
+  // A table with no event, or with that of an earlier one, would begin another report.
+  std::string EventOf(int type) {
+    std::string event = absl::StrReplaceAll(AsCell(profile_.type_name(type), context_.diagnostics),
+                                            {{", ", ","}, {"{ ", "{"}});
+    while (event.empty() || !events_.insert(event).second) absl::StrAppend(&event, "_", type + 1);
+    return event;
+  }
+
   void WriteHeader(int type) {
     const int64_t total = profile_.Total(type);
     const int64_t samples = samples_type_ >= 0                      ? profile_.Total(samples_type_)
                             : profile_.type_name(type) == "samples" ? total
                                                                     : 0;
-    out_.Write("# Samples: ", samples, " of event '",
-               absl::StrReplaceAll(AsCell(profile_.type_name(type), context_.diagnostics),
-                                   {{", ", ","}, {"{ ", "{"}}),
-               "'\n", "# Event count (approx.): ", total,
+    out_.Write("# Samples: ", samples, " of event '", EventOf(type), "'\n",
+               "# Event count (approx.): ", total,
                "\n# Event unit: ", AsCell(profile_.type_unit(type), context_.diagnostics), "\n");
     if (profile_.type(type).decimals() > 0)
       out_.Write("# Event decimals: ", profile_.type(type).decimals(), "\n");
@@ -167,7 +175,8 @@ class ReportWriter {
   const NameTree tree_;
   std::vector<std::string> comms_;     // For each label set.
   std::vector<std::string> binaries_;  // For each mapping.
-  int samples_type_ = -1;              // If that is a column, and not a table.
+  std::set<std::string> events_;
+  int samples_type_ = -1;  // If that is a column, and not a table.
 };
 
 }  // namespace

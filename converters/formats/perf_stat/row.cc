@@ -219,9 +219,7 @@ std::optional<Row> ParsePlainRow(absl::string_view line) {
 std::optional<Row> ParseSeparatedRow(absl::string_view line, char separator) {
   if (line.size() > kMaxRowBytes) return std::nullopt;
   std::vector<absl::string_view> all = absl::StrSplit(line, separator);
-  // A spreadsheet may have quoted or padded them.
-  for (absl::string_view& field : all)
-    field = Trim(absl::StripSuffix(absl::StripPrefix(Trim(field), "\""), "\""));
+  for (absl::string_view& field : all) field = TrimCell(field);
   Fields fields = all;
   Row row;
   if (fields.empty() || !TakePlaceAndValue(fields, row)) return std::nullopt;

@@ -10,6 +10,7 @@ Format SpeedscopeFormat() {
           .file_reader = {speedscope::Detect, speedscope::Read},
           .writer = {.needs = {.order = true, .sources = true, .threads = true},
                      .for_viewer = true,
+                     .shows_both_sides = true,
                      .write = speedscope::Write}};
 }
 

@@ -51,6 +51,13 @@ TEST(ReportRow, GivesSpareWordsToTheCommand) {
   EXPECT_THAT(row->cells, ElementsAre("", "my worker", "libc.so.6", "[.] operator new"));
 }
 
+TEST(ReportRow, MayHaveBeenThroughASpreadsheet) {
+  const auto row =
+      ParseRow(R"("41.84%","my worker","[.] main",,)", HeaderOf({"# Overhead,Command,Symbol"}));
+  ASSERT_TRUE(row.has_value());
+  EXPECT_THAT(row->cells, ElementsAre("", "my worker", "[.] main"));
+}
+
 TEST(ReportRow, ShowsItsColumnsByItsShape) {
   perf_report::Header header;
   ASSERT_TRUE(InferColumns("  9.10%  2.00%  41  shop  [kernel.kallsyms]  [k] read_zero", header));
