@@ -1,5 +1,6 @@
 #include "converters/io/compression.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -24,6 +25,12 @@ constexpr Container kOtherContainers[] = {
 };
 
 }  // namespace
+
+bool LooksPacked(absl::string_view head) {
+  const auto starts = [&](const Container& other) { return absl::StartsWith(head, other.magic); };
+  return IsGzip(head) || IsZstd(head) ||
+         std::any_of(std::begin(kOtherContainers), std::end(kOtherContainers), starts);
+}
 
 absl::StatusOr<std::unique_ptr<Input>> Decompressed(std::unique_ptr<Source> source) {
   for (int layers = 0; layers <= kMaxCompressionLayers; ++layers) {

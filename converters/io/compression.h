@@ -13,6 +13,9 @@ namespace profconv {
 
 enum class Compression { kNone, kGzip, kZstd };
 
+// Whether data that starts so is taken for compressed, in a way that is read or not.
+bool LooksPacked(absl::string_view head);
+
 // The bytes of `source`, less the layers of compression that their content shows.
 absl::StatusOr<std::unique_ptr<Input>> Decompressed(std::unique_ptr<Source> source);
 

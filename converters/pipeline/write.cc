@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
 #include "converters/io/compression.h"
@@ -17,7 +18,15 @@ namespace {
 // and a root frame in others. A writer that makes roots of labels would keep the two apart.
 bool HasCommandsBothWays(const Profile& profile) {
   const size_t labelled = CountLabelled(kCommLabel, profile);
-  return labelled > 0 && labelled < profile.sample_count();
+  if (labelled == 0 || labelled == profile.sample_count()) return false;
+  absl::flat_hash_set<std::string> commands;
+  for (LabelSetId id = 1; id < profile.label_set_count(); ++id)
+    commands.insert(profile.LabelText(id, kCommLabel));
+  for (StackId stack = 1; stack < profile.stack_count(); ++stack) {
+    if (profile.parent(stack) == 0 && commands.contains(profile.FrameName(profile.leaf(stack))))
+      return true;
+  }
+  return commands.contains(kUnknown);  // As folded stacks call an empty one.
 }
 
 }  // namespace

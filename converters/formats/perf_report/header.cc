@@ -8,6 +8,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "converters/base/limits.h"
+#include "converters/formats/perf_report/row.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
 
@@ -241,7 +242,10 @@ bool ParseHeaderLine(absl::string_view line, Header& header) {
   constexpr absl::string_view kCount = "Event count (approx.):";
   absl::string_view text = WithoutHash(line);
   const bool is_comment = absl::StartsWith(TrimLeft(line), "#");
-  const size_t count = text.find(kCount);
+  if (is_comment && ParseSetting(text, header)) return true;
+  // Mail may have wrapped the count off the first line, but no row holds it.
+  const size_t count =
+      !IsOpening(line) && FindLevel(text) != text.npos ? text.npos : text.rfind(kCount);
   if (count != text.npos)
     header.event_count =
         ParseCount(absl::StripSuffix(FirstWord(text.substr(count + kCount.size())), ","));
@@ -250,7 +254,7 @@ bool ParseHeaderLine(absl::string_view line, Header& header) {
     (is_top ? ParseTopLine : ParseOpening)(text, header);
   } else if (IsTitles(line)) {
     ParseTitles(text, header);
-  } else if (!is_comment || !ParseSetting(text, header)) {
+  } else {
     return count != text.npos || is_comment || IsRule(text);
   }
   return true;

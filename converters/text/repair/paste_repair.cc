@@ -1,9 +1,11 @@
 #include "converters/text/repair/paste_repair.h"
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "converters/base/escape.h"
 #include "converters/base/limits.h"
+#include "converters/io/compression.h"
 #include "converters/text/repair/stages.h"
 #include "converters/text/words.h"
 
@@ -39,6 +41,9 @@ bool NeedsRepair(absl::string_view line) { return StartNeedsRepair(line) || Hold
 
 std::string Inert(absl::string_view name) {
   std::string text = OneLine(name);
+  // It may come to stand at the start of a file.
+  if (LooksPacked(text) || absl::StartsWith(text, "\xff\xfe") || absl::StartsWith(text, "\xfe\xff"))
+    text.replace(0, 1, absl::StrCat("\\x", absl::Hex(static_cast<uint8_t>(text[0]))));
   if (absl::StrContains(text, '=') && repair::ProvesQuotedPrintable(" " + text))
     absl::StrReplaceAll({{"=", R"(\x3d)"}}, &text);
   if (!HoldsDamage(text)) return text;
