@@ -67,6 +67,12 @@ absl::Status CheckFolded(const Profile& profile, absl::string_view text) {
 }
 
 absl::Status CheckReadBack(const Profile& profile, const Format& format, absl::string_view bytes) {
+  // The readers of these two work in doubles, and refuse or round what those cannot hold.
+  for (int type = 0; type < profile.type_count(); ++type) {
+    if (profile.Total(type) > 1'000'000'000'000'000 &&
+        (format.name == "perf-report" || format.name == "haiku"))
+      return absl::OkStatus();
+  }
   ASSIGN_OR_RETURN(const Reading back, TryRead(bytes, {.format = format.name}));
   // Two fields of a line may together look like markup. That is said, so it is no fault.
   if (back.diagnostics.Count(Code::kRepaired) > 0) return absl::OkStatus();

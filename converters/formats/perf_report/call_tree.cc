@@ -57,7 +57,7 @@ void CallTree::AddPending(uint32_t box, Function& function, const Entry& entry, 
   pending_.push_back({box, &function, &entry, weight});
 }
 
-bool CallTree::AddStacks(double noise, int type, Ledger& ledger) {
+bool CallTree::AddStacks(double noise, double prunable, int type, Ledger& ledger) {
   // A box whose own weight is known has no more of it.
   const auto may_be_own = [&](const Box& box) {
     return box.name > kHidden && box.self == 0 && box.unexplained() > noise;
@@ -74,7 +74,10 @@ bool CallTree::AddStacks(double noise, int type, Ledger& ledger) {
     if (may_be_own(box) && box.owner->has_row) {
       const double share = box.owner->unplaced_self() / claims[box.owner];
       const double own = box.unexplained() * std::min(1.0, share);
-      if (own > noise) box.self = box.unexplained() - own <= noise ? box.unexplained() : own;
+      const bool doubtful = box.owner->shows_own_chains && own < prunable &&
+                            box.owner->self < 0.9 * box.owner->children;
+      if (own > noise && !doubtful)
+        box.self = box.unexplained() - own <= noise ? box.unexplained() : own;
     } else if (may_be_own(box) && !box.folded) {
       box.self = box.unexplained();
       estimated = true;

@@ -19,6 +19,7 @@ class CallTree {
   // A function in one thread group: what its rows say, and how much of that the tree has.
   struct Function {
     bool has_row = false;
+    bool shows_own_chains = false;  // All that were not pruned.
     double children = 0;
     double self = 0;
     double placed = 0;                // Of `children`.
@@ -61,7 +62,8 @@ class CallTree {
 
   // Adds all stacks. What a box does not explain is its own as far as its row's Self allows, and
   // else goes to "[not shown]". Returns whether some was taken for its own with no row to say so.
-  bool AddStacks(double noise, int type, Ledger& ledger);
+  // Up to `prunable`, a weight that its row does not show may as well be that of pruned callees.
+  bool AddStacks(double noise, double prunable, int type, Ledger& ledger);
 
  private:
   struct Pending {

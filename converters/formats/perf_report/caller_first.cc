@@ -14,6 +14,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "converters/formats/perf_report/call_tree.h"
+#include "converters/formats/perf_report/cut_chains.h"
 #include "converters/formats/perf_report/graft.h"
 #include "converters/formats/perf_report/own_chains.h"
 #include "converters/formats/perf_report/stacks.h"
@@ -38,7 +39,8 @@ class Assembler {
     for (size_t row = 0; row < entries_.size(); ++row) PlaceOwnChains(row);
     bool estimated = false;
     for (const size_t row : CallersFirst()) estimated |= PlaceCallees(row);
-    return tree_.AddStacks(noise_, recovery_.type, ledger_) || estimated;
+    return tree_.AddStacks(noise_, recovery_.scale.total * kPrunedShare, recovery_.type, ledger_) ||
+           estimated;
   }
 
  private:
@@ -65,6 +67,9 @@ class Assembler {
       symbols_.push_back(twin != addresses.end() ? twin->second : entry.symbol);
       CallTree::Function& function = tree_.FunctionOf(threads_[row], symbols_[row]);
       function.has_row = true;
+      function.shows_own_chains =
+          !entry.tree.empty() || (recovery_.table.layout != Layout::kInteractive &&
+                                  entry.self < recovery_.scale.total * kPrunedShare);
       function.self += entry.self;
       if (twin == addresses.end()) function.children += entry.children;
       groups_[threads_[row]].listed += entry.self;
@@ -184,8 +189,9 @@ class Assembler {
                                                      : tree_.FindChild(top, symbols_[row]);
     if (added > noise_) {
       // In an excerpt, the rows of its callers may have been left out.
-      const bool at_top =
-          (uncalled && StartsChains(row)) || (is_root && !recovery_.table.header.inferred);
+      const bool at_top = (uncalled && StartsChains(row)) ||
+                          (is_root && !recovery_.table.header.inferred &&
+                           MayBeOutermost(recovery_, entry.symbol, entry.children));
       const uint32_t parent = at_top ? top : tree_.Child(top, kHidden);
       if (!at_top) tree_.Raise(parent, added);
       target = tree_.Child(parent, symbols_[row]);

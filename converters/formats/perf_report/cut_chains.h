@@ -19,7 +19,11 @@ class CutChains {
 
  private:
   bool prunes_silently_;
-  std::vector<bool> is_called_;  // For each name, whether any tree shows a caller of it.
+  std::vector<bool> has_callers_;  // For each name, whether it is shown or likely to have any.
 };
+
+// For a function of this weight that no tree shows a caller of. One with many light callers shows
+// none of them.
+bool MayBeOutermost(const Recovery& recovery, NameId name, double weight);
 
 }  // namespace profconv::perf_report

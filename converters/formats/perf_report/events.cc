@@ -175,6 +175,8 @@ absl::Status Events::Add(Table& table) {
   for (size_t member = 0; member < table.entries[0].figures.size(); ++member) {
     const Scale scale = ScaleOf(table, style, member);
     const Event event = AddTypes(table, scale, member);
+    if (scale.total > 0x1p53)
+      diagnostics.Report(Code::kRounded, "weights above 2^53 keep 15 digits", table.line);
     Ledger ledger(table.names, builder_);
     if (member == 0) {  // The trees are the first event's.
       ASSIGN_OR_RETURN(const Weighing weighing, Weigh(style, scale, table, diagnostics));

@@ -7,8 +7,6 @@
 namespace profconv::perf_report {
 namespace {
 
-// Where perf prunes, it drops branches below 0.5%. One function may be in a few of them.
-constexpr double kPrunedShare = 0.01;
 // A function with more callers than this is not worth the search.
 constexpr size_t kMaxOtherBoxes = 256;
 

@@ -1,6 +1,8 @@
 #include "converters/formats/perf_report/hierarchy.h"
 
 #include "converters/formats/perf_report/table.h"
+#include "converters/text/numbers.h"
+#include "converters/text/words.h"
 
 namespace profconv::perf_report {
 namespace {
@@ -9,6 +11,31 @@ namespace {
 constexpr size_t kStep = 3;
 
 }  // namespace
+
+bool InferHierarchy(LineReader& lines, Header& header) {
+  std::vector<Column> columns = {{Role::kSelf}};
+  double room = 100;
+  for (size_t level = 0; level < 3; ++level) {
+    absl::string_view line = TrimLeft(lines.Text(level));
+    if (line.empty() || !IsDigit(line[0])) return false;
+    const absl::string_view word = TakeWord(line);
+    const std::optional<double> percent = ParsePercent(word);
+    line = TrimLeft(line);
+    if (!percent.has_value() || *percent > room || word.size() < 5 || line.empty()) return false;
+    room = *percent;
+    const size_t symbol = FindLevel(line);
+    if (symbol != line.npos) {
+      if (symbol != 0 || level == 0) return false;
+      if (level == 2) columns[1].role = Role::kComm;
+      columns.push_back({Role::kSymbol});
+      header.columns = std::move(columns);
+      return header.hierarchy = true;
+    }
+    const bool is_binary = level == 1 || line.find_first_of(".[") != line.npos;
+    columns.push_back({is_binary ? Role::kBinary : Role::kComm});
+  }
+  return false;
+}
 
 Hierarchy::Hierarchy(const Header& header) : header_(header) {
   for (size_t i = 0; i < header.columns.size(); ++i) {

@@ -12,8 +12,13 @@
 
 #include "converters/formats/perf_report/header.h"
 #include "converters/formats/perf_report/row.h"
+#include "converters/text/line_reader.h"
 
 namespace profconv::perf_report {
+
+// Sets the columns of a hierarchy that starts at the current line, without its titles. False if
+// none does.
+bool InferHierarchy(LineReader& lines, Header& header);
 
 // Turns such rows into those of a plain table. Levels are told by indentation, and where that is
 // lost, by which level still has room.

@@ -114,10 +114,15 @@ void CompleteClipped(Table& table, Diagnostics& diagnostics) {
     if (!extends(i + 1)) after_chain = i + 1;
     if (!is_clipped(id)) continue;
     if (extends(i + 1) && !extends(after_chain)) renaming[id] = renaming[sorted[i + 1]];
-    if (renaming[id] == id)
-      diagnostics.Report(Code::kClippedName,
-                         "a name reaches the edge of the window, and may be cut", table.line,
-                         names[id].text);
+    if (renaming[id] != id) continue;
+    const bool by_perf = names[id].text.size() == kLongestTreeName;
+    diagnostics.Report(Code::kClippedName,
+                       by_perf ? "perf cut a name to 1023 bytes"
+                               : "a name reaches the edge of the window, and may be cut",
+                       table.line, names[id].text);
+    // Rows that could not be found in the trees would be counted again.
+    for (size_t at = i + 1; by_perf && table.has_children() && extends(at); ++at)
+      renaming[sorted[at]] = id;
   }
   Rename(renaming, table);
 }

@@ -100,9 +100,11 @@ bool IsWhole(const Recovery& recovery) {
     unlisted -= entry.self + recovery.scale.rounding;
     const OwnChains own = FindOwnChains(recovery, entry);
     const bool bare = entry.tree.empty() && recovery.weighing.unpruned;
-    if (own.whole + own.slack < entry.self && !bare &&
-        !(recovery.weighing.counted && recovery.weighing.unpruned))
-      return false;
+    // Counts of samples need not add up to a share of the periods.
+    const bool all_counted = recovery.weighing.counted && recovery.weighing.unpruned &&
+                             std::none_of(entry.tree.begin(), entry.tree.end(),
+                                          [](const Node& node) { return node.folded; });
+    if (own.whole + own.slack < entry.self && !bare && !all_counted) return false;
   }
   return unlisted <= (recovery.weighing.unpruned ? recovery.scale.total / 100 : 0);
 }

@@ -93,7 +93,8 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   const absl::string_view line = lines.Text();
   if (OpensTable(lines) || IsTitles(line)) return Match::kCertain;
   if (IsBareRow(line)) return Match::kCertain;
-  return StartsBareTree(lines) ? Match::kLikely : Match::kNo;
+  Header unused;
+  return StartsBareTree(lines) || InferHierarchy(lines, unused) ? Match::kLikely : Match::kNo;
 }
 
 std::unique_ptr<SectionReader> Open(const ReadContext& context) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
@@ -64,6 +65,15 @@ bool SplitAtGaps(absl::string_view text, Columns columns, Cells cells) {
   return text.empty();
 }
 
+// Removes the last word, or the last few where they are one binary's name: "[JIT] tid 12".
+absl::string_view TakeLastCell(absl::string_view& text) {
+  const absl::string_view whole = TrimRight(text);
+  if (TakeLastWord(text) == "(deleted)") TakeLastWord(text);
+  absl::string_view rest = text;
+  if (TakeLastWord(rest) == "tid" && TakeLastWord(rest) == "[JIT]") text = rest;
+  return whole.substr(text.size());
+}
+
 // Each column gets a word, and the one that is likeliest to have several gets the rest. If there
 // are several such and no telling, the cells stay empty.
 void SplitAtWords(absl::string_view text, Columns columns, Cells cells) {
@@ -78,7 +88,7 @@ void SplitAtWords(absl::string_view text, Columns columns, Cells cells) {
       std::max_element(columns.begin(), columns.end(),
                        [&](const Column& a, const Column& b) { return merit(a) < merit(b); }) -
       columns.begin();
-  for (size_t i = columns.size() - 1; i > wide; --i) cells[i] = TakeLastWord(text);
+  for (size_t i = columns.size() - 1; i > wide; --i) cells[i] = TakeLastCell(text);
   for (size_t i = 0; i < wide; ++i) cells[i] = TakeWord(text);
   cells[wide] = Trim(text);
   if (merit(columns[wide]) == 0 && columns.size() > 1 && absl::StrContains(cells[wide], ' '))
@@ -241,7 +251,11 @@ bool InferColumns(absl::string_view line, Header& header) {
   }
   if (at < words.size() && absl::EndsWith(words[at], "%"))
     return false;  // The deltas of perf diff.
-  if (words.size() - at >= 2) columns.push_back({Role::kComm});
+                   // A binary may have several words.
+  absl::string_view keys = before;
+  const size_t more =
+      separator == 0 && at < words.size() ? absl::c_count(TakeLastCell(keys), ' ') : 0;
+  if (words.size() - at >= 2 + more) columns.push_back({Role::kComm});
   if (words.size() - at >= 1) columns.push_back({Role::kBinary});
   columns.push_back({Role::kSymbol});
   header.columns = std::move(columns);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "absl/strings/match.h"
+#include "absl/strings/strip.h"
 
 namespace profconv::perf_report {
 namespace {
@@ -151,6 +152,11 @@ bool SymbolLeads(const Table& table) {
 }
 
 }  // namespace
+
+bool IsEntryPoint(absl::string_view name) {
+  const int depth = DepthOfLandmark(absl::StripSuffix(name, ".abi0"));
+  return depth > 0 && depth <= 3;
+}
 
 Style InferStyle(const Table& table, GraphOptions options, Diagnostics& diagnostics) {
   Style style;

@@ -16,6 +16,9 @@ struct Style {
   bool first_omitted = false;
 };
 
+// Whether processes or threads are known to start in this function.
+bool IsEntryPoint(absl::string_view name);
+
 // Takes trees with their values as printed. Warns where the text could be read either way.
 Style InferStyle(const Table& table, GraphOptions options, Diagnostics& diagnostics);
 

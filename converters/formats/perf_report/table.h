@@ -22,6 +22,12 @@ namespace profconv::perf_report {
 // perf prints two decimals, so each percentage is off by up to this.
 inline constexpr double kRounding = 0.005;
 
+// Where perf prunes, it drops branches below 0.5%. One function may be in a few of them.
+inline constexpr double kPrunedShare = 0.01;
+
+// perf cuts a longer name in a tree, but not in a row.
+inline constexpr size_t kLongestTreeName = 1023;
+
 using NameId = uint32_t;
 inline constexpr NameId kNoName = 0;
 inline constexpr NameId kHidden = 1;  // "[not shown]", which perf's "[...]" becomes.

@@ -143,7 +143,9 @@ absl::Status TableParser::Read(LineReader& lines, const Gap& gap) {
     if (!in_body_) {
       if (IsBoundary(line.text) || (opened_ && IsOpening(line.text))) break;
       if (TakeHeaderLine(line.text)) continue;
-      if (table_.header.columns.empty() && StartsBareTree(lines)) StartBareTree(line);
+      if (table_.header.columns.empty() && !InferHierarchy(lines, table_.header) &&
+          StartsBareTree(lines))
+        StartBareTree(line);
     }
     if (!TakeBodyLine(line)) break;
   }

@@ -17,6 +17,15 @@ std::optional<Value> ParseValue(absl::string_view word) {
   return std::nullopt;
 }
 
+// "void java.util.Map.put(int, int)", or code that the JVM makes for itself.
+bool IsOfJvm(absl::string_view name) {
+  if (absl::EndsWith(name, " stub") || absl::EndsWith(name, " adapters")) return true;
+  if (TakeWord(name) == "StubRoutines") return true;
+  const absl::string_view method = FirstWord(name);
+  return name.back() == ')' && absl::StrContains(method, '(') &&
+         method.find('.') < method.find('(');
+}
+
 }  // namespace
 
 std::optional<Value> TakeValue(absl::string_view& text) {
@@ -114,9 +123,10 @@ bool IsFrameLike(absl::string_view name) {
   if (name.empty() || absl::StrContains("#`$-=|/", name[0]) ||
       absl::StrContains(".,:;?!", name.back()))
     return false;
-  if (!absl::StrContains(name, ' ')) return true;
+  if (!absl::StrContains(Trim(name), ' ')) return true;
   const absl::string_view first = FirstWord(name);
-  return absl::StrContains(name, "::") || absl::EndsWith(name, "(inlined)") ||
+  return absl::StrContains(name, "::") || absl::EndsWith(name, "(inlined)") || IsOfJvm(name) ||
+         (first == "operator" && name.find(' ') == name.rfind(' ')) ||
          first.find_first_of("(<") != first.npos || (first.back() != ':' && HasSource(name));
 }
 

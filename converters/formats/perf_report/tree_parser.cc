@@ -74,7 +74,8 @@ bool TreeParser::AddGraphLine(const TableLine& line) {
     return false;  // "--- Original message ---"
   } else if (layout_ == Layout::kNone) {
     layout_ = Layout::kGraph;
-    indented_ = IndentOf(line.text) >= indent_ + kTreeIndent ||
+    const size_t further_in = table_.header.hierarchy && indent_ > kTreeIndent ? 0 : kTreeIndent;
+    indented_ = IndentOf(line.text) >= indent_ + further_in ||
                 (table_.rowless && absl::StrContains(line.text, "  "));
   } else {
     double_spaced_ |= line.after_blank && !interrupted_;
@@ -185,7 +186,8 @@ void TreeParser::AddNode(const TableLine& line, const TreeLine& parsed, uint32_t
     return Interrupt();
   }
   const NameId name = table_.names.Intern(parsed.name);
-  if (line.clipped) table_.names[name].marks |= ir::CLIPPED;
+  if (line.clipped || (parsed.name.size() == kLongestTreeName && !table_.header.states_graph))
+    table_.names[name].marks |= ir::CLIPPED;
   if (parsed.value.has_value()) table_.percent_values = parsed.value->percent;
   tree_.push_back({parent, name, parsed.value.value_or(Value{}).number,
                    parsed.value ? Node::kValued : Node::kRun, parsed.marker == '+'});

@@ -3,6 +3,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
+#include "converters/formats/perf_common/names.h"
 #include "converters/text/gap.h"
 #include "converters/text/words.h"
 
@@ -38,7 +39,8 @@ std::optional<FrameLine> AsChainFrame(absl::string_view line) {
   const bool is_number =
       address.size() >= 8 ||
       (address.size() >= 3 && std::any_of(address.begin(), address.end(), IsDigit));
-  return is_number || frame->symbol == "[unknown]" ? frame : std::nullopt;
+  const bool has_offset = perf::WithoutOffset(line) != line;
+  return is_number || has_offset || frame->symbol == "[unknown]" ? frame : std::nullopt;
 }
 
 void Record::Scan(LineReader& lines) {

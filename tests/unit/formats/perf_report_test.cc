@@ -51,6 +51,14 @@ TEST(ReportRow, GivesSpareWordsToTheCommand) {
   EXPECT_THAT(row->cells, ElementsAre("", "my worker", "libc.so.6", "[.] operator new"));
 }
 
+TEST(ReportRow, KeepsTheWordsOfABinaryTogether) {
+  const auto header = HeaderOf({"# Overhead  Command  Shared Object  Symbol"});
+  EXPECT_THAT(ParseRow("4.00% C2 Thread [JIT] tid 12 [.] f", header)->cells,
+              ElementsAre("", "C2 Thread", "[JIT] tid 12", "[.] f"));
+  EXPECT_THAT(ParseRow("4.00% shop libz.so (deleted) [.] f", header)->cells,
+              ElementsAre("", "shop", "libz.so (deleted)", "[.] f"));
+}
+
 TEST(ReportRow, MayHaveBeenThroughASpreadsheet) {
   const auto row =
       ParseRow(R"("41.84%","my worker","[.] main",,)", HeaderOf({"# Overhead,Command,Symbol"}));
@@ -72,6 +80,14 @@ TEST(ReportTreeLine, CountsTheBarsBeforeItsOwn) {
             std::tuple(TreeLine::kBranch, 2U, false, "operator--"));
   EXPECT_TRUE(perf_report::ParseGraphLine("   |      --47--a").last);
   EXPECT_EQ(perf_report::ParseGraphLine("   |      |").kind, TreeLine::kSpacer);
+}
+
+TEST(ReportTreeLine, TellsNamesWithBlanksFromProse) {
+  for (const char* name : {"byte[] java.lang.String.encode(int, char)", "StubRoutines (1)",
+                           "operator new", "JS:~load node:fs:12:3"})
+    EXPECT_TRUE(perf_report::IsFrameLike(name)) << name;
+  for (const char* prose : {"this one is hot", "see above (twice)", "operator error I think"})
+    EXPECT_FALSE(perf_report::IsFrameLike(prose)) << prose;
 }
 
 TEST(ReportTreeLine, LosesItsScrollBar) {
@@ -97,6 +113,36 @@ TEST(PerfReport, PutsPrunedAndMissingWeightWhereItsFramesWouldBe) {
                                               {"main;save;memcpy", 200000},
                                               {"[not shown];memcpy", 100000},
                                               {"[not shown]", 400000}}));
+}
+
+TEST(PerfReport, TakesNoFunctionForARootWhoseCallersMayBePruned) {
+  std::string text;
+  for (int i = 0; i < 10; ++i)
+    absl::StrAppendFormat(&text, "  9.80%%  t  t  [.] f%d\n|\n---f%d\nloop\n\n", i, i);
+  Weights stacks = Stacks(Read(text + "  2.00%  t  t  [.] memmove\n|\n---memmove\n").profile);
+  EXPECT_EQ(stacks["loop;f0"], 98000);
+  EXPECT_EQ(stacks["[not shown];memmove"], 20000);
+}
+
+TEST(PerfReport, CompletesANameThatPerfCutInItsTree) {
+  const std::string name(1100, 'x');
+  const std::string text = absl::StrCat("60.00% t t [.] f\n---f\n", name.substr(0, 1023),
+                                        "\nmain\n\n40.00% t t [.] ", name, "\n");
+  EXPECT_EQ(Stacks(Read(text).profile)["main;" + name + ";f"], 600000);
+}
+
+TEST(PerfReport, KnowsAHierarchyWithoutItsTitles) {
+  const Profile profile = Read(R"(
+    70.00%        shop
+       70.00%        libc.so.6
+          70.00%        [.] memcpy
+    30.00%        cron
+       30.00%        cron
+          30.00%        [.] main
+)")
+                              .profile;
+  EXPECT_EQ(Stacks(profile), (Weights{{"memcpy", 700000}, {"main", 300000}}));
+  EXPECT_EQ(ByLabel(profile, kCommLabel), (Weights{{"shop", 700000}, {"cron", 300000}}));
 }
 
 TEST(PerfReport, FindsTheNumberOfSamplesBehindARoundedHeader) {
