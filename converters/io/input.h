@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "converters/base/allowance.h"
 #include "converters/io/source.h"
 
 namespace profconv {
@@ -22,6 +23,11 @@ class Input final : public Source {
   // The next `size` bytes, which stay unread. The view lasts until the next call.
   absl::StatusOr<absl::string_view> Peek(size_t size);
   absl::StatusOr<size_t> Read(char* buffer, size_t size) override;
+  Fetch Defer(size_t size) override {
+    return position_ == held_.size() && !ended_ && Allowance::Check().ok() ? source_->Defer(size)
+                                                                           : nullptr;
+  }
+
   // Drops bytes that Peek() has shown.
   void Skip(size_t size) { position_ += size; }
   // Puts bytes back in front.

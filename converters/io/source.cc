@@ -1,6 +1,7 @@
 #include "converters/io/source.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -18,6 +19,16 @@ class ViewSource final : public Source {
     const size_t count = rest_.copy(buffer, size);
     rest_.remove_prefix(count);
     return count;
+  }
+
+  Fetch Defer(size_t size) override {
+    if (size > rest_.size()) return nullptr;
+    const absl::string_view bytes = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    return [bytes](char* buffer) {
+      bytes.copy(buffer, bytes.size());
+      return absl::OkStatus();
+    };
   }
 
  private:
@@ -39,7 +50,25 @@ class FileSource final : public Source {
     }
   }
 
+  Fetch Defer(size_t size) override {
+    struct stat info {};
+    if (fstat(descriptor_, &info) != 0 || !S_ISREG(info.st_mode)) return nullptr;
+    const off_t start = lseek(descriptor_, 0, SEEK_CUR);
+    const off_t end = start + static_cast<off_t>(size);
+    if (start < 0 || end > info.st_size || lseek(descriptor_, end, SEEK_SET) < 0) return nullptr;
+    return [=, this](char* buffer) { return ReadRange(start, end, buffer); };
+  }
+
  private:
+  absl::Status ReadRange(off_t start, off_t end, char* buffer) const {
+    for (off_t at = start; at < end;) {
+      const ssize_t count = pread(descriptor_, buffer + (at - start), end - at, at);
+      if (count == 0) return InputError("the file was cut short while it was read");
+      if (count < 0 && errno != EINTR) return SystemError("read", errno);
+      if (count > 0) at += count;
+    }
+    return absl::OkStatus();
+  }
   int descriptor_;
   bool owned_;
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -16,6 +17,11 @@ class Source {
   virtual ~Source() = default;
   // Reads up to `size` bytes, which is not 0, and returns how many. Only the end gives 0.
   virtual absl::StatusOr<size_t> Read(char* buffer, size_t size) = 0;
+
+  // Passes over the next `size` bytes, and returns what copies them to a buffer. Any thread may
+  // call that, while others read on. Null if the source cannot do this, or has fewer bytes left.
+  using Fetch = std::function<absl::Status(char* buffer)>;
+  virtual Fetch Defer(size_t /*size*/) { return nullptr; }
 };
 
 // `bytes` must outlive the source.

@@ -20,7 +20,7 @@ namespace {
 constexpr int64_t kShortestInterval = 8;  // Records.
 constexpr int64_t kLongestInterval = 1 << 16;
 constexpr uint32_t kBlocksBeforeThreads = 2;
-// Reading and committing are a third of the work, so more threads would only wait.
+// Committing is a fifth of the work, so more threads would only wait.
 constexpr int kMaxThreads = 8;
 
 }  // namespace
@@ -49,9 +49,16 @@ class BlockDriver::Run {
       absl::StatusOr<absl::string_view> block = absl::string_view();
       BlockParser::Extent taken;
 
+      Chunk chunk;
       reading_.WaitFor(ticket);
-      guarded([&] { block = ReadBlock(parser, buffer); });
+      guarded([&] { chunk = Claim(buffer); });
       reading_.Pass();
+      guarded([&] {
+        if (chunk.fetch) chunk.status = chunk.fetch(chunk.start);
+      });
+      cutting_.WaitFor(ticket);
+      guarded([&] { block = CutBlock(parser, chunk); });
+      cutting_.Pass();
       guarded([&] { taken = parser.Parse(block.value_or("")); });
       committing_.WaitFor(ticket);
       guarded([&] { Commit(parser, block, taken); });
@@ -72,18 +79,36 @@ class BlockDriver::Run {
   size_t bytes_taken() const { return bytes_taken_; }
 
  private:
-  absl::StatusOr<absl::string_view> ReadBlock(const BlockParser& parser,
-                                              std::unique_ptr<char[]>& buffer) {
-    if (ending_) return absl::string_view();
-    if (buffer == nullptr) buffer.reset(new char[block_bytes_]);
-    const size_t have = partial_.copy(buffer.get(), block_bytes_);
-    const absl::StatusOr<size_t> count = input_.Read(buffer.get() + have, block_bytes_ - have);
-    const absl::string_view text(buffer.get(), have + count.value_or(0));
+  // The next bytes of the input. There is room before them for the end of the chunk before.
+  struct Chunk {
+    char* start = nullptr;
+    size_t size = 0;
+    Source::Fetch fetch;  // If they have yet to be copied, which need not wait for other threads.
+    absl::Status status;
+  };
+
+  Chunk Claim(std::unique_ptr<char[]>& buffer) {
+    if (ending_) return {};
+    if (buffer == nullptr) buffer.reset(new char[2 * block_bytes_]);
+    Chunk chunk{buffer.get() + block_bytes_, block_bytes_, input_.Defer(block_bytes_)};
+    if (chunk.fetch) return chunk;
+    const absl::StatusOr<size_t> count = input_.Read(chunk.start, block_bytes_);
+    return {.start = chunk.start, .size = count.value_or(0), .status = count.status()};
+  }
+
+  // The whole records that end in a chunk.
+  absl::StatusOr<absl::string_view> CutBlock(const BlockParser& parser, const Chunk& chunk) {
+    RETURN_IF_ERROR(chunk.status);
+    if (chunk.size == 0 || partial_.size() > block_bytes_) {
+      // The last record of the input, and one larger than a block, are read line by line.
+      partial_.insert(partial_.end(), chunk.start, chunk.start + chunk.size);
+      ending_ = true;
+      return absl::string_view();
+    }
+    const absl::string_view text(chunk.start - partial_.size(), partial_.size() + chunk.size);
+    partial_.copy(chunk.start - partial_.size(), partial_.size());
     const size_t whole = parser.WholeRecords(text);
     partial_.assign(text.begin() + whole, text.end());
-    // The last record of the input, and one larger than a block, are read line by line.
-    if (whole == 0 || text.size() < block_bytes_) ending_ = true;
-    RETURN_IF_ERROR(count.status());
     return text.substr(0, whole);
   }
 
@@ -107,7 +132,9 @@ class BlockDriver::Run {
   std::atomic<uint32_t> next_ticket_ = 0;
   std::atomic<bool> ending_ = false;
 
-  Turnstile reading_;    // Guards the input and:
+  Turnstile reading_;  // Guards the input.
+
+  Turnstile cutting_;    // Guards:
   std::string partial_;  // The start of a record, from the end of the last block.
 
   Turnstile committing_;   // Guards the section and:

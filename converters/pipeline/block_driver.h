@@ -1,8 +1,8 @@
 // Runs a section's block parsers on all cores.
 //
-// A thread reads a block, parses it, and commits it. Reading and committing go in turn, and only
-// the parsing overlaps. So there is one profile, built in the order of the input, and neither its
-// content nor its memory depends on the number of threads or the size of a block.
+// A thread reads a block, parses it, and commits it. Committing goes in turn, and so does reading
+// from a pipe. So there is one profile, built in the order of the input, and neither its content
+// nor its memory depends on the number of threads or the size of a block.
 
 #pragma once
 

@@ -25,6 +25,12 @@ class ObservedSource final : public Source {
     return count;
   }
 
+  Fetch Defer(size_t size) override {
+    Fetch fetch = source_->Defer(size);
+    if (fetch) observer_.Advance(size);
+    return fetch;
+  }
+
  private:
   std::unique_ptr<Source> source_;
   Observer& observer_;

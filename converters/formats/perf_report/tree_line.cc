@@ -104,6 +104,7 @@ absl::string_view WithoutStrayCharacter(absl::string_view line) {
 bool IsEllipsis(absl::string_view line) {
   line = TrimLeft(line);
   if (line.size() > 24 || line.empty() || IsLetter(line[0]) || IsDigit(line[0])) return false;
+  if (absl::StartsWith(line, "---") && IsLetter(line.back())) return false;  // A root called "cut".
   const size_t start = std::min(line.find_first_not_of(".[]<>() -"), line.size());
   const std::string word =
       absl::AsciiStrToLower(line.substr(start, line.find_last_not_of(".[]<>() -") + 1 - start));

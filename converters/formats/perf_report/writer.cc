@@ -13,6 +13,7 @@
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/formats/losses.h"
+#include "converters/formats/perf_report/tree_line.h"
 #include "converters/formats/perf_report/tree_writer.h"
 #include "converters/model/name_tree.h"
 #include "converters/text/repair/paste_repair.h"
@@ -26,8 +27,8 @@ std::string AsCell(absl::string_view text, Diagnostics& diagnostics) {
   std::string cell = absl::StrReplaceAll(ValidUtf8(Inert(text)), {{"  ", " \\x20"}});
   if (!cell.empty() &&
       (absl::StrContains(" |", cell[0]) || (cell[0] == '-' && !absl::StartsWith(cell, "-[")) ||
-       absl::StartsWith(cell, ".."))) {
-    cell = absl::StrFormat("\\x%02x%s", cell[0], cell.substr(1));
+       absl::StartsWith(cell, "..") || IsEllipsis(cell))) {
+    cell = absl::StrFormat("\\x%02x%s", static_cast<uint8_t>(cell[0]), cell.substr(1));
   }
   if (absl::EndsWith(cell, " ")) cell.replace(cell.size() - 1, 1, "\\x20");
   if (cell != text)
