@@ -124,13 +124,19 @@ const FormatTable& FormatsInProcess() {
   return *table;
 }
 
-absl::Status CheckReader(const std::string& name, absl::string_view bytes) {
+absl::Status CheckReader(const std::string& name, absl::string_view bytes, Writers writers) {
   ReadOptions options{.formats = &FormatsInProcess(), .format = name, .blocks = {1, 0}};
   const absl::StatusOr<Reading> reading = TryRead(bytes, options);
   if (!reading.ok()) return CheckMessage(reading.status().message());
   RETURN_IF_ERROR(Validate(reading->profile.data()));
   RETURN_IF_ERROR(CheckMessages(reading->diagnostics));
-  RETURN_IF_ERROR(CheckWriters(reading->profile));
+  if (writers == Writers::kOne) {
+    const auto& formats = FormatTable::BuiltIn().formats();
+    const Format& format = formats[bytes.size() % formats.size()];
+    if (format.can_write()) return CheckWriter(reading->profile, format);
+  } else {
+    RETURN_IF_ERROR(CheckWriters(reading->profile));
+  }
   if (reading->format().name != "perf-script" && reading->format().name != "folded")
     return absl::OkStatus();
   options.blocks.block_bytes = 256 + bytes.size() % 512;
@@ -179,12 +185,12 @@ std::vector<std::string> FuzzTargets() {
   return targets;
 }
 
-absl::Status CheckInvariants(absl::string_view target, absl::string_view bytes) {
+absl::Status CheckInvariants(absl::string_view target, absl::string_view bytes, Writers writers) {
   if (target == "repair") return CheckRepair(bytes);
-  if (target == "detection") return CheckReader("", bytes);
+  if (target == "detection") return CheckReader("", bytes, writers);
   ASSIGN_OR_RETURN(const Format* format, FormatTable::BuiltIn().FindReader(target));
   return format->tool_reader.command ? CheckToolReader(format->tool_reader, bytes)
-                                     : CheckReader(format->name, bytes);
+                                     : CheckReader(format->name, bytes, writers);
 }
 
 absl::Status CheckWriters(const Profile& profile) {
