@@ -9,6 +9,10 @@ target_link_libraries(profconv_cli PUBLIC profconv_core)
 # CLI11 is slow to optimise, and runs once.
 set_source_files_properties(flags.cc PROPERTIES COMPILE_OPTIONS -O1 SKIP_UNITY_BUILD_INCLUSION ON)
 
-add_executable(profconv main.cc allocator.cc)
+add_executable(profconv main.cc)
+# A sanitizer brings its own allocator.
+if(NOT PROFCONV_SANITIZE)
+  target_sources(profconv PRIVATE allocator.cc)
+endif()
 target_link_libraries(profconv PRIVATE profconv_cli profconv_program_libraries)
 set_target_properties(profconv PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
