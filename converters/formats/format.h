@@ -61,6 +61,7 @@ class BlockParser {
   struct Extent {
     size_t bytes = 0;
     int64_t lines = 0;
+    int64_t empty_lines = 0;  // Of those, the ones between records.
   };
 
   virtual ~BlockParser() = default;

@@ -76,6 +76,7 @@ class BlockDriver::Run {
   }
 
   int64_t next_line() const { return next_line_; }
+  int64_t empty_lines() const { return empty_lines_; }
   size_t bytes_taken() const { return bytes_taken_; }
 
  private:
@@ -119,6 +120,7 @@ class BlockDriver::Run {
     if (status_.ok() && left_over_.empty()) {
       status_ = parser.Commit(next_line_);
       next_line_ += taken.lines;
+      empty_lines_ += taken.empty_lines;
       bytes_taken_ += taken.bytes;
     } else {
       taken = {};
@@ -140,6 +142,7 @@ class BlockDriver::Run {
   Turnstile committing_;   // Guards the section and:
   std::string left_over_;  // All from the first record that was not ordinary.
   int64_t next_line_;
+  int64_t empty_lines_ = 0;
   size_t bytes_taken_ = 0;
   absl::Status status_;
   std::exception_ptr thrown_;
@@ -185,7 +188,7 @@ absl::StatusOr<bool> BlockDriver::Offer(LineReader& lines) {
     run.Work(*parsers[0]);
   }
   RETURN_IF_ERROR(run.Finish());
-  lines.TakeBack(run.next_line() - first_line);
+  lines.TakeBack(run.next_line() - first_line, run.empty_lines());
   if (run.bytes_taken() >= options_.block_bytes) until_attempt_ = interval_ = kShortestInterval;
   return run.bytes_taken() > 0;
 }

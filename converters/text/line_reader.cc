@@ -77,9 +77,9 @@ int64_t LineReader::HandOver() {
   return next_number_;
 }
 
-void LineReader::TakeBack(int64_t lines) {
+void LineReader::TakeBack(int64_t lines, int64_t empty) {
   next_number_ += lines;
-  passed_ += lines;
+  passed_ += lines - empty;
   last_number_ = next_number_ - 1;
 }
 

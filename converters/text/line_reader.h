@@ -56,8 +56,9 @@ class LineReader {
   // Gives the raw bytes from the current line on back to the input, for code that reads blocks.
   // Returns that line's number, or 0 if repair is under way and the bytes are not what is shown.
   int64_t HandOver();
-  // Goes on after `lines` lines have been read from the input behind this reader's back.
-  void TakeBack(int64_t lines);
+  // Goes on after `lines` lines have been read from the input behind this reader's back. The
+  // `empty` ones between records do not count as passed, as they are no part of a section's size.
+  void TakeBack(int64_t lines, int64_t empty);
   Input& input() { return input_; }
 
  private:

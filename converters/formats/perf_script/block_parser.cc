@@ -64,10 +64,8 @@ class ScriptBlockParser final : public BlockParser {
     Extent taken;
     for (absl::string_view rest = block; !rest.empty();) {
       Parsed record{.start = taken, .stack = batch_.StartStack()};
-      const uint32_t lines = ParseRecord(rest, record);
-      if (lines == 0) break;
+      if (!ParseRecord(rest, record, taken)) break;
       records_.push_back(record);
-      taken = {block.size() - rest.size(), taken.lines + lines};
     }
     const uint32_t ordinary =
         batch_.LookUp([&](absl::string_view text) { return IsOrdinary(text); });
@@ -132,26 +130,31 @@ class ScriptBlockParser final : public BlockParser {
     return absl::ConsumePrefix(&text, "\n") || absl::ConsumePrefix(&text, "\r\n");
   }
 
-  // Removes a record and the empty lines after it. Returns its lines, or 0 if it is not ordinary.
-  uint32_t ParseRecord(absl::string_view& text, Parsed& record) {
-    if (!heads_.Find(TakeLine(text), record.head)) return 0;
+  // Removes a record and the empty lines after it. Adds them to `taken`, if it is ordinary.
+  bool ParseRecord(absl::string_view& text, Parsed& record, Extent& taken) {
+    const size_t size = text.size();
+    if (!heads_.Find(TakeLine(text), record.head)) return false;
     LineSpan chain;
     if (absl::StartsWith(text, "\t")) {
       chain = LinesBeforeShortOne(text);
       if (chain.lines > kMaxStackFrames ||
           !ParseChain({text.substr(0, chain.bytes), chain.lines}, record))
-        return 0;
+        return false;
       text.remove_prefix(chain.bytes);
     } else if (!record.head.tail.empty()) {
       if (layout_.has_frames) batch_.AddFrame(record.head.tail, 0, record.stack);
-      if (!layout_.has_frames && ParseRawFrame(record.head.tail).has_value()) return 0;
+      if (!layout_.has_frames && ParseRawFrame(record.head.tail).has_value()) return false;
     }
     uint32_t empty_lines = 0;
     while (TakeEmptyLine(text)) ++empty_lines;
     absl::string_view rest = text;
     const bool ends =
         empty_lines > 0 || rest.empty() || (chain.lines == 0 && heads_.IsHead(TakeLine(rest)));
-    return ends ? 1 + chain.lines + empty_lines : 0;
+    if (!ends) return false;
+    taken.bytes += size - text.size();
+    taken.lines += 1 + chain.lines + empty_lines;
+    taken.empty_lines += empty_lines;
+    return true;
   }
 
   // Adds the frame that `chain` starts with, and removes it. Returns whether it has a source line.
