@@ -1,6 +1,7 @@
 #include "converters/io/input.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/allowance.h"
@@ -42,6 +43,7 @@ absl::StatusOr<std::string> Input::ReadAll(size_t limit, absl::string_view what)
     const size_t have = bytes.size();
     // Growth stops at the limit, so that a refusal does not first need twice as much.
     step = std::min(step, limit + 1 - have);
+    bytes.reserve(std::bit_ceil(have + step));
     bytes.resize(have + step);
     ASSIGN_OR_RETURN(const size_t count, Read(&bytes[have], step));
     bytes.resize(have + count);

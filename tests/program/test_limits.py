@@ -79,6 +79,11 @@ class LimitsTest(ProgramTest):
             self.assertTrue(self.profconv(input=written, preexec_fn=small_stack).stdout.endswith(line), name)
         self.profconv("--to", "flamegraph", "--reverse", "--focus", "g", input=line, preexec_fn=small_stack)
 
+    def test_a_pprof_message(self):
+        with self.write("in", pprof_tables() + pprof_sample(1) * 20).open("ab") as file:
+            file.truncate(2049 * MIB)
+        self.assert_refused("in: the pprof message is larger than 2048 MiB", "in")
+
     def test_nested_json(self):
         self.assert_refused("nested more than 256 deep", self.write("in", b'{"profiles":' + b"[" * MIB).name)
 
