@@ -12,9 +12,9 @@
 #include "cli/info.h"
 #include "cli/messages.h"
 #include "converters/base/status.h"
-#include "converters/pipeline/compare.h"
-#include "converters/pipeline/convert.h"
-#include "converters/pipeline/format_table.h"
+#include "converters/commands/convert.h"
+#include "converters/commands/diff.h"
+#include "converters/plugin/format_table.h"
 
 namespace profconv::cli {
 namespace {

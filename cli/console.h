@@ -8,7 +8,7 @@
 #include <mutex>
 #include <string>
 
-#include "converters/pipeline/job.h"
+#include "converters/commands/job.h"
 
 namespace profconv::cli {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "converters/pipeline/batch.h"
-#include "converters/pipeline/job.h"
+#include "converters/commands/batch.h"
+#include "converters/commands/job.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;

@@ -9,8 +9,8 @@
 #include "absl/strings/str_join.h"
 #include "cli/messages.h"
 #include "converters/base/escape.h"
-#include "converters/pipeline/batch_report.h"
-#include "converters/pipeline/inputs.h"
+#include "converters/commands/batch_report.h"
+#include "converters/commands/inputs.h"
 
 namespace profconv::cli {
 namespace {
@@ -35,7 +35,7 @@ void AppendPart(absl::string_view title, const Lines& lines, std::string& text) 
     absl::StrAppend(&text, "\n", title, "\n  ", absl::StrJoin(lines, "\n  "), "\n");
 }
 
-Lines SectionLines(const Reading& reading) {
+Lines SectionLines(const ReadResult& reading) {
   Lines lines;
   for (const Section& section : reading.sections) {
     std::string line = absl::StrCat(lines.size() + 1, "  ", section.format->name);
@@ -98,7 +98,7 @@ std::string JsonArray(const Lines& items) {
   return items.empty() ? "[]" : absl::StrCat("[\n    ", absl::StrJoin(items, ",\n    "), "\n  ]");
 }
 
-std::string SectionsJson(const Reading& reading) {
+std::string SectionsJson(const ReadResult& reading) {
   const auto line_json = [](int64_t line) { return line > 0 ? absl::StrCat(line) : "null"; };
   Lines items;
   for (const Section& section : reading.sections) {
@@ -134,7 +134,7 @@ std::string FunctionsJson(const Profile& profile, const std::vector<FunctionWeig
 }  // namespace
 
 std::string InfoText(const Inspection& inspection) {
-  const Reading& reading = inspection.reading;
+  const ReadResult& reading = inspection.reading;
   const Profile& profile = reading.profile;
   std::string text =
       absl::StrCat(Printable(InputName(inspection.input)), ": ", reading.format().name, "\n");
@@ -151,7 +151,7 @@ std::string InfoText(const Inspection& inspection) {
 }
 
 std::string InfoJson(const Inspection& inspection) {
-  const Reading& reading = inspection.reading;
+  const ReadResult& reading = inspection.reading;
   const Profile& profile = reading.profile;
   const int64_t duration = profile.metadata().duration_nanos();
   Lines declared;

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "converters/pipeline/inspect.h"
+#include "converters/commands/info.h"
 
 namespace profconv::cli {
 

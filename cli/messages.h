@@ -6,8 +6,8 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
-#include "converters/pipeline/batch.h"
-#include "converters/pipeline/job.h"
+#include "converters/commands/batch.h"
+#include "converters/commands/job.h"
 
 namespace profconv::cli {
 

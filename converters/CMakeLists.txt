@@ -8,7 +8,7 @@ target_compile_options(profconv_core PRIVATE ${PROFCONV_WARNINGS})
 target_link_libraries(profconv_core PUBLIC profconv_proto)
 if(PROFCONV_SIMDJSON_FILE)
   # Unoptimised, GCC keeps unused functions of simdjson's header that need the library linked.
-  set_source_files_properties(formats/json_common/document.cc PROPERTIES COMPILE_OPTIONS -O2
+  set_source_files_properties(common/json/document.cc PROPERTIES COMPILE_OPTIONS -O2
     COMPILE_DEFINITIONS PROFCONV_SIMDJSON_FILE="${PROFCONV_SIMDJSON_FILE}")
 endif()
 

@@ -9,9 +9,9 @@
 #include "converters/api/bridge.h"
 #include "converters/api/streams.h"
 #include "converters/base/status.h"
-#include "converters/pipeline/format_table.h"
-#include "converters/pipeline/read.h"
-#include "converters/pipeline/write.h"
+#include "converters/engine/read.h"
+#include "converters/engine/write.h"
+#include "converters/plugin/format_table.h"
 #include "converters/transforms/select.h"
 
 namespace profconv::v1 {
@@ -82,7 +82,7 @@ profconv::Profile ReadSource(const FormatTable& table, std::unique_ptr<Source> s
   read.section = options.section;
   read.detail = detail;
   read.blocks.threads = options.threads;
-  absl::StatusOr<Reading> reading = ReadProfile(std::move(source), read);
+  absl::StatusOr<ReadResult> reading = ReadProfile(std::move(source), read);
   ThrowIfError(InFile("input", reading.status()));
   const profconv::Diagnostic* damage = reading->diagnostics.FirstDamage();
   if (options.strict && damage != nullptr) {
@@ -95,14 +95,14 @@ profconv::Profile ReadSource(const FormatTable& table, std::unique_ptr<Source> s
 }
 
 // Unlike the command line, this does not compress unless the name says so.
-Encoding EncodingOf(const FormatTable& table, std::string_view to) {
+OutputFormat EncodingOf(const FormatTable& table, std::string_view to) {
   return {.format = ValueOrThrow(table.FindWriter(View(to))),
           .compression = to.ends_with(".gz")    ? Compression::kGzip
                          : to.ends_with(".zst") ? Compression::kZstd
                                                 : Compression::kNone};
 }
 
-void WriteSink(profconv::Profile profile, const Encoding& encoding, std::unique_ptr<Sink> sink,
+void WriteSink(profconv::Profile profile, const OutputFormat& encoding, std::unique_ptr<Sink> sink,
                const Options& options) {
   Diagnostics diagnostics;
   ThrowIfError(InFile(
@@ -112,7 +112,7 @@ void WriteSink(profconv::Profile profile, const Encoding& encoding, std::unique_
 
 void ConvertSource(const FormatTable& table, std::unique_ptr<Source> source,
                    std::unique_ptr<Sink> sink, std::string_view to, const Options& options) {
-  const Encoding encoding = EncodingOf(table, to);
+  const OutputFormat encoding = EncodingOf(table, to);
   WriteSink(ReadSource(table, std::move(source), encoding.format->writer.needs, options), encoding,
             std::move(sink), options);
 }

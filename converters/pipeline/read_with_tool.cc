@@ -8,9 +8,9 @@
 #include "absl/strings/str_split.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/engine/sections.h"
 #include "converters/io/descriptor.h"
 #include "converters/io/process.h"
-#include "converters/pipeline/sections.h"
 
 namespace profconv {
 namespace {
@@ -32,8 +32,8 @@ absl::Status ToolError(const absl::Status& failure, absl::string_view messages,
 
 }  // namespace
 
-absl::StatusOr<Reading> ReadWithTool(Input& input, absl::string_view head, const Format& format,
-                                     const ReadOptions& options) {
+absl::StatusOr<ReadResult> ReadWithTool(Input& input, absl::string_view head, const Format& format,
+                                        const ReadOptions& options) {
   const ToolReader& tool = format.tool_reader;
   if (tool.detect(head) == Match::kNo)
     return InputError(absl::StrCat("the input does not start as ", format.name, " does"));
@@ -45,7 +45,7 @@ absl::StatusOr<Reading> ReadWithTool(Input& input, absl::string_view head, const
   Process& process = **started;
 
   Input text(process.Output());
-  absl::StatusOr<Reading> reading = ReadSections(text, printed, options);
+  absl::StatusOr<ReadResult> reading = ReadSections(text, printed, options);
   // A tool that gave up is the cause of whatever is wrong with its output.
   if (process.drained()) {
     if (const absl::Status end = process.Wait(); !end.ok())

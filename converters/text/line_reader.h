@@ -9,8 +9,8 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
+#include "converters/base/diagnostics.h"
 #include "converters/io/input.h"
-#include "converters/model/diagnostics.h"
 #include "converters/text/repair/paste_repair.h"
 
 namespace profconv {

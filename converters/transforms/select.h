@@ -2,7 +2,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
-#include "converters/model/diagnostics.h"
+#include "converters/base/diagnostics.h"
 #include "converters/model/profile.h"
 
 namespace profconv {

@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "converters/base/status.h"
-#include "converters/pipeline/write.h"
+#include "converters/engine/write.h"
 
 namespace profconv::test {
 namespace {
@@ -34,11 +34,11 @@ Weights Sum(const Profile& profile, absl::string_view type, const KeyOf& key_of)
 
 }  // namespace
 
-absl::StatusOr<Reading> TryRead(absl::string_view bytes, const ReadOptions& options) {
+absl::StatusOr<ReadResult> TryRead(absl::string_view bytes, const ReadOptions& options) {
   return ReadProfile(MemorySource(bytes), options);
 }
 
-Reading Read(absl::string_view bytes, const ReadOptions& options) {
+ReadResult Read(absl::string_view bytes, const ReadOptions& options) {
   return ValueOrThrow(TryRead(bytes, options));
 }
 
@@ -49,8 +49,8 @@ std::string ErrorOf(absl::string_view bytes, const ReadOptions& options) {
 
 absl::StatusOr<std::string> TryWrite(Profile profile, absl::string_view format,
                                      Diagnostics* diagnostics) {
-  ASSIGN_OR_RETURN(Encoding encoding,
-                   FormatTable::BuiltIn().ChooseEncoding("-", format, std::nullopt));
+  ASSIGN_OR_RETURN(OutputFormat encoding,
+                   FormatTable::BuiltIn().ChooseOutput("-", format, std::nullopt));
   if (!absl::StrContains(format, '.')) encoding.compression = Compression::kNone;
   Diagnostics unused;
   std::string bytes;

@@ -11,15 +11,15 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
-#include "converters/pipeline/read.h"
+#include "converters/engine/read.h"
 
 namespace profconv::test {
 
 using Weights = std::map<std::string, int64_t>;
 
-absl::StatusOr<Reading> TryRead(absl::string_view bytes, const ReadOptions& options = {});
+absl::StatusOr<ReadResult> TryRead(absl::string_view bytes, const ReadOptions& options = {});
 // Throws, and so fails the test, if reading fails.
-Reading Read(absl::string_view bytes, const ReadOptions& options = {});
+ReadResult Read(absl::string_view bytes, const ReadOptions& options = {});
 // The message as the program prints it for a file named "in", or "no error".
 std::string ErrorOf(absl::string_view bytes, const ReadOptions& options = {});
 

@@ -9,7 +9,7 @@
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/model/validator.h"
-#include "converters/pipeline/format_table.h"
+#include "converters/plugin/format_table.h"
 #include "converters/text/line_reader.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
@@ -73,7 +73,7 @@ absl::Status CheckReadBack(const Profile& profile, const Format& format, absl::s
         (format.name == "perf-report" || format.name == "haiku"))
       return absl::OkStatus();
   }
-  ASSIGN_OR_RETURN(const Reading back, TryRead(bytes, {.format = format.name}));
+  ASSIGN_OR_RETURN(const ReadResult back, TryRead(bytes, {.format = format.name}));
   // Two fields of a line may together look like markup. That is said, so it is no fault.
   if (back.diagnostics.Count(Code::kRepaired) > 0) return absl::OkStatus();
   RETURN_IF_ERROR(Expect(back.sections.size() == 1, "it has several sections"));
@@ -126,7 +126,7 @@ const FormatTable& FormatsInProcess() {
 
 absl::Status CheckReader(const std::string& name, absl::string_view bytes, Writers writers) {
   ReadOptions options{.formats = &FormatsInProcess(), .format = name, .blocks = {1, 0}};
-  const absl::StatusOr<Reading> reading = TryRead(bytes, options);
+  const absl::StatusOr<ReadResult> reading = TryRead(bytes, options);
   if (!reading.ok()) return CheckMessage(reading.status().message());
   RETURN_IF_ERROR(Validate(reading->profile.data()));
   RETURN_IF_ERROR(CheckMessages(reading->diagnostics));
@@ -140,7 +140,7 @@ absl::Status CheckReader(const std::string& name, absl::string_view bytes, Write
   if (reading->format().name != "perf-script" && reading->format().name != "folded")
     return absl::OkStatus();
   options.blocks.block_bytes = 256 + bytes.size() % 512;
-  ASSIGN_OR_RETURN(const Reading fast, TryRead(bytes, options));
+  ASSIGN_OR_RETURN(const ReadResult fast, TryRead(bytes, options));
   return Expect(Write(fast.profile, "ir") == Write(reading->profile, "ir") &&
                     Warnings(fast.diagnostics) == Warnings(reading->diagnostics),
                 "the fast path gives another result");

@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "cli/flags.h"
-#include "converters/pipeline/format_table.h"
+#include "converters/plugin/format_table.h"
 #include "tools/manual/manual.h"
 
 namespace profconv::manual {

@@ -5,7 +5,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "converters/pipeline/format_table.h"
+#include "converters/plugin/format_table.h"
 #include "tools/manual/manual.h"
 
 namespace profconv::manual {

@@ -4,7 +4,7 @@
 
 #include "absl/status/statusor.h"
 #include "converters/formats/callgrind/parser.h"
-#include "converters/formats/format.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::callgrind {
 

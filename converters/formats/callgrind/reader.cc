@@ -2,9 +2,9 @@
 
 #include "absl/strings/match.h"
 #include "converters/base/status.h"
+#include "converters/common/records/damage.h"
 #include "converters/formats/callgrind/conversion.h"
 #include "converters/formats/callgrind/parser.h"
-#include "converters/formats/damage.h"
 #include "converters/text/words.h"
 
 namespace profconv::callgrind {

@@ -17,7 +17,7 @@
 
 #include <memory>
 
-#include "converters/formats/format.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::callgrind {
 

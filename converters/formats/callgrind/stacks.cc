@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "converters/formats/apportion.h"
+#include "converters/common/records/apportion.h"
 
 namespace profconv::callgrind {
 namespace {

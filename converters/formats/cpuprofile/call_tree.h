@@ -7,7 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "converters/formats/json_common/document.h"
+#include "converters/common/json/document.h"
 #include "converters/model/builder.h"
 
 namespace profconv::cpuprofile {

@@ -7,10 +7,10 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
+#include "converters/common/json/document.h"
 #include "converters/formats/cpuprofile/call_tree.h"
-#include "converters/formats/json_common/document.h"
-#include "converters/formats/json_common/outline.h"
 #include "converters/model/builder.h"
+#include "converters/text/json_outline.h"
 
 namespace profconv::cpuprofile {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "converters/formats/format.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::flamegraph {
 

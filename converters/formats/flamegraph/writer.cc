@@ -9,9 +9,9 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/substitute.h"
 #include "converters/base/escape.h"
+#include "converters/engine/losses.h"
 #include "converters/formats/flamegraph/layout.h"
 #include "converters/formats/flamegraph/page.h"
-#include "converters/formats/losses.h"
 
 namespace profconv::flamegraph {
 namespace {

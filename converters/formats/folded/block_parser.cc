@@ -5,7 +5,7 @@
 #include "absl/strings/strip.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/formats/stack_batch.h"
+#include "converters/common/records/stack_batch.h"
 #include "converters/text/gap.h"
 #include "converters/text/repair/paste_repair.h"
 #include "converters/text/scan.h"

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "converters/formats/folded/tally.h"
-#include "converters/formats/format.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::folded {
 

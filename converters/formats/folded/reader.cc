@@ -4,7 +4,7 @@
 #include "absl/strings/str_split.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/formats/damage.h"
+#include "converters/common/records/damage.h"
 #include "converters/formats/folded/block_parser.h"
 #include "converters/formats/folded/grammar.h"
 #include "converters/formats/folded/tally.h"

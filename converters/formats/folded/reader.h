@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "converters/formats/format.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::folded {
 

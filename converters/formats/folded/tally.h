@@ -5,9 +5,9 @@
 #include <cstdint>
 
 #include "absl/status/statusor.h"
+#include "converters/base/diagnostics.h"
 #include "converters/formats/folded/grammar.h"
 #include "converters/model/builder.h"
-#include "converters/model/diagnostics.h"
 
 namespace profconv::folded {
 

@@ -7,8 +7,8 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
+#include "converters/engine/losses.h"
 #include "converters/formats/folded/line_order.h"
-#include "converters/formats/losses.h"
 #include "converters/model/name_tree.h"
 #include "converters/text/repair/paste_repair.h"
 
@@ -17,7 +17,7 @@ namespace {
 
 // The format has no escape for its separator. The usual tools write a colon in its place.
 std::string AsFrame(absl::string_view name, Diagnostics& diagnostics) {
-  std::string frame = Inert(name);
+  std::string frame = EscapeForText(name);
   std::replace(frame.begin(), frame.end(), ';', ':');
   if (frame != name) {
     diagnostics.Report(Code::kChangedName,

@@ -26,7 +26,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
-#include "converters/formats/damage.h"
+#include "converters/common/records/damage.h"
 #include "converters/text/line_reader.h"
 
 namespace profconv::haiku {

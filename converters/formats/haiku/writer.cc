@@ -10,8 +10,8 @@
 #include "absl/strings/str_format.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
-#include "converters/formats/apportion.h"
-#include "converters/formats/losses.h"
+#include "converters/common/records/apportion.h"
+#include "converters/engine/losses.h"
 #include "converters/text/repair/paste_repair.h"
 #include "converters/text/words.h"
 
@@ -40,12 +40,12 @@ std::string TitleOf(const Profile& profile, LabelSetId labels) {
   const std::string comm = profile.LabelText(labels, kCommLabel);
   std::string id = profile.LabelText(labels, kTidLabel);
   if (comm.empty() && id.empty()) return "summary \"all\" (1)";
-  return absl::StrCat("thread \"", Inert(comm), "\" (", IsDigits(id) ? id : "0", ")");
+  return absl::StrCat("thread \"", EscapeForText(comm), "\" (", IsDigits(id) ? id : "0", ")");
 }
 
 // A row needs a name, and cannot keep the blanks around it.
 std::string RowName(absl::string_view name) {
-  return Inert(Trim(name).empty() ? kUnknown : Trim(name));
+  return EscapeForText(Trim(name).empty() ? kUnknown : Trim(name));
 }
 
 // In the order of their first samples.

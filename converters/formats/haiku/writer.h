@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "converters/formats/format.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::haiku {
 

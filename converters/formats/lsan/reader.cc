@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/formats/damage.h"
+#include "converters/common/records/damage.h"
 #include "converters/formats/lsan/grammar.h"
 #include "converters/model/builder.h"
 #include "converters/text/words.h"

@@ -5,7 +5,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "converters/base/limits.h"
-#include "converters/formats/perf_common/names.h"
+#include "converters/common/perf/names.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
 

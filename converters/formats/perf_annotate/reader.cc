@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "converters/base/status.h"
-#include "converters/formats/damage.h"
+#include "converters/common/records/damage.h"
 #include "converters/formats/perf_annotate/functions.h"
 #include "converters/formats/perf_annotate/heading.h"
 #include "converters/formats/perf_annotate/weights.h"

@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "converters/formats/format.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::perf_annotate {
 

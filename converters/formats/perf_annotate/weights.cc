@@ -8,8 +8,8 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/formats/apportion.h"
-#include "converters/formats/perf_common/names.h"
+#include "converters/common/perf/names.h"
+#include "converters/common/records/apportion.h"
 #include "converters/model/builder.h"
 
 namespace profconv::perf_annotate {

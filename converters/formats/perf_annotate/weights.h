@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "converters/formats/format.h"
 #include "converters/formats/perf_annotate/functions.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::perf_annotate {
 

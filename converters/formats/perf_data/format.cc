@@ -4,7 +4,7 @@
 //
 // The header of `perf record -o -` has 16 bytes, and is followed by a stream of records.
 
-#include "converters/formats/format.h"
+#include "converters/plugin/format.h"
 
 #include "absl/strings/match.h"
 #include "converters/base/status.h"

@@ -7,7 +7,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
-#include "converters/formats/damage.h"
+#include "converters/common/records/damage.h"
 #include "converters/formats/perf_kvm_stat/grammar.h"
 #include "converters/formats/perf_kvm_stat/times.h"
 #include "converters/model/builder.h"

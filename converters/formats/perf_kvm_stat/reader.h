@@ -16,7 +16,7 @@
 
 #include <memory>
 
-#include "converters/formats/format.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::perf_kvm_stat {
 

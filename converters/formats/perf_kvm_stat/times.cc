@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "converters/base/status.h"
-#include "converters/formats/apportion.h"
+#include "converters/common/records/apportion.h"
 
 namespace profconv::perf_kvm_stat {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "converters/base/diagnostics.h"
 #include "converters/formats/perf_kvm_stat/grammar.h"
-#include "converters/model/diagnostics.h"
 
 namespace profconv::perf_kvm_stat {
 

@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "converters/base/status.h"
-#include "converters/formats/perf_common/names.h"
+#include "converters/common/perf/names.h"
 #include "converters/formats/perf_report/flat_chains.h"
 #include "converters/formats/perf_report/names.h"
 #include "converters/formats/perf_report/stacks.h"

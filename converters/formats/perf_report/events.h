@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "converters/formats/format.h"
 #include "converters/formats/perf_report/table.h"
 #include "converters/formats/perf_report/weights.h"
 #include "converters/model/builder.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::perf_report {
 

@@ -5,7 +5,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "converters/formats/perf_common/names.h"
+#include "converters/common/perf/names.h"
 #include "converters/formats/perf_report/tree_line.h"
 #include "converters/text/words.h"
 #include "profconv/ir.pb.h"

@@ -2,8 +2,8 @@
 
 #pragma once
 
+#include "converters/base/diagnostics.h"
 #include "converters/formats/perf_report/table.h"
-#include "converters/model/diagnostics.h"
 
 namespace profconv::perf_report {
 

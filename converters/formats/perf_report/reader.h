@@ -13,7 +13,7 @@
 
 #include <memory>
 
-#include "converters/formats/format.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::perf_report {
 

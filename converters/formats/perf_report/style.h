@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "converters/formats/format.h"
 #include "converters/formats/perf_report/table.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::perf_report {
 

@@ -5,10 +5,10 @@
 #include <optional>
 
 #include "absl/status/status.h"
-#include "converters/formats/format.h"
 #include "converters/formats/perf_report/hierarchy.h"
 #include "converters/formats/perf_report/table.h"
 #include "converters/formats/perf_report/tree_parser.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::perf_report {
 

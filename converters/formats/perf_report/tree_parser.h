@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "converters/formats/format.h"
 #include "converters/formats/perf_report/nesting.h"
 #include "converters/formats/perf_report/table.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::perf_report {
 

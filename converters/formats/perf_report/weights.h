@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "converters/base/diagnostics.h"
 #include "converters/formats/perf_report/style.h"
 #include "converters/formats/perf_report/table.h"
-#include "converters/model/diagnostics.h"
 
 namespace profconv::perf_report {
 

@@ -12,7 +12,7 @@
 #include "absl/strings/str_replace.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
-#include "converters/formats/losses.h"
+#include "converters/engine/losses.h"
 #include "converters/formats/perf_report/tree_line.h"
 #include "converters/formats/perf_report/tree_writer.h"
 #include "converters/model/name_tree.h"
@@ -24,7 +24,7 @@ namespace {
 
 // Nothing in a cell may look like the end of one, or like the marks of a tree.
 std::string AsCell(absl::string_view text, Diagnostics& diagnostics) {
-  std::string cell = absl::StrReplaceAll(ValidUtf8(Inert(text)), {{"  ", " \\x20"}});
+  std::string cell = absl::StrReplaceAll(ValidUtf8(EscapeForText(text)), {{"  ", " \\x20"}});
   if (!cell.empty() &&
       (absl::StrContains(" |", cell[0]) || (cell[0] == '-' && !absl::StartsWith(cell, "-[")) ||
        absl::StartsWith(cell, "..") || IsEllipsis(cell))) {

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "converters/formats/format.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::perf_report {
 

@@ -4,8 +4,8 @@
 
 #include <memory>
 
-#include "converters/formats/format.h"
 #include "converters/formats/perf_script/recording.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::perf_script {
 

@@ -2,7 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "converters/formats/perf_common/names.h"
+#include "converters/common/perf/names.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
 

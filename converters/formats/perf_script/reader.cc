@@ -4,7 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/formats/damage.h"
+#include "converters/common/records/damage.h"
 #include "converters/formats/perf_script/block_parser.h"
 #include "converters/formats/perf_script/record.h"
 #include "converters/formats/perf_script/recording.h"

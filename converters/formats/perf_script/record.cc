@@ -3,7 +3,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
-#include "converters/formats/perf_common/names.h"
+#include "converters/common/perf/names.h"
 #include "converters/text/gap.h"
 #include "converters/text/words.h"
 

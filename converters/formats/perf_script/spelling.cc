@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "converters/formats/perf_common/names.h"
+#include "converters/common/perf/names.h"
 #include "converters/text/gap.h"
 #include "converters/text/repair/paste_repair.h"
 #include "converters/text/words.h"
@@ -16,7 +16,7 @@ namespace {
 
 // Also keeps a name from passing for one of perf's records that are no samples.
 std::string PlainField(absl::string_view text) {
-  return absl::StrReplaceAll(Inert(Trim(text)), {{"PERF_RECORD_", "PERF\\x5fRECORD_"}});
+  return absl::StrReplaceAll(EscapeForText(Trim(text)), {{"PERF_RECORD_", "PERF\\x5fRECORD_"}});
 }
 
 std::string SpellComm(absl::string_view label) {
@@ -67,8 +67,8 @@ std::string SpellOrigin(const Profile& profile, LabelSetId labels) {
 
 std::string SpellFrame(const Profile& profile, LocationId id) {
   const Location location = profile.location(id);
-  std::string name = Inert(Trim(profile.FrameName(id)));
-  std::string binary = Inert(Trim(profile.BinaryOf(id)));
+  std::string name = EscapeForText(Trim(profile.FrameName(id)));
+  std::string binary = EscapeForText(Trim(profile.BinaryOf(id)));
   const bool named_after_binary = name == absl::StrCat("[", BaseName(binary), "]");
   if (name.empty() || ((location.marks & ir::UNRESOLVED) != 0 && named_after_binary))
     name = std::string(kUnknown);

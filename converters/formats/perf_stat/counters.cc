@@ -4,7 +4,7 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/formats/perf_common/names.h"
+#include "converters/common/perf/names.h"
 
 namespace profconv::perf_stat {
 namespace {

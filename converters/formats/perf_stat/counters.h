@@ -8,9 +8,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
-#include "converters/formats/format.h"
 #include "converters/formats/perf_stat/row.h"
 #include "converters/model/builder.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::perf_stat {
 

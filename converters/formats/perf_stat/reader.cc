@@ -7,7 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "converters/base/status.h"
-#include "converters/formats/damage.h"
+#include "converters/common/records/damage.h"
 #include "converters/formats/perf_stat/counters.h"
 #include "converters/formats/perf_stat/row.h"
 #include "converters/text/words.h"

@@ -9,8 +9,8 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
+#include "converters/common/protobuf/wire.h"
 #include "converters/formats/pprof/units.h"
-#include "converters/formats/pprof/wire.h"
 #include "converters/model/builder.h"
 #include "profconv/pprof.pb.h"
 

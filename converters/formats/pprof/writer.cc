@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
+#include "converters/common/protobuf/wire.h"
 #include "converters/formats/pprof/tables.h"
-#include "converters/formats/pprof/wire.h"
 
 namespace profconv::pprof {
 namespace {

@@ -9,10 +9,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "converters/base/status.h"
-#include "converters/formats/json_common/document.h"
-#include "converters/formats/json_common/outline.h"
+#include "converters/common/json/document.h"
 #include "converters/formats/speedscope/timeline.h"
 #include "converters/model/builder.h"
+#include "converters/text/json_outline.h"
 
 namespace profconv::speedscope {
 namespace {

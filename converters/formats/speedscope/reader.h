@@ -17,7 +17,7 @@
 
 #pragma once
 
-#include "converters/formats/format.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::speedscope {
 

@@ -6,7 +6,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "converters/formats/json_common/document.h"
+#include "converters/common/json/document.h"
 #include "converters/model/builder.h"
 
 namespace profconv::speedscope {

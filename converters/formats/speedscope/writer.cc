@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
-#include "converters/formats/losses.h"
+#include "converters/engine/losses.h"
 #include "converters/model/name_tree.h"
 #include "converters/model/pair_index.h"
 

@@ -39,7 +39,7 @@ bool StartNeedsRepair(absl::string_view line) {
 
 bool NeedsRepair(absl::string_view line) { return StartNeedsRepair(line) || HoldsDamage(line); }
 
-std::string Inert(absl::string_view name) {
+std::string EscapeForText(absl::string_view name) {
   std::string text = OneLine(name);
   // It may come to stand at the start of a file.
   if (LooksPacked(text) || absl::StartsWith(text, "\xff\xfe") || absl::StartsWith(text, "\xfe\xff"))

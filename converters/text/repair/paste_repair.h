@@ -7,7 +7,7 @@
 #include <string>
 
 #include "absl/strings/string_view.h"
-#include "converters/model/diagnostics.h"
+#include "converters/base/diagnostics.h"
 
 namespace profconv {
 
@@ -17,7 +17,7 @@ bool NeedsRepair(absl::string_view line);
 bool StartNeedsRepair(absl::string_view line);
 
 // For writers of text: a name on one line, with all escaped that repair would take for damage.
-std::string Inert(absl::string_view name);
+std::string EscapeForText(absl::string_view name);
 
 class PasteRepair {
  public:

@@ -12,7 +12,7 @@ std::string CallLines(absl::string_view callee, absl::string_view cost) {
 }
 
 TEST(Callgrind, HaikuHasTheTypesOfItsTextReport) {
-  const Reading reading = Read(CorpusFile("callgrind/haiku.out"));
+  const ReadResult reading = Read(CorpusFile("callgrind/haiku.out"));
   EXPECT_THAT(Types(reading.profile), ElementsAre("samples/count", "cpu/nanoseconds"));
   EXPECT_EQ(Stacks(reading.profile, "samples"), (Weights{{"main", 10},
                                                          {"main;_ZN3Bus3SumEv", 45},
@@ -53,7 +53,7 @@ TEST(Callgrind, ExponentiallyManyPathsStayBoundedAndExact) {
                       CallLines(absl::StrCat("b", level + 1), cost));
     }
   }
-  const Reading reading = Read(text);
+  const ReadResult reading = Read(text);
   const Profile& profile = reading.profile;
   EXPECT_LT(profile.sample_count(), 100'000);
   EXPECT_EQ(reading.diagnostics.Count(Code::kHiddenWeight), 1);

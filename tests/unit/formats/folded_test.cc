@@ -52,13 +52,13 @@ TEST(Folded, ProseIsNotStacks) {
 }
 
 TEST(Folded, ATitleThatEndsInANumberIsLeftOutAndNamed) {
-  const Reading reading = Read("Results of run 4711\na;b 1\na;c 2\n");
+  const ReadResult reading = Read("Results of run 4711\na;b 1\na;c 2\n");
   EXPECT_EQ(Stacks(reading.profile), (Weights{{"a;b", 1}, {"a;c", 2}}));
   EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("skipped-lines"));
 }
 
 TEST(Folded, SkipsARowWithNoWeight) {
-  const Reading reading = Read("a;b 1\na;c\na;d 2\n");
+  const ReadResult reading = Read("a;b 1\na;c\na;d 2\n");
   EXPECT_EQ(Stacks(reading.profile), (Weights{{"a;b", 1}, {"a;d", 2}}));
   EXPECT_EQ(reading.diagnostics.FirstDamage()->line, 2);
 }

@@ -10,7 +10,7 @@ using testing::IsEmpty;
 std::string TwoThreads() { return CorpusFile("haiku/two-threads.txt"); }
 
 TEST(HaikuReader, ConservesEveryTick) {
-  const Reading reading = Read(TwoThreads());
+  const ReadResult reading = Read(TwoThreads());
   EXPECT_THAT(Types(reading.profile), ElementsAre("samples/count", "cpu/nanoseconds"));
   EXPECT_EQ(Stacks(reading.profile, "samples"),
             (Weights{{"Channel::Resample(float const*, unsigned long)", 380},
@@ -39,21 +39,21 @@ TEST(HaikuReader, ImagesAreMappings) {
 
 TEST(HaikuReader, WhatACutPasteLacksIsNotShown) {
   const std::string text = TwoThreads();
-  const Reading reading = Read(text.substr(0, text.find("          72 ")));
+  const ReadResult reading = Read(text.substr(0, text.find("          72 ")));
   EXPECT_EQ(Stacks(reading.profile, "samples").at("[not shown]"), 72 + 40);
   EXPECT_EQ(reading.profile.Total(0), 800);
   EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("sum-mismatch"));
 }
 
 TEST(HaikuReader, WarnsWhenRowsExceedTheHeader) {
-  const Reading reading =
+  const ReadResult reading =
       Read(absl::StrReplaceAll(TwoThreads(), {{"200 (100000 us)", "190 (95000 us)"}}));
   EXPECT_EQ(reading.profile.Total(0), 1000);
   EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("sum-mismatch"));
 }
 
 TEST(HaikuReader, InclusiveHitsAreATypeOfTheirOwn) {
-  const Reading reading = Read(
+  const ReadResult reading = Read(
       "profiling results for summary \"all\" (1):\ntick interval: 1000 us\ntotal ticks: 10 (10000 "
       "us)\n"
       "unknown ticks: 0 (0 us, 0.00%)\ndropped ticks: 3 (3000 us, 30.00%)\nsamples/tick: 1.7\n"
@@ -65,7 +65,7 @@ TEST(HaikuReader, InclusiveHitsAreATypeOfTheirOwn) {
 }
 
 TEST(HaikuReader, BareRowsKeepTheirPercentages) {
-  const Reading reading = Read("300 30000 30.00 1 memcpy\n100 10000 10.00 1 memset\n");
+  const ReadResult reading = Read("300 30000 30.00 1 memcpy\n100 10000 10.00 1 memset\n");
   EXPECT_EQ(Stacks(reading.profile, "samples"),
             (Weights{{"memcpy", 300}, {"memset", 100}, {"[not shown]", 600}}));
   EXPECT_EQ(reading.profile.Total(1), 100'000'000);

@@ -27,7 +27,7 @@ std::string AnnotateTitle(absl::string_view column, absl::string_view note) {
 }
 
 TEST(Annotate, FunctionsWeighWhatTheirTitlesSay) {
-  const Reading reading = Read(CorpusFile("perf-annotate/stdio.txt"));
+  const ReadResult reading = Read(CorpusFile("perf-annotate/stdio.txt"));
   EXPECT_THAT(Types(reading.profile), ElementsAre("samples/count", "share/ppm"));
   EXPECT_EQ(Stacks(reading.profile, "samples"),
             (Weights{{"bakery::Knead(int)", 216},
@@ -40,7 +40,7 @@ TEST(Annotate, FunctionsWeighWhatTheirTitlesSay) {
 }
 
 TEST(Annotate, Stdio2HasAddressesOnlyAtLabels) {
-  const Reading reading = Read(CorpusFile("perf-annotate/stdio2.txt"));
+  const ReadResult reading = Read(CorpusFile("perf-annotate/stdio2.txt"));
   EXPECT_EQ(ByInstruction(reading.profile)["bakery::Knead 11ce ././bakery.cc:15"], 23100);
   EXPECT_EQ(ByLabel(reading.profile, "instruction")["jl 16"], 213000);
   EXPECT_EQ(reading.profile.Total(0), 1'000'000);
@@ -99,7 +99,7 @@ TEST(Annotate, GlobalPercentagesAreToldByTheirSum) {
 }
 
 TEST(Annotate, ALogMayRepeatRowsAndDropTitles) {
-  const Reading reading = Read(
+  const ReadResult reading = Read(
       ": 0 0x500 <spin>:\n60.00 : 508: je 0x500 <spin>\n"
       "10.00 : 500: nop\n60.00 : 508: je 0x500 <spin>\n"
       "20.00 : 520: push %rbp\n80.00 : 524: jmp 0x530 <near+0x10>\n"

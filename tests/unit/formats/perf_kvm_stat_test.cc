@@ -17,7 +17,7 @@ std::string KvmExitsUpTo(absl::string_view end) {
 }
 
 TEST(KvmStat, TimesFitEveryFigureAndAddUpToTheTotal) {
-  const Reading reading = Read(KvmExits());
+  const ReadResult reading = Read(KvmExits());
   EXPECT_THAT(Types(reading.profile), ElementsAre("samples/count", "time/nanoseconds"));
   EXPECT_EQ(
       Stacks(reading.profile, "samples"),
@@ -32,7 +32,7 @@ TEST(KvmStat, TimesFitEveryFigureAndAddUpToTheTotal) {
 }
 
 TEST(KvmStat, TheBrowserHasExactTimesAndMaxBeforeMin) {
-  const Reading reading = Read(CorpusFile("perf-kvm-stat/browser.txt"));
+  const ReadResult reading = Read(CorpusFile("perf-kvm-stat/browser.txt"));
   EXPECT_EQ(Stacks(reading.profile),
             (Weights{{"EPT_VIOLATION", 2525000}, {"IO_INSTRUCTION", 9760000}, {"CPUID", 6300}}));
   EXPECT_EQ(ByLabel(reading.profile, "min", "samples"),
@@ -50,7 +50,7 @@ TEST(KvmStat, ElidedRowsAreNotShown) {
 }
 
 TEST(KvmStat, ACutTableIsMadeUpByItsPercentages) {
-  const Reading reading = Read(KvmExitsUpTo("99873"));
+  const ReadResult reading = Read(KvmExitsUpTo("99873"));
   EXPECT_NEAR(Stacks(reading.profile, "samples")["[not shown]"], 10010, 100);
   EXPECT_NEAR(100.0 * Stacks(reading.profile)["[not shown]"] / reading.profile.Total(1), 95.63,
               0.01);
@@ -68,7 +68,7 @@ TEST(KvmStat, WrappedRowsAndDecimalCommas) {
 }
 
 TEST(KvmStat, OfLiveScreensTheLastIsRead) {
-  const Reading reading = Read(absl::StrCat(
+  const ReadResult reading = Read(absl::StrCat(
       "10:00:01.000001", KvmExits(), "10:00:02.000001\n\nAnalyze events for all VMs, VCPU 3:\n",
       "Host interruption 4 100.00% 100.00% 2.50us ( +- 1.00% )\n",
       "Total Samples:4, Total events handled time:10.00us.\nLost events: 3\n"));

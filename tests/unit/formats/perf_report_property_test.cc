@@ -59,7 +59,7 @@ class AnyReport : public testing::TestWithParam<ReportFlags> {
     const SampledStacks stacks = RandomCallTree(random, ShowsInnerWeight() && random.OneIn(2));
     const std::string text = damage(PrintReport(stacks, GetParam()));
     SCOPED_TRACE(absl::StrCat("seed ", seed, "\n", text));
-    const Reading reading = Read(text);
+    const ReadResult reading = Read(text);
     // Each level of a fractal tree is rounded.
     const int64_t slack = GetParam().layout == ReportFlags::kFractal ? kReportPeriod / 2 : 0;
     ASSERT_NEAR(reading.profile.Total(reading.profile.default_type()),

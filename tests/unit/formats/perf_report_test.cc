@@ -99,7 +99,7 @@ TEST(ReportTreeLine, LosesItsScrollBar) {
 }
 
 TEST(PerfReport, PutsPrunedAndMissingWeightWhereItsFramesWouldBe) {
-  const Reading reading = Read(R"(
+  const ReadResult reading = Read(R"(
     60.00%  shop  shop  [.] memcpy
             |
             ---memcpy
@@ -160,7 +160,7 @@ TEST(PerfReport, FindsTheNumberOfSamplesBehindARoundedHeader) {
 
 TEST(PerfReport, CountsTheRowsWhoseParentItGuessed) {
   // d fits beside b, under a, and beside a.
-  const Reading reading =
+  const ReadResult reading =
       Read("- 90.00% 0.00% shop shop [.] main\n- main\n- 50.00% a\n+ 30.00% b\n+ 10.00% d\n");
   EXPECT_EQ(reading.diagnostics.Count(Code::kGuessedStructure), 1);
   EXPECT_EQ(Stacks(reading.profile)["[not shown];main;a;d;[not shown]"], 100000);
@@ -169,7 +169,7 @@ TEST(PerfReport, CountsTheRowsWhoseParentItGuessed) {
 TEST(PerfReport, SaysWhereTheOrderCannotBeToldAndObeysAFlag) {
   const std::string text = "|--60.00%--x\n|          y\n --40.00%--z\n           y\n";
   EXPECT_THAT(Warnings(Read(text).diagnostics), testing::Contains("guessed-structure"));
-  const Reading told = Read(text, {.graph = {GraphMode::kGraph, GraphOrder::kCaller}});
+  const ReadResult told = Read(text, {.graph = {GraphMode::kGraph, GraphOrder::kCaller}});
   EXPECT_THAT(Warnings(told.diagnostics), testing::IsEmpty());
   EXPECT_EQ(Stacks(told.profile),
             (Weights{{"[not shown];x;y", 600000}, {"[not shown];z;y", 400000}}));

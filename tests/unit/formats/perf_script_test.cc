@@ -124,7 +124,7 @@ TEST(PerfScript, TraceTextIsNoFrame) {
 }
 
 TEST(PerfScript, SideBandRecordsAreNoSamples) {
-  const Reading reading = Read(
+  const ReadResult reading = Read(
       "t 1 0.000000: PERF_RECORD_COMM exec: t:1/1\n"
       "t 1 1.000000: 7 cycles:\n\t10 f (/t)\n\n"
       "t 1 1.000001: PERF_RECORD_LOST lost 12\n");
@@ -141,7 +141,7 @@ TEST(PerfScript, SkipsAndCountsDamagedRecords) {
        {"t 1 1.000000: 100 cycles:\n\t10 f (/t)\nWarning: lost chunks\n\t20 main (/t)\n\n",
         "t 1 1.000000: 100 cycles:\n\t10 f\n\t20 main (/t)\n\n",
         "t 1 1.0\n\t10 f (/t)\n\t20 main (/t)\n\n", "\t10 f (/t)\n\t20 main (/t)\n\n"}) {
-    const Reading reading = Read(absl::StrCat(kGoodRecord, damaged, kGoodRecord));
+    const ReadResult reading = Read(absl::StrCat(kGoodRecord, damaged, kGoodRecord));
     EXPECT_EQ(Stacks(reading.profile), (Weights{{"main;f", 14}})) << damaged;
     EXPECT_EQ(reading.diagnostics.Count(Code::kDamagedRecord), 1) << damaged;
     EXPECT_GE(reading.diagnostics.all()[0].line, 5) << damaged;
@@ -149,13 +149,13 @@ TEST(PerfScript, SkipsAndCountsDamagedRecords) {
 }
 
 TEST(PerfScript, SkipsARecordThatTheInputCuts) {
-  const Reading reading = Read(absl::StrCat(kGoodRecord, "t 1 1.000000: 100 cycles:\n\t10 fu"));
+  const ReadResult reading = Read(absl::StrCat(kGoodRecord, "t 1 1.000000: 100 cycles:\n\t10 fu"));
   EXPECT_EQ(Stacks(reading.profile), (Weights{{"main;f", 7}}));
   EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("damaged-record"));
 }
 
 TEST(PerfScript, ProseAfterTheLastFrameCostsNothing) {
-  const Reading reading =
+  const ReadResult reading =
       Read("t 1 1.000000: 7 cycles:\n10 f (/t)\n20 main (/t)\nadd more tests, please\n");
   EXPECT_EQ(Stacks(reading.profile), (Weights{{"main;f", 7}}));
   EXPECT_THAT(Warnings(reading.diagnostics), IsEmpty());

@@ -13,7 +13,7 @@ std::string StatBlock(absl::string_view rows) {
 }
 
 TEST(Stat, CountersAreTypesAndUncountedOnesAreLeftOut) {
-  const Reading reading = Read(CorpusFile("perf-stat/plain.txt"));
+  const ReadResult reading = Read(CorpusFile("perf-stat/plain.txt"));
   EXPECT_THAT(Types(reading.profile), ElementsAre("context-switches/count", "cpu-migrations/count",
                                                   "page-faults/count", "task-clock/nanoseconds"));
   EXPECT_EQ(Stacks(reading.profile), (Weights{{"./bakery", 202'580'000}}));
@@ -75,7 +75,7 @@ TEST(Stat, IntervalsAreLabelsAndTheirSummaryIsNotAdded) {
 }
 
 TEST(Stat, ADamagedRowOfAnIntervalIsReported) {
-  const Reading reading =
+  const ReadResult reading =
       Read(CorpusFile("perf-stat/intervals.csv") + "0.200000000,1x,,page-faults,1,100.00,,\n");
   EXPECT_EQ(reading.diagnostics.Count(Code::kDamagedRecord), 1);
 }
@@ -88,13 +88,13 @@ TEST(Stat, Separated) {
   EXPECT_EQ(Read("80,16,msec,task-clock,80164289,100,00,,\n314,,page-faults,80164289,100,00,,\n")
                 .profile.Total(1),
             80'160'000);
-  const Reading reading = Read("CPU2,900,,cpu/event=0x3c,umask=0/,500,50.00,,\n");
+  const ReadResult reading = Read("CPU2,900,,cpu/event=0x3c,umask=0/,500,50.00,,\n");
   EXPECT_EQ(ByLabel(reading.profile, "cpu", "cpu/event=0x3c,umask=0/"), (Weights{{"2", 900}}));
   EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("estimated"));
 }
 
 TEST(Stat, AnEventInTwoGroupsIsNotAddedUp) {
-  const Reading reading =
+  const ReadResult reading =
       Read(StatBlock("100 cycles ( +- 1.00% ) (50.00%)\n104 cycles ( +- 1.00% )\n"));
   EXPECT_EQ(Stacks(reading.profile, "cycles")["demo"], 100);
   EXPECT_EQ(Stacks(reading.profile, "cycles#2")["demo"], 104);
@@ -107,7 +107,7 @@ TEST(Stat, ABlockWithNothingCountedIsRefused) {
 }
 
 TEST(Stat, MailMayWrapAMetric) {
-  const Reading reading =
+  const ReadResult reading =
       Read(StatBlock("9 cycles # 1.0\nGHz (50.00%)\n              8      cs\n"));
   EXPECT_THAT(Types(reading.profile), ElementsAre("cs/count", "cycles/count"));
   EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("estimated"));

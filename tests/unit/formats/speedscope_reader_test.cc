@@ -73,7 +73,7 @@ TEST(SpeedscopeReader, NumbersAreKeptAsWritten) {
   for (const char* weight : {"0.1", "0.000000001", "1700000000000.123", "9007199254740993"}) {
     EXPECT_EQ(FoldedOf(File(Sampled("[0]", weight))), absl::StrCat("a ", weight, "\n"));
   }
-  const Reading noisy = Read(File(Sampled("[0.0],[1]", "0.29999999999999993,2.5e3")));
+  const ReadResult noisy = Read(File(Sampled("[0.0],[1]", "0.29999999999999993,2.5e3")));
   EXPECT_EQ(Write(noisy.profile, "folded"), "a 0.3\nb 2500\n");
   EXPECT_THAT(Warnings(noisy.diagnostics), IsEmpty());
 }
@@ -82,7 +82,7 @@ TEST(SpeedscopeReader, DecimalsThatDoNotFitAreRoundedWithAWarning) {
   for (const auto& [weights, folded] :
        {std::pair{"0.1234567896,1", "a 0.12345679\nb 1\n"}, std::pair{"1e-300,1", "b 1\n"},
         std::pair{"0.126,90000000000000000", "a 0.13\nb 90000000000000000\n"}}) {
-    const Reading reading = Read(File(Sampled("[0],[1]", weights)));
+    const ReadResult reading = Read(File(Sampled("[0],[1]", weights)));
     EXPECT_EQ(Write(reading.profile, "folded"), folded);
     EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("rounded"));
   }

@@ -1,4 +1,4 @@
-// The perf-script and haiku writers. tests/unit/pipeline/round_trip_test.cc has what all share.
+// The perf-script and haiku writers. tests/unit/engine/round_trip_test.cc has what all share.
 
 #include "absl/strings/str_cat.h"
 #include "converters/model/builder.h"
@@ -73,7 +73,7 @@ TEST(TextWriters, NoNameCanPassForAnotherField) {
     for (const char* comm :
          {"# x", "$", "a 1.25: 7 b:", "me@box:~$", "two\nlines", "pool 2", "x\" (1):"}) {
       const Frame frame{.name = "f\n\x1b[0m (x)+0x1f", .binary = "/a (b"};
-      const Reading back = Read(Write(OneFrameProfile(frame, comm, 7), format));
+      const ReadResult back = Read(Write(OneFrameProfile(frame, comm, 7), format));
       EXPECT_EQ(Stacks(back.profile, format[0] == 'h' ? "samples" : "my_weight"),
                 (Weights{{"f\\x0a\\x1b[0m (x)+0x1f", 7}}))
           << format << " " << comm;

@@ -76,8 +76,8 @@ TEST(Repair, UndoesLayersOfDamage) {
 
 TEST(Repair, LeavesInertNamesAlone) {
   for (const char* name : {"a<br>b", "</pre>", "a&lt;b", "``` x", "a\xc2\xa0z", "\x1b[2J", "a\nb"})
-    EXPECT_FALSE(NeedsRepair(Inert(name))) << name;
-  EXPECT_EQ(Inert("f<a>(T&) 函数"), "f<a>(T&) 函数");
+    EXPECT_FALSE(NeedsRepair(EscapeForText(name))) << name;
+  EXPECT_EQ(EscapeForText("f<a>(T&) 函数"), "f<a>(T&) 函数");
 }
 
 }  // namespace

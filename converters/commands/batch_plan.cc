@@ -1,0 +1,113 @@
+#include "converters/commands/batch_plan.h"
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "converters/base/escape.h"
+#include "converters/base/status.h"
+#include "converters/text/words.h"
+
+namespace profconv {
+namespace {
+
+absl::string_view LessCompression(absl::string_view name) {
+  return absl::EndsWith(name, ".gz") ? absl::StripSuffix(name, ".gz")
+                                     : absl::StripSuffix(name, ".zst");
+}
+
+// Only known extensions go: the ends of "callgrind.out.4711" and "web.example.org" tell files
+// apart.
+absl::string_view StemOf(absl::string_view place, const FormatTable& formats) {
+  constexpr absl::string_view kOfInputs[] = {".txt",  ".log",  ".out",    ".perf",
+                                             ".data", ".prof", ".script", ".cpuprofile"};
+  place = LessCompression(place);
+  const absl::string_view name = BaseName(place);
+  const size_t dot = name.rfind('.');
+  if (dot == name.npos || dot == 0) return place;
+  const absl::string_view extension = name.substr(dot);
+  bool known = false;
+  for (const absl::string_view usual : kOfInputs) known |= absl::EqualsIgnoreCase(usual, extension);
+  for (const Format& format : formats.formats()) {
+    for (const std::string& usual : format.extensions)
+      known |= absl::EqualsIgnoreCase(LessCompression(usual), extension);
+  }
+  return known ? place.substr(0, place.size() - extension.size()) : place;
+}
+
+std::string ExtensionOf(const OutputFormat& encoding) {
+  const Format& format = *encoding.format;
+  const std::string usual = format.extensions.empty() ? ".txt" : format.extensions.front();
+  const absl::string_view suffix = encoding.compression == Compression::kGzip   ? ".gz"
+                                   : encoding.compression == Compression::kZstd ? ".zst"
+                                                                                : "";
+  return absl::StrCat(LessCompression(usual), suffix);
+}
+
+absl::Status ClashError(const InputFile& first, const InputFile& second, absl::string_view path) {
+  return UsageError(absl::StrCat(Printable(first.path), " and ", Printable(second.path),
+                                 " both need the name ", Printable(path), "; nothing was written"));
+}
+
+absl::Status CheckNamesDiffer(absl::Span<const InputFile> inputs,
+                              const std::vector<std::string>& outputs) {
+  absl::flat_hash_map<absl::string_view, size_t> owners;
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (outputs[i].empty()) continue;
+    const auto [owner, added] = owners.try_emplace(outputs[i], i);
+    if (!added) return ClashError(inputs[owner->second], inputs[i], outputs[i]);
+  }
+  // One's file may also be another's folder.
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const absl::string_view path = outputs[i];
+    for (size_t end = path.find('/', 1); end != path.npos; end = path.find('/', end + 1)) {
+      if (const auto owner = owners.find(path.substr(0, end)); owner != owners.end())
+        return ClashError(inputs[owner->second], inputs[i], owner->first);
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckInputsSurvive(absl::Span<const InputFile> inputs,
+                                const std::vector<std::string>& outputs,
+                                const std::string& report) {
+  absl::flat_hash_map<FileFacts::Identity, const InputFile*> owners;
+  for (const InputFile& input : inputs) {
+    if (input.facts.is_regular) owners.emplace(input.facts.identity, &input);
+  }
+  const auto check = [&](const std::string& output) {
+    const auto owner = owners.find(Examine(output).identity);
+    if (owner == owners.end()) return absl::OkStatus();
+    return UsageError(absl::StrCat("the output ", Printable(output), " would replace the input ",
+                                   Printable(owner->second->path), "; nothing was written"));
+  };
+  for (const std::string& output : outputs) {
+    if (!report.empty() && output == report)
+      return UsageError(absl::StrCat("the report would replace the output ", Printable(output)));
+    RETURN_IF_ERROR(check(output));
+  }
+  return report == "-" ? absl::OkStatus() : check(report);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> PlanOutputs(absl::Span<const InputFile> inputs,
+                                                     const std::string& folder,
+                                                     const std::string& report,
+                                                     const OutputFormat& encoding,
+                                                     const FormatTable& formats) {
+  const std::string extension = ExtensionOf(encoding);
+  std::vector<std::string> outputs;
+  for (const InputFile& input : inputs) {
+    if (input.path == "-")
+      return UsageError("--out-dir needs files or folders; standard input has no name");
+    outputs.push_back(input.status.ok()
+                          ? JoinPaths(folder, absl::StrCat(StemOf(input.place, formats), extension))
+                          : "");
+  }
+  RETURN_IF_ERROR(CheckNamesDiffer(inputs, outputs));
+  RETURN_IF_ERROR(CheckInputsSurvive(inputs, outputs, report));
+  return outputs;
+}
+
+}  // namespace profconv

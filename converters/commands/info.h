@@ -1,0 +1,30 @@
+// What an input holds, for `profconv info`.
+
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "converters/commands/job.h"
+#include "converters/transforms/top.h"
+
+namespace profconv {
+
+struct Inspection {
+  std::string input;
+  ReadResult reading;
+  // All of the default sample type, heaviest first.
+  std::vector<FunctionWeight> top_self;
+  std::vector<FunctionWeight> top_total;
+  // For each key of a label, how many values it has.
+  std::map<std::string, size_t> labels;
+};
+
+// Each list has at most `top` entries.
+absl::StatusOr<Inspection> Inspect(const std::string& input, const ConvertOptions& options,
+                                   size_t top);
+
+}  // namespace profconv

@@ -1,0 +1,46 @@
+// Runs a section's block parsers on all cores.
+//
+// A thread reads a block, parses it, and commits it. Committing goes in turn, and so does reading
+// from a pipe. So there is one profile, built in the order of the input, and neither its content
+// nor its memory depends on the number of threads or the size of a block.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "converters/plugin/format.h"
+
+namespace profconv {
+
+struct BlockOptions {
+  int threads = 0;  // 0 is one for each core.
+  // Fits in a core's cache beside the tables. 0 turns the fast path off.
+  size_t block_bytes = size_t{256} << 10;
+};
+
+// The cores that this process may use.
+int AvailableCores();
+
+class BlockDriver {
+ public:
+  BlockDriver(SectionReader& section, BlockOptions options);
+
+  // Called before each record that the section is about to read line by line. Now and then it
+  // reads on in blocks instead, as far as the records are ordinary, and says whether it got
+  // anywhere.
+  absl::StatusOr<bool> Offer(LineReader& lines);
+
+ private:
+  class Run;
+
+  SectionReader& section_;
+  BlockOptions options_;
+  // An attempt costs about a block. Those that fail early are made ever more rarely, so that a text
+  // full of oddities stays linear.
+  int64_t interval_;
+  int64_t until_attempt_;
+};
+
+}  // namespace profconv

@@ -1,0 +1,117 @@
+#include "converters/plugin/format_table.h"
+
+#include <string>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "converters/base/escape.h"
+#include "converters/base/status.h"
+
+namespace profconv {
+
+#define PROFCONV_FORMAT(make) Format make();
+#include "converters/formats/formats.def"
+#undef PROFCONV_FORMAT
+
+namespace {
+
+std::optional<Compression> TakeCompressionSuffix(absl::string_view& name) {
+  if (absl::ConsumeSuffix(&name, ".gz")) return Compression::kGzip;
+  if (absl::ConsumeSuffix(&name, ".zst")) return Compression::kZstd;
+  return std::nullopt;
+}
+
+absl::Status NoSuchFormat(const FormatTable& table, absl::string_view name, absl::string_view verb,
+                          bool (Format::*able)() const) {
+  std::string choices;
+  for (const Format& format : table.formats()) {
+    if ((format.*able)()) absl::StrAppend(&choices, choices.empty() ? "" : ", ", format.name);
+  }
+  return UsageError(
+      absl::StrCat("cannot ", verb, " the format ", Quoted(name), "; choose from ", choices));
+}
+
+}  // namespace
+
+const FormatTable& FormatTable::BuiltIn() {
+  static const FormatTable* const table = [] {
+    auto* made = new FormatTable;
+#define PROFCONV_FORMAT(make) made->formats_.push_back(make());
+#include "converters/formats/formats.def"
+#undef PROFCONV_FORMAT
+    return made;
+  }();
+  return *table;
+}
+
+absl::Status FormatTable::Add(Format format) {
+  if (format.name.empty() || Find(format.name) != nullptr) {
+    return UsageError(absl::StrCat("the format name ", Quoted(format.name), " is empty or taken"));
+  }
+  for (const std::string& extension : format.extensions) {
+    if (FindByExtension(extension) != nullptr)
+      return UsageError(absl::StrCat("the extension ", Quoted(extension), " is taken"));
+  }
+  formats_.push_back(std::move(format));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<const Format*> FormatTable::FindReader(absl::string_view name) const {
+  const Format* format = Find(name);
+  if (format != nullptr && format->can_read()) return format;
+  return NoSuchFormat(*this, name, "read", &Format::can_read);
+}
+
+absl::StatusOr<const Format*> FormatTable::FindWriter(absl::string_view name) const {
+  const Format* format = Find(name);
+  if (format != nullptr && format->can_write()) return format;
+  return NoSuchFormat(*this, name, "write", &Format::can_write);
+}
+
+absl::StatusOr<OutputFormat> FormatTable::ChooseOutput(
+    absl::string_view path, absl::string_view name, std::optional<Compression> compression) const {
+  absl::string_view stem = path;
+  const std::optional<Compression> by_path = TakeCompressionSuffix(stem);
+  const std::optional<Compression> by_name = TakeCompressionSuffix(name);
+  const Format* by_extension = FindByExtension(stem);
+  OutputFormat encoding{by_extension};
+  if (!name.empty() || path == "-") {
+    ASSIGN_OR_RETURN(encoding.format, FindWriter(name.empty() ? "folded" : name));
+  } else if (by_extension == nullptr) {
+    return UsageError(absl::StrCat("the name ", Quoted(path),
+                                   " does not say which format to write; ",
+                                   "use --to, or an extension that `profconv formats` lists"));
+  }
+  // A format whose usual extension is compressed is so by default, unless the path has that very
+  // extension without the suffix: out.pb is plain, and out.pprof is not.
+  std::optional<Compression> usual;
+  if (!encoding.format->extensions.empty()) {
+    absl::string_view extension = encoding.format->extensions.front();
+    usual = TakeCompressionSuffix(extension);
+    if (absl::EndsWith(path, extension)) usual.reset();
+  }
+  encoding.compression =
+      compression.value_or(by_name.value_or(by_path.value_or(usual.value_or(Compression::kNone))));
+  return encoding;
+}
+
+const Format* FormatTable::Find(absl::string_view name) const {
+  TakeCompressionSuffix(name);
+  for (const Format& format : formats_) {
+    if (format.name == name || (!name.empty() && format.alias == name)) return &format;
+  }
+  return nullptr;
+}
+
+const Format* FormatTable::FindByExtension(absl::string_view path) const {
+  for (const Format& format : formats_) {
+    for (absl::string_view extension : format.extensions) {
+      TakeCompressionSuffix(extension);
+      if (format.can_write() && absl::EndsWithIgnoreCase(path, extension)) return &format;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace profconv

@@ -1,0 +1,154 @@
+// Every file of the corpus goes to every writer, and comes back with all that docs/formats.md says
+// the format keeps.
+
+#include <cmath>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "converters/plugin/format_table.h"
+#include "tests/support/convert.h"
+
+namespace profconv::test {
+namespace {
+
+// A format that is not listed must keep everything.
+struct Keeps {
+  bool callers = true;
+  bool all_types = true;
+  bool binaries = true;
+  bool binaries_of_inlined = true;
+  bool times = true;
+  bool comm_as_frame = false;
+  std::vector<std::string> labels = {"comm", "pid",         "tid",      "cpu",
+                                     "leak", "instruction", "interval", "mean"};
+};
+
+Keeps WhatIsKeptBy(absl::string_view format) {
+  if (format == "pprof") return {.times = false};
+  if (format == "perf-script")
+    return {.binaries_of_inlined = false, .labels = {"comm", "pid", "tid", "cpu"}};
+  if (format == "perf-report") return {.times = false, .labels = {"comm"}};
+  if (format == "haiku")
+    return {.callers = false, .all_types = false, .times = false, .labels = {"comm", "tid"}};
+  if (format != "speedscope" && format != "folded") return {};
+  return {.all_types = false,
+          .binaries = false,
+          .times = false,
+          .comm_as_frame = format == "folded",
+          .labels = {}};
+}
+
+// As a report names a frame by its address.
+std::string WithoutLeadingZeros(std::string name) {
+  while (absl::StartsWith(name, "0x0") && name.size() > 3) name.erase(2, 1);
+  return name;
+}
+
+// The weight of each sample, by all of it that the format keeps.
+class KeptView {
+ public:
+  // A label that the original lacks may be invented.
+  KeptView(const Profile& original, Keeps keeps) : keeps_(std::move(keeps)) {
+    std::erase_if(keeps_.labels,
+                  [&](const std::string& key) { return ByLabel(original, key).contains(""); });
+    keeps_.times &= original.has_times();
+  }
+
+  std::map<std::string, double> Of(const Profile& profile, int type, double scale) const {
+    std::map<std::string, double> weights;
+    for (SampleId sample = 0; sample < profile.sample_count(); ++sample)
+      weights[KeyOf(profile, sample)] += static_cast<double>(profile.value(sample, type)) * scale;
+    std::erase_if(weights, [](const auto& entry) { return entry.second == 0; });
+    return weights;
+  }
+
+ private:
+  std::string KeyOf(const Profile& profile, SampleId sample) const {
+    std::vector<LocationId> frames;
+    profile.Unwind(profile.stack_of(sample), frames);
+    if (!keeps_.callers && frames.size() > 1) frames.resize(1);
+    std::string key;
+    for (const LocationId frame : frames) {
+      // Each format has its own name for a frame that has none.
+      const std::string name = profile.FrameName(frame);
+      const bool nameless = absl::StartsWith(name, "[") && name != kNotShown;
+      absl::StrAppend(&key, nameless ? "?" : WithoutLeadingZeros(name), ";");
+    }
+    const std::string comm = profile.LabelText(profile.labels_of(sample), kCommLabel);
+    if (keeps_.comm_as_frame && !comm.empty()) absl::StrAppend(&key, comm, ";");
+    if (key.empty()) key = "?;";
+    if (keeps_.binaries && !frames.empty() &&
+        (keeps_.binaries_of_inlined || (profile.location(frames[0]).marks & ir::INLINED) == 0)) {
+      const absl::string_view binary = profile.BinaryOf(frames[0]);
+      if (binary != kUnknown) absl::StrAppend(&key, binary.substr(binary.rfind('/') + 1));
+    }
+    for (const std::string& label : keeps_.labels)
+      absl::StrAppend(&key, "|", profile.LabelText(profile.labels_of(sample), label));
+    if (keeps_.times) absl::StrAppend(&key, "@", profile.time_of(sample));
+    return key;
+  }
+
+  Keeps keeps_;
+};
+
+class RoundTrip : public testing::TestWithParam<std::string> {
+ protected:
+  void Check(const Format& format) {
+    const absl::StatusOr<std::string> bytes = TryWrite(original_, format.name);
+    if (!bytes.ok()) {
+      EXPECT_TRUE(HasNegativeWeights()) << bytes.status();
+      return;
+    }
+    EXPECT_FALSE(bytes->empty());
+    if (!format.can_read()) return;
+    const ReadResult back = Read(*bytes);
+    ASSERT_EQ(back.format().name, format.name);
+    EXPECT_EQ(back.diagnostics.FirstDamage(), nullptr);
+    const Keeps keeps = WhatIsKeptBy(format.name);
+    const KeptView view(original_, keeps);
+    for (int type = 0; type < original_.type_count(); ++type) {
+      const bool is_default = type == original_.default_type();
+      if (!is_default && (!keeps.all_types || original_.Total(type) == 0)) continue;
+      int other = back.profile.FindType(original_.type_name(type));
+      if (other < 0 && is_default) other = back.profile.default_type();
+      if (format.name == "haiku" && original_.type_unit(type) != "nanoseconds") other = 0;
+      ASSERT_GE(other, 0) << original_.type_name(type);
+      Compare(view, type, back.profile, other, format.name == "haiku" && other == 1 ? 1000 : 0);
+    }
+  }
+
+ private:
+  bool HasNegativeWeights() const {
+    const auto& values = original_.data().samples().values();
+    return *std::min_element(values.begin(), values.end()) < 0;
+  }
+
+  // A format of whole numbers holds fractions as they are stored.
+  void Compare(const KeptView& view, int type, const Profile& back, int other, double slack) {
+    SCOPED_TRACE(original_.type_name(type));
+    const int lost =
+        static_cast<int>(original_.type(type).decimals() - back.type(other).decimals());
+    const double scale = back.type(other).decimals() == 0 ? 1 : std::pow(10, lost);
+    EXPECT_NEAR(back.Total(other) * scale, original_.Total(type), slack);
+    std::map<std::string, double> found = view.Of(back, other, scale);
+    for (const auto& [key, weight] : view.Of(original_, type, 1)) {
+      ASSERT_NEAR(found[key], weight, slack) << key;
+      found.erase(key);
+    }
+    EXPECT_THAT(found, testing::IsEmpty());
+  }
+
+  const Profile original_ = Read(CorpusFile(GetParam())).profile;
+};
+
+TEST_P(RoundTrip, KeepsAllThatTheFormatCanHold) {
+  for (const Format& format : FormatTable::BuiltIn().formats()) {
+    SCOPED_TRACE(format.name);
+    if (format.can_write()) Check(format);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, RoundTrip, testing::ValuesIn(CorpusPaths()), NameOfCorpusTest);
+
+}  // namespace
+}  // namespace profconv::test
