@@ -22,6 +22,7 @@ if(PROFCONV_SANITIZE)
   include(tools/cmake/Sanitizers.cmake)
 endif()
 include(tools/cmake/Dependencies.cmake)
+include(tools/cmake/Unity.cmake)
 
 # Designated initialisers leave fields out on purpose, and GCC 12 sees overlaps in std::string that
 # are not there.

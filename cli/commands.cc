@@ -14,7 +14,7 @@
 #include "converters/base/status.h"
 #include "converters/commands/convert.h"
 #include "converters/commands/diff.h"
-#include "converters/plugin/format_table.h"
+#include "converters/commands/report_json.h"
 
 namespace profconv::cli {
 namespace {
@@ -22,9 +22,9 @@ namespace {
 int ListFormats() {
   const auto print = [](const auto&... cells) { absl::PrintF("%-15s%-6s%-7s%-21s%s\n", cells...); };
   print("NAME", "READ", "WRITE", "EXTENSIONS", "WHAT IT IS");
-  for (const Format& format : FormatTable::BuiltIn().formats()) {
+  for (const Format& format : BuiltInFormats().formats()) {
     print(format.name, format.can_read() ? "yes" : "-", format.can_write() ? "yes" : "-",
-          absl::StrJoin(format.extensions, " "),
+          absl::StrJoin(format.output_extensions, " "),
           format.description + (format.alias.empty() ? "" : " (alias: " + format.alias + ")"));
   }
   absl::PrintF("\nEach may be compressed: add .gz or .zst to a name or an extension.\n");
@@ -33,9 +33,9 @@ int ListFormats() {
 
 int RunConvert(const Request& request, const ConvertOptions& options, Console& console) {
   const absl::StatusOr<std::vector<InputFile>> inputs =
-      FindInputs(request.inputs, {request.output});
+      FindInputs(request.inputs, {request.output}, options.read);
   if (!inputs.ok()) return Fail(inputs.status());
-  const absl::StatusOr<Conversion> conversion = Convert(*inputs, request.output, options);
+  const absl::StatusOr<Conversion> conversion = Convert(*inputs, {request.output}, options);
   console.EndProgress();
   if (!conversion.ok()) return Fail(conversion.status());
   if (request.quiet) return 0;
@@ -56,7 +56,8 @@ int RunBatch(const Request& request, const ConvertOptions& options, Console& con
 
 int RunDiff(const Request& request, const ConvertOptions& options, Console& console) {
   const absl::StatusOr<Conversion> conversion =
-      Compare(request.before, request.after, request.output, options, request.normalize);
+      Diff(OneInput(request.before, options.read), OneInput(request.after, options.read),
+           {request.output}, request.diff, options);
   console.EndProgress();
   if (!conversion.ok()) return Fail(conversion.status());
   if (request.quiet) return 0;
@@ -67,7 +68,8 @@ int RunDiff(const Request& request, const ConvertOptions& options, Console& cons
 }
 
 int RunInfo(const Request& request, const ConvertOptions& options, Console& console) {
-  const absl::StatusOr<Inspection> inspection = Inspect(request.input, options, request.top);
+  const absl::StatusOr<Inspection> inspection =
+      Inspect(OneInput(request.input, options.read), options, request.top);
   console.EndProgress();
   if (!inspection.ok()) return Fail(inspection.status());
   const std::string text = request.json ? InfoJson(*inspection) : InfoText(*inspection);
@@ -83,6 +85,8 @@ int Run(const Request& request) {
   Console console(request.quiet, request.batch.report == "-" && isatty(STDOUT_FILENO) != 0);
   ConvertOptions options = request.options;
   options.observer = &console;
+  if (const absl::Status status = request.filters.ParseInto(options.transforms); !status.ok())
+    return Fail(status);
   if (request.command == Command::kDiff) return RunDiff(request, options, console);
   if (request.command == Command::kInfo) return RunInfo(request, options, console);
   if (request.command == Command::kCollapse) {

@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/messages.h"
+#include "cli/signals.h"
 
 namespace profconv::cli {
 namespace {
@@ -47,6 +48,8 @@ void Console::Begin(size_t files, uint64_t bytes) {
   next_refresh_ = start_ + kSilence;
 }
 
+void Console::BeginReading(const std::string& input) { NameWorkOfThread(InputName(input)); }
+
 void Console::Advance(uint64_t bytes) {
   if (!shows_progress_) return;
   const std::lock_guard lock(mutex_);
@@ -68,6 +71,7 @@ void Console::Conclude(const Outcome& outcome) {
 }
 
 void Console::BeginWriting(const std::string& output) {
+  NameWorkOfThread(OutputName(output));
   const std::lock_guard lock(mutex_);
   // What reads standard output may well print to this terminal.
   Show(line_shown_ && output != "-" ? "profconv: writing" : "");

@@ -21,6 +21,7 @@ class Console final : public Observer {
   ~Console() override { EndProgress(); }
 
   void Begin(size_t files, uint64_t bytes) override;
+  void BeginReading(const std::string& input) override;
   void Advance(uint64_t bytes) override;
   void Conclude(const Outcome& outcome) override;
   void BeginWriting(const std::string& output) override;

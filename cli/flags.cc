@@ -51,6 +51,23 @@ CLI::Option* AddChoice(CLI::App& app, const std::string& name, Target& target,
   return app.add_option_function<std::string>(name, take, help)->option_text(words);
 }
 
+// The flags that the formats declare for one side.
+void AddFormatFlags(CLI::App& app, FormatOption::Side side, ReadOptions& read) {
+  for (const FormatOption* option : read.formats->Options()) {
+    if (option->side != side) continue;
+    std::map<std::string, std::string>& given = read.format_options.given;
+    const std::string flag = "--" + option->name;
+    if (option->kind == FormatOption::Kind::kSwitch) {
+      app.add_flag_callback(
+          flag, [&given, option] { given[option->name] = "true"; }, option->help);
+    } else {
+      const auto take = [&given, option](const std::string& text) { given[option->name] = text; };
+      app.add_option_function<std::string>(flag, take, option->help)
+          ->option_text(option->Placeholder());
+    }
+  }
+}
+
 void AddInputFlags(CLI::App& app, ConvertOptions& options) {
   app.option_defaults()->group("Input");
   app.add_option("--from", options.read.format, "Read this format, whatever the content looks like")
@@ -59,12 +76,7 @@ void AddInputFlags(CLI::App& app, ConvertOptions& options) {
                  "Read the Nth profile of the input, not the largest")
       ->check(CLI::Range(1, INT32_MAX))
       ->option_text("N");
-  AddChoice<GraphMode>(app, "--graph-mode", options.read.graph.mode,
-                       {{"graph", GraphMode::kGraph}, {"fractal", GraphMode::kFractal}},
-                       "What a perf report's branches are shares of: the total, or their parent");
-  AddChoice<GraphOrder>(app, "--graph-order", options.read.graph.order,
-                        {{"caller", GraphOrder::kCaller}, {"callee", GraphOrder::kCallee}},
-                        "Which end a perf report's call chains start with");
+  AddFormatFlags(app, FormatOption::Side::kReading, options.read);
   app.add_flag("--strict", options.strict,
                "Fail where lines were skipped or structure was guessed");
 }
@@ -75,7 +87,9 @@ CLI::Option* AddRepeated(CLI::App& app, const std::string& name, std::vector<std
   return app.add_option(name, target, help)->allow_extra_args(false);
 }
 
-void AddTransformFlags(CLI::App& app, TransformOptions& options) {
+void AddTransformFlags(CLI::App& app, Request& request) {
+  TransformOptions& options = request.options.transforms;
+  FilterFlags& filters = request.filters;
   app.option_defaults()->group("Transforms");
   const auto add = [&](const char* name, std::string& target, const char* kind, const char* help) {
     app.add_option(name, target, help)->option_text(kind);
@@ -85,18 +99,20 @@ void AddTransformFlags(CLI::App& app, TransformOptions& options) {
   add("--type-unit", options.type_unit, "UNIT",
       "The unit of values that have none, as in folded stacks");
   app.add_flag("--demangle", options.demangle, "Demangle C++ and Rust symbols");
-  AddRepeated(app, "--focus-label", options.focus_labels,
+  AddRepeated(app, "--focus-label", filters.focus_labels,
               "Keep only samples with such a label, as in comm=nginx")
       ->option_text("KEY=REGEX");
-  AddRepeated(app, "--ignore-label", options.ignore_labels, "Drop samples with such a label")
+  AddRepeated(app, "--ignore-label", filters.ignore_labels, "Drop samples with such a label")
       ->option_text("KEY=REGEX");
-  add("--time", options.time, "START,END",
+  add("--time", filters.time, "START,END",
       "Keep only these seconds; +1.5 counts from the first sample");
-  add("--focus", options.focus, "REGEX", "Keep only samples with a matching frame");
-  add("--ignore", options.ignore, "REGEX", "Drop samples with a matching frame");
-  add("--hide", options.hide, "REGEX", "Drop matching frames");
+  AddRepeated(app, "--focus", filters.focus, "Keep only samples with a matching frame")
+      ->option_text("REGEX");
+  AddRepeated(app, "--ignore", filters.ignore, "Drop samples with a matching frame")
+      ->option_text("REGEX");
+  AddRepeated(app, "--hide", filters.hide, "Drop matching frames")->option_text("REGEX");
   app.add_flag("--reverse", options.reverse, "Turn stacks over, so that leaves are roots");
-  AddRepeated(app, "--group-by", options.group_by,
+  AddRepeated(app, "--group-by", filters.group_by,
               "Make root frames of labels, such as comm,pid,tid,cpu; or none")
       ->delimiter(',')
       ->option_text("LABELS");
@@ -116,10 +132,7 @@ void AddOutputFlags(CLI::App& app, Request& request) {
       app, "--compress", request.options.compression,
       {{"none", Compression::kNone}, {"gzip", Compression::kGzip}, {"zstd", Compression::kZstd}},
       "Compress this way, whatever the file is called");
-  app.add_option("--percent-limit", request.options.percent_limit,
-                 "In a flame graph or a perf report, leave out what is below this share")
-      ->check(CLI::Range(0.0, 100.0))
-      ->option_text("PERCENT");
+  AddFormatFlags(app, FormatOption::Side::kWriting, request.options.read);
 }
 
 void AddGeneralFlags(CLI::App& app, Request& request) {
@@ -169,7 +182,7 @@ void DescribeConvert(CLI::App& app, Request& request) {
   AddInputs(app, request);
   AddGeneralFlags(app, request);
   AddInputFlags(app, request.options);
-  AddTransformFlags(app, request.options.transforms);
+  AddTransformFlags(app, request);
   AddOutputFlags(app, request);
   AddManyFilesFlags(app, request);
 }
@@ -181,9 +194,9 @@ void DescribeDiff(CLI::App& app, Request& request) {
   app.add_option("BEFORE", request.before, "The baseline")->required()->option_text(" ");
   app.add_option("AFTER", request.after, "What to compare with it")->required()->option_text(" ");
   AddGeneralFlags(app, request);
-  app.add_flag("--normalize", request.normalize, "Scale AFTER to the total of BEFORE");
+  app.add_flag("--normalize", request.diff.normalize, "Scale AFTER to the total of BEFORE");
   AddInputFlags(app, request.options);
-  AddTransformFlags(app, request.options.transforms);
+  AddTransformFlags(app, request);
   AddOutputFlags(app, request);
 }
 
@@ -198,7 +211,7 @@ void DescribeInfo(CLI::App& app, Request& request) {
       ->check(CLI::Range(0, INT32_MAX))
       ->option_text("N");
   AddInputFlags(app, request.options);
-  AddTransformFlags(app, request.options.transforms);
+  AddTransformFlags(app, request);
 }
 
 // A flag of the script that has no place here. It is not listed, and says what to do instead.

@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "cli/filter_flags.h"
 #include "converters/commands/batch.h"
+#include "converters/commands/diff.h"
 #include "converters/commands/job.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
@@ -26,13 +28,14 @@ struct Request {
   InputList inputs;
   std::string output = "-";
   ConvertOptions options;
+  FilterFlags filters;
   BatchOptions batch;  // In use if it has a folder.
   bool quiet = false;
 
   // profconv diff
   std::string before;
   std::string after;
-  bool normalize = false;
+  DiffOptions diff;
 
   // profconv info
   std::string input = "-";

@@ -9,18 +9,12 @@
 #include "absl/strings/str_join.h"
 #include "cli/messages.h"
 #include "converters/base/escape.h"
-#include "converters/commands/batch_report.h"
 #include "converters/commands/inputs.h"
 
 namespace profconv::cli {
 namespace {
 
 using Lines = std::vector<std::string>;
-
-absl::string_view AccuracyName(const ir::SampleType& type) {
-  if (type.accuracy() == ir::SampleType::INCLUSIVE) return "inclusive";
-  return type.accuracy() == ir::SampleType::ESTIMATED ? "estimated" : "exact";
-}
 
 std::string TotalOf(const Profile& profile, int type) {
   return FormatValue(profile.Total(type), profile.type(type).decimals());
@@ -60,7 +54,7 @@ Lines TypeLines(const Profile& profile) {
 }
 
 Lines FactLines(const Inspection& inspection) {
-  const Profile& profile = inspection.reading.profile;
+  const Profile& profile = inspection.input_read.profile;
   Lines lines;
   if (const int64_t duration = profile.metadata().duration_nanos(); duration != 0)
     lines.push_back(absl::StrCat("duration: ", FormatValue(duration, 9), " s"));
@@ -94,47 +88,10 @@ Lines FunctionLines(const Profile& profile, const std::vector<FunctionWeight>& f
   return lines;
 }
 
-std::string JsonArray(const Lines& items) {
-  return items.empty() ? "[]" : absl::StrCat("[\n    ", absl::StrJoin(items, ",\n    "), "\n  ]");
-}
-
-std::string SectionsJson(const ReadResult& reading) {
-  const auto line_json = [](int64_t line) { return line > 0 ? absl::StrCat(line) : "null"; };
-  Lines items;
-  for (const Section& section : reading.sections) {
-    items.push_back(absl::StrCat(
-        R"({"format":)", JsonString(section.format->name), R"(,"first_line":)",
-        line_json(section.first_line), R"(,"last_line":)", line_json(section.last_line),
-        R"(,"error":)", section.status.ok() ? "null" : JsonString(section.status.message()), "}"));
-  }
-  return JsonArray(items);
-}
-
-std::string TypesJson(const Profile& profile) {
-  Lines items;
-  for (int type = 0; type < profile.type_count(); ++type) {
-    items.push_back(absl::StrCat(R"({"name":)", JsonString(profile.type_name(type)), R"(,"unit":)",
-                                 JsonString(profile.type_unit(type)), R"(,"total":)",
-                                 TotalOf(profile, type), R"(,"accuracy":")",
-                                 AccuracyName(profile.type(type)), R"("})"));
-  }
-  return JsonArray(items);
-}
-
-std::string FunctionsJson(const Profile& profile, const std::vector<FunctionWeight>& functions) {
-  Lines items;
-  for (const FunctionWeight& function : functions) {
-    items.push_back(absl::StrCat(R"({"name":)", JsonString(function.name), R"(,"self":)",
-                                 DefaultValue(profile, function.self), R"(,"total":)",
-                                 DefaultValue(profile, function.total), "}"));
-  }
-  return JsonArray(items);
-}
-
 }  // namespace
 
 std::string InfoText(const Inspection& inspection) {
-  const ReadResult& reading = inspection.reading;
+  const ReadResult& reading = inspection.input_read;
   const Profile& profile = reading.profile;
   std::string text =
       absl::StrCat(Printable(InputName(inspection.input)), ": ", reading.format().name, "\n");
@@ -148,33 +105,6 @@ std::string InfoText(const Inspection& inspection) {
     diagnostics.push_back(DiagnosticLine(InputName(inspection.input), diagnostic));
   AppendPart("Diagnostics", diagnostics, text);
   return text;
-}
-
-std::string InfoJson(const Inspection& inspection) {
-  const ReadResult& reading = inspection.reading;
-  const Profile& profile = reading.profile;
-  const int64_t duration = profile.metadata().duration_nanos();
-  Lines declared;
-  for (const ir::DeclaredCount& count : profile.metadata().declared())
-    declared.push_back(absl::StrCat(JsonString(profile.string(count.name())), ":", count.count()));
-  Lines labels;
-  for (const auto& [key, values] : inspection.labels)
-    labels.push_back(absl::StrCat(JsonString(key), ":", values));
-  const std::pair<std::string, std::string> fields[] = {
-      {"input", JsonString(inspection.input)},
-      {"format", JsonString(reading.format().name)},
-      {"section", absl::StrCat(reading.chosen + 1)},
-      {"sections", SectionsJson(reading)},
-      {"sample_types", TypesJson(profile)},
-      {"default_sample_type", JsonString(profile.type_name(profile.default_type()))},
-      {"duration_nanos", duration != 0 ? absl::StrCat(duration) : "null"},
-      {"declared", absl::StrCat("{", absl::StrJoin(declared, ","), "}")},
-      {"labels", absl::StrCat("{", absl::StrJoin(labels, ","), "}")},
-      {"top_self", FunctionsJson(profile, inspection.top_self)},
-      {"top_total", FunctionsJson(profile, inspection.top_total)},
-      {"diagnostics", DiagnosticsJson(reading.diagnostics)}};
-  return absl::StrCat("{\n  \"", absl::StrJoin(fields, ",\n  \"", absl::PairFormatter("\": ")),
-                      "\n}\n");
 }
 
 }  // namespace profconv::cli

@@ -9,6 +9,5 @@
 namespace profconv::cli {
 
 std::string InfoText(const Inspection& inspection);
-std::string InfoJson(const Inspection& inspection);
 
 }  // namespace profconv::cli

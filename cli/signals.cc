@@ -7,11 +7,24 @@
 #include <new>
 
 #include "absl/strings/string_view.h"
-#include "converters/base/allowance.h"
+#include "converters/base/escape.h"
 #include "converters/io/temporary_file.h"
 
 namespace profconv::cli {
 namespace {
+
+thread_local std::string work_of_thread;
+
+// Ends the program at once, with status 1 and no partial output. It allocates nothing.
+[[noreturn]] void EndWith(absl::string_view cause) {
+  RemoveTemporaryFiles();
+  const absl::string_view name = work_of_thread;
+  const absl::string_view pieces[] = {"profconv: ", name, name.empty() ? "" : ": ", cause, "\n"};
+  for (const absl::string_view piece : pieces) {
+    if (write(STDERR_FILENO, piece.data(), piece.size()) < 0) break;
+  }
+  _exit(1);
+}
 
 void OnSignal(int number) {
   RemoveTemporaryFiles();
@@ -37,19 +50,11 @@ void OnUncaughtException() {
 
 }  // namespace
 
-void EndWith(absl::string_view cause) {
-  RemoveTemporaryFiles();
-  const Allowance* work = Allowance::Current();
-  const absl::string_view name = work != nullptr ? work->name() : absl::string_view();
-  const absl::string_view pieces[] = {"profconv: ", name, name.empty() ? "" : ": ", cause, "\n"};
-  for (const absl::string_view piece : pieces) {
-    if (write(STDERR_FILENO, piece.data(), piece.size()) < 0) break;
-  }
-  _exit(1);
-}
+void NameWorkOfThread(absl::string_view file) { work_of_thread = Printable(file); }
 
 void CleanUpOnAbruptEnd() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
+  for (const int number :
+       {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2, SIGPIPE}) {
     struct sigaction action {};
     // nohup, and a shell that starts a background job, ignore some on purpose.
     if (number != SIGPIPE && sigaction(number, nullptr, &action) == 0 &&
@@ -60,6 +65,8 @@ void CleanUpOnAbruptEnd() {
     sigaction(number, &action, nullptr);
   }
   signal(SIGXFSZ, SIG_IGN);  // The write then fails, and is reported as any other.
+  // Neither abseil nor protobuf survives an exception, so a failed allocation cannot be unwound.
+  std::set_new_handler([] { EndWith("out of memory"); });
   std::set_terminate(OnUncaughtException);
 }
 

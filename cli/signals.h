@@ -7,8 +7,7 @@ namespace profconv::cli {
 // Sees to it that no partial output stays when a signal, or a lack of memory, ends the program.
 void CleanUpOnAbruptEnd();
 
-// Ends the program at once, with status 1, no partial output, and a message that names the file at
-// hand. It allocates nothing.
-[[noreturn]] void EndWith(absl::string_view cause);
+// Names the file that the calling thread works on, for the message if memory runs out.
+void NameWorkOfThread(absl::string_view file);
 
 }  // namespace profconv::cli

@@ -6,10 +6,8 @@ add_library(profconv_core STATIC ${sources})
 target_include_directories(profconv_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(profconv_core PRIVATE ${PROFCONV_WARNINGS})
 target_link_libraries(profconv_core PUBLIC profconv_proto)
-if(PROFCONV_SIMDJSON_FILE)
-  # Unoptimised, GCC keeps unused functions of simdjson's header that need the library linked.
-  set_source_files_properties(common/json/document.cc PROPERTIES COMPILE_OPTIONS -O2
-    COMPILE_DEFINITIONS PROFCONV_SIMDJSON_FILE="${PROFCONV_SIMDJSON_FILE}")
-endif()
+target_precompile_headers(profconv_core PRIVATE ${PROFCONV_COMMON_HEADERS})
+# All stages of a format are one unit.
+profconv_unity_build(profconv_core "^(formats/[^/]+|[^/]+)/")
 
 add_subdirectory(api)

@@ -10,6 +10,7 @@ add_library(test_support STATIC ${sources})
 target_compile_definitions(test_support PUBLIC PROFCONV_SOURCE="${PROJECT_SOURCE_DIR}")
 target_compile_options(test_support PRIVATE ${PROFCONV_WARNINGS} -O1)
 target_link_libraries(test_support PUBLIC profconv_core profconv_shared_libraries GTest::gmock)
+profconv_unity_build(test_support "^(.+)/")
 
 # It links only with sanitizers, but tools/lint reads it in any build.
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cc)
@@ -22,6 +23,7 @@ add_executable(unit_tests ${sources})
 # Optimising the tests would take longer than running them.
 target_compile_options(unit_tests PRIVATE ${PROFCONV_WARNINGS} -O0)
 target_link_libraries(unit_tests PRIVATE test_support GTest::gmock_main)
+target_precompile_headers(unit_tests PRIVATE ${PROFCONV_COMMON_HEADERS} <gmock/gmock.h>)
 include(GoogleTest)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS unit)
 

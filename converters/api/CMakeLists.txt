@@ -13,3 +13,4 @@ target_include_directories(profconv_api SYSTEM PRIVATE
   $<TARGET_PROPERTY:profconv_proto,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(profconv_api PRIVATE
   $<BUILD_INTERFACE:profconv_shared_libraries> $<INSTALL_INTERFACE:profconv::dependencies>)
+profconv_unity_build(profconv_api "^(.+)/")

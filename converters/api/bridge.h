@@ -17,6 +17,8 @@ struct ProfileAccess {
   static const profconv::Profile& Unwrap(const Profile& profile);
 };
 
+inline absl::string_view View(std::string_view text) { return {text.data(), text.size()}; }
+
 inline void ThrowIfError(const absl::Status& status) {
   if (!status.ok()) throw Error(std::string(status.message()));
 }

@@ -1,127 +1,93 @@
 #include "profconv/converter.h"
 
-#include <istream>
-#include <sstream>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "converters/api/bridge.h"
+#include "converters/api/options.h"
+#include "converters/api/own_formats.h"
 #include "converters/api/streams.h"
-#include "converters/base/status.h"
-#include "converters/engine/read.h"
-#include "converters/engine/write.h"
-#include "converters/plugin/format_table.h"
-#include "converters/transforms/select.h"
+#include "converters/commands/convert.h"
+#include "converters/commands/diff.h"
 
 namespace profconv::v1 {
 namespace {
 
-absl::string_view View(std::string_view text) { return {text.data(), text.size()}; }
+InputFile InputOf(std::istream& in) {
+  return {.path = "input", .open = [&in] { return StreamSource(in); }};
+}
 
-absl::StatusOr<profconv::Profile> ReadWith(const Format& format, Input& input) {
-  SourceBuffer buffer(input);
-  std::istream in(&buffer);
-  try {
-    const Profile profile = format.read(in);
-    buffer.Drain();
-    RETURN_IF_ERROR(buffer.status());
-    return ProfileAccess::Unwrap(profile);
-  } catch (...) {
-    // What the reader objects to may be only the effect.
-    RETURN_IF_ERROR(buffer.status());
-    throw;
+InputFile InputOf(std::string_view bytes) {
+  return {.path = "input", .facts = {.size = bytes.size()}, .open = [bytes] {
+            return MemorySource(View(bytes));
+          }};
+}
+
+InputFile InputOf(const Profile& profile, std::string name = "input") {
+  return {.path = std::move(name), .profile = &ProfileAccess::Unwrap(profile)};
+}
+
+// One call of a command, with its diagnostics kept until it is back on the caller's thread.
+class Call final : public Observer {
+ public:
+  Call(const Options& options, const FormatTable& formats)
+      : on_diagnostic_(options.on_diagnostic), options_(CommandOptions(options, formats)) {
+    options_.observer = this;
   }
-}
 
-absl::Status WriteWith(const Format& format, const profconv::Profile& profile, Output& out) {
-  std::ostringstream bytes;
-  format.write(ProfileAccess::Wrap(profile), bytes);
-  if (bytes.fail()) return absl::UnavailableError("the format's writer left its stream failed");
-  out.Write(View(bytes.view()));
-  return absl::OkStatus();
-}
-
-profconv::Format Adapt(const std::shared_ptr<const Format>& format) {
-  profconv::Format adapted{.name = format->name, .writer = {.needs = Detail::All()}};
-  if (format->read) {
-    adapted.file_reader.read = [format](Input& input, const ReadContext& /*context*/) {
-      return ReadWith(*format, input);
-    };
+  void Conclude(const Outcome& outcome) override {
+    diagnostics_.Append(outcome.conversion.diagnostics);
   }
-  if (format->read && format->detect) {
-    adapted.file_reader.detect = [format](absl::string_view head) {
-      return format->detect({head.data(), head.size()}) ? Match::kCertain : Match::kNo;
-    };
+
+  // Unlike the program, this does not compress unless the format's name says so.
+  void Write(const InputFile& input, std::unique_ptr<Sink> sink, std::string_view to) {
+    ThrowIfError(options_.read.formats->FindWriter(View(to)).status());
+    options_.to = to;
+    if (!to.ends_with(".gz") && !to.ends_with(".zst")) options_.compression = Compression::kNone;
+    Finish(profconv::Convert({input}, {"output", std::move(sink)}, options_));
   }
-  if (format->write) {
-    adapted.writer.write = [format](const profconv::Profile& profile,
-                                    const WriteContext& /*context*/,
-                                    Output& out) { return WriteWith(*format, profile, out); };
+
+  Profile Load(absl::Span<const InputFile> inputs) {
+    profconv::Profile profile;
+    Finish(profconv::Convert(inputs, {.profile = &profile}, options_));
+    return ProfileAccess::Wrap(std::move(profile));
   }
-  return adapted;
-}
 
-void Tell(const Diagnostics& diagnostics, const Options& options) {
-  if (!options.on_diagnostic) return;
-  for (const profconv::Diagnostic& found : diagnostics.all()) {
-    options.on_diagnostic({.code = std::string(NameOf(found.code)),
-                           .message = found.Describe(),
-                           .warning = SeverityOf(found.code) != Severity::kNote,
-                           .count = found.count,
-                           .line = found.line});
+  Profile Compare(const InputFile& before, const InputFile& after, const DiffOptions& diff) {
+    profconv::Profile profile;
+    Finish(profconv::Diff(before, after, {.profile = &profile},
+                          {.normalize = diff.normalize, .both_sides = diff.both_sides}, options_));
+    return ProfileAccess::Wrap(std::move(profile));
   }
-}
 
-profconv::Profile ReadSource(const FormatTable& table, std::unique_ptr<Source> source,
-                             Detail detail, const Options& options) {
-  if (options.section < 0 || options.threads < 0) throw Error("section or threads is negative");
-  ReadOptions read;
-  read.formats = &table;
-  read.format = options.from;
-  read.section = options.section;
-  read.detail = detail;
-  read.blocks.threads = options.threads;
-  absl::StatusOr<ReadResult> reading = ReadProfile(std::move(source), read);
-  ThrowIfError(InFile("input", reading.status()));
-  const profconv::Diagnostic* damage = reading->diagnostics.FirstDamage();
-  if (options.strict && damage != nullptr) {
-    const std::string cause = absl::StrCat(damage->Describe(), " [", NameOf(damage->code), "]");
-    ThrowIfError(InFile("input", InputError(damage->line, cause)));
+ private:
+  void Finish(absl::StatusOr<Conversion> conversion) {
+    diagnostics_.Append(ValueOrThrow(std::move(conversion)).diagnostics);
+    if (!on_diagnostic_) return;
+    for (const profconv::Diagnostic& found : diagnostics_.all()) {
+      on_diagnostic_({.code = std::string(NameOf(found.code)),
+                      .message = found.Describe(),
+                      .warning = SeverityOf(found.code) != Severity::kNote,
+                      .count = found.count,
+                      .line = found.line});
+    }
   }
-  if (!options.sample_type.empty()) ThrowIfError(SelectType(options.sample_type, reading->profile));
-  Tell(reading->diagnostics, options);
-  return std::move(reading->profile);
-}
 
-// Unlike the command line, this does not compress unless the name says so.
-OutputFormat EncodingOf(const FormatTable& table, std::string_view to) {
-  return {.format = ValueOrThrow(table.FindWriter(View(to))),
-          .compression = to.ends_with(".gz")    ? Compression::kGzip
-                         : to.ends_with(".zst") ? Compression::kZstd
-                                                : Compression::kNone};
-}
+  const std::function<void(const Diagnostic&)> on_diagnostic_;
+  ConvertOptions options_;
+  Diagnostics diagnostics_;
+};
 
-void WriteSink(profconv::Profile profile, const OutputFormat& encoding, std::unique_ptr<Sink> sink,
-               const Options& options) {
-  Diagnostics diagnostics;
-  ThrowIfError(InFile(
-      "output", WriteProfile(profile, encoding, {.diagnostics = diagnostics}, std::move(sink))));
-  Tell(diagnostics, options);
-}
-
-void ConvertSource(const FormatTable& table, std::unique_ptr<Source> source,
-                   std::unique_ptr<Sink> sink, std::string_view to, const Options& options) {
-  const OutputFormat encoding = EncodingOf(table, to);
-  WriteSink(ReadSource(table, std::move(source), encoding.format->writer.needs, options), encoding,
-            std::move(sink), options);
+Options ForWriting(const Options& options) {
+  return {.on_diagnostic = options.on_diagnostic, .format_options = options.format_options};
 }
 
 }  // namespace
 
 struct Converter::Formats {
   std::vector<profconv::Format> own;
-  FormatTable table = FormatTable::BuiltIn();
+  FormatTable table = TableWith(own);
 };
 
 Converter::Converter() : formats_(std::make_shared<Formats>()) {}
@@ -129,50 +95,60 @@ Converter::Converter() : formats_(std::make_shared<Formats>()) {}
 void Converter::Register(Format format) {
   if (!format.read && !format.write) throw Error("a format needs a reader or a writer");
   if (format.name.find('.') != std::string::npos) throw Error("a format's name cannot hold a dot");
-  auto formats = std::make_shared<Formats>(Formats{formats_->own, {}});
-  formats->own.push_back(Adapt(std::make_shared<const Format>(std::move(format))));
-  // They come first, so that a format that a later release adds cannot take their names or inputs.
-  for (const profconv::Format& own : formats->own) ThrowIfError(formats->table.Add(own));
-  for (profconv::Format built_in : FormatTable::BuiltIn().formats()) {
-    built_in.extensions.clear();
-    formats->table.Add(std::move(built_in)).IgnoreError();
-  }
-  formats_ = std::move(formats);
+  std::vector<profconv::Format> own = formats_->own;
+  own.push_back(Adapt(std::move(format)));
+  formats_ = std::make_shared<Formats>(Formats{std::move(own)});
 }
 
 Profile Converter::Read(std::istream& in, const Options& options) const {
-  return ProfileAccess::Wrap(ReadSource(formats_->table, StreamSource(in), Detail::All(), options));
+  return Call(options, formats_->table).Load({InputOf(in)});
 }
 
 Profile Converter::Read(std::string_view bytes, const Options& options) const {
-  return ProfileAccess::Wrap(
-      ReadSource(formats_->table, MemorySource(View(bytes)), Detail::All(), options));
+  return Call(options, formats_->table).Load({InputOf(bytes)});
 }
 
 void Converter::Write(const Profile& profile, std::ostream& out, std::string_view to,
                       const Options& options) const {
-  WriteSink(ProfileAccess::Unwrap(profile), EncodingOf(formats_->table, to), StreamSink(out),
-            options);
+  Call(ForWriting(options), formats_->table).Write(InputOf(profile), StreamSink(out), to);
 }
 
 std::string Converter::Write(const Profile& profile, std::string_view to,
                              const Options& options) const {
   std::string bytes;
-  WriteSink(ProfileAccess::Unwrap(profile), EncodingOf(formats_->table, to), StringSink(bytes),
-            options);
+  Call(ForWriting(options), formats_->table).Write(InputOf(profile), StringSink(bytes), to);
   return bytes;
 }
 
 void Converter::Convert(std::istream& in, std::ostream& out, std::string_view to,
                         const Options& options) const {
-  ConvertSource(formats_->table, StreamSource(in), StreamSink(out), to, options);
+  Call(options, formats_->table).Write(InputOf(in), StreamSink(out), to);
 }
 
 std::string Converter::Convert(std::string_view bytes, std::string_view to,
                                const Options& options) const {
   std::string converted;
-  ConvertSource(formats_->table, MemorySource(View(bytes)), StringSink(converted), to, options);
+  Call(options, formats_->table).Write(InputOf(bytes), StringSink(converted), to);
   return converted;
+}
+
+Profile Converter::Transform(const Profile& profile, const Options& options) const {
+  return Call(options, formats_->table).Load({InputOf(profile)});
+}
+
+Profile Converter::Merge(const std::vector<Profile>& profiles, const Options& options) const {
+  if (profiles.empty()) throw Error("there are no profiles to merge");
+  std::vector<InputFile> inputs;
+  inputs.reserve(profiles.size());
+  for (const Profile& profile : profiles)
+    inputs.push_back(InputOf(profile, absl::StrCat("profile ", inputs.size() + 1)));
+  return Call(options, formats_->table).Load(inputs);
+}
+
+Profile Converter::Diff(const Profile& before, const Profile& after, const DiffOptions& diff,
+                        const Options& options) const {
+  return Call(options, formats_->table)
+      .Compare(InputOf(before, "before"), InputOf(after, "after"), diff);
 }
 
 }  // namespace profconv::v1

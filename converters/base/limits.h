@@ -19,9 +19,9 @@ inline constexpr size_t kMaxColumnEntries = size_t{1} << 30;
 inline constexpr size_t kMaxEvents = 64;
 // Arrays and objects inside each other. The formats that are read need six.
 inline constexpr size_t kMaxJsonNesting = 256;
-// The memory that an input may expand to: so much, and so much for each byte as it is stored.
-inline constexpr size_t kAllowanceBytes = size_t{1} << 30;
-inline constexpr size_t kAllowancePerStoredByte = 256;
+// The memory that an input may expand to: a fixed amount, plus an amount for each stored byte.
+inline constexpr size_t kBudgetBytes = size_t{1} << 30;
+inline constexpr size_t kBudgetPerStoredByte = 256;
 // Layers of gzip and zstd around one input.
 inline constexpr int kMaxCompressionLayers = 4;
 

@@ -7,8 +7,9 @@
 #include "converters/base/in_order.h"
 #include "converters/base/status.h"
 #include "converters/commands/batch_plan.h"
-#include "converters/commands/batch_report.h"
+#include "converters/commands/destination.h"
 #include "converters/commands/loader.h"
+#include "converters/commands/report_json.h"
 #include "converters/io/file_sink.h"
 
 namespace profconv {
@@ -23,14 +24,15 @@ bool IsUpToDate(const InputFile& input, const std::string& output) {
 }
 
 absl::Status ConvertMember(const Loader& loader, const InputFile& input,
-                           const OutputFormat& encoding, Outcome& outcome) {
+                           const ConvertOptions& options, Outcome& outcome) {
   // Reading comes first, so that a bad file leaves no folder either.
-  ASSIGN_OR_RETURN(ReadResult reading, loader.Arranged(input));
-  outcome.conversion = Conversion::Of(reading);
+  MemoryBudget memory;
+  ASSIGN_OR_RETURN(ReadResult result, loader.Arranged(input, memory));
+  outcome.conversion = Conversion::Of(result);
   const std::string folder = outcome.output.substr(0, outcome.output.rfind('/') + 1);
   RETURN_IF_ERROR(InFile(folder, MakeFolders(folder)));
-  ASSIGN_OR_RETURN(Destination destination, Destination::Open(outcome.output, encoding, {}));
-  return std::move(destination).Write(reading.profile, loader, outcome.conversion);
+  ASSIGN_OR_RETURN(Destination destination, Destination::Open({outcome.output}, options, {}));
+  return std::move(destination).Write(std::move(result.profile), memory, outcome.conversion);
 }
 
 }  // namespace
@@ -38,21 +40,21 @@ absl::Status ConvertMember(const Loader& loader, const InputFile& input,
 absl::StatusOr<BatchCounts> ConvertBatch(const InputList& list, const BatchOptions& batch,
                                          const ConvertOptions& options) {
   if (options.to.empty()) return UsageError("--out-dir needs --to, to say which format to write");
+  RETURN_IF_ERROR(CheckOptions(options));
   const FormatTable& formats = *options.read.formats;
-  ASSIGN_OR_RETURN(const OutputFormat encoding,
+  ASSIGN_OR_RETURN(const OutputFormat format,
                    formats.ChooseOutput("-", options.to, options.compression));
   ASSIGN_OR_RETURN(const std::vector<InputFile> inputs,
-                   FindInputs(list, {batch.folder, batch.report}));
+                   FindInputs(list, {batch.folder, batch.report}, options.read));
   ASSIGN_OR_RETURN(const std::vector<std::string> outputs,
-                   PlanOutputs(inputs, batch.folder, batch.report, encoding, formats));
-  ASSIGN_OR_RETURN(const Loader loader,
-                   Loader::Make(options, encoding.format->writer.needs, inputs));
+                   PlanOutputs(inputs, batch.folder, batch.report, format, formats));
+  const Loader loader(options, format.writer().needs, inputs);
   RETURN_IF_ERROR(InFile(batch.folder, MakeFolders(batch.folder)));
   absl::StatusOr<std::unique_ptr<Sink>> report = nullptr;
   if (!batch.report.empty()) report = OpenFileSink(batch.report);
   RETURN_IF_ERROR(InFile(OutputName(batch.report), report.status()));
 
-  BatchCounts counts{.to = encoding.format->name};
+  BatchCounts counts{.to = format.format->name};
   absl::Status report_status;
   RunInOrder(inputs.size(), loader.parallel_files(), kOutcomesHeld, [&](size_t i) -> Conclusion {
     Outcome outcome{.input = inputs[i].path, .output = outputs[i]};
@@ -60,7 +62,7 @@ absl::StatusOr<BatchCounts> ConvertBatch(const InputList& list, const BatchOptio
     if (outcome.up_to_date) {
       loader.observer().Advance(inputs[i].facts.size);
     } else {
-      outcome.status = ConvertMember(loader, inputs[i], encoding, outcome);
+      outcome.status = ConvertMember(loader, inputs[i], options, outcome);
     }
     return [&, done = std::move(outcome)] {
       ++(!done.status.ok() ? counts.failed

@@ -5,8 +5,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "converters/base/escape.h"
+#include "converters/base/path.h"
 #include "converters/base/status.h"
-#include "converters/text/words.h"
 
 namespace profconv {
 namespace {
@@ -16,31 +16,35 @@ absl::string_view LessCompression(absl::string_view name) {
                                      : absl::StripSuffix(name, ".zst");
 }
 
+bool IsOneOf(absl::string_view extension, const std::vector<std::string>& extensions) {
+  return std::any_of(extensions.begin(), extensions.end(), [&](const std::string& other) {
+    return absl::EqualsIgnoreCase(LessCompression(other), extension);
+  });
+}
+
 // Only known extensions go: the ends of "callgrind.out.4711" and "web.example.org" tell files
 // apart.
 absl::string_view StemOf(absl::string_view place, const FormatTable& formats) {
-  constexpr absl::string_view kOfInputs[] = {".txt",  ".log",  ".out",    ".perf",
-                                             ".data", ".prof", ".script", ".cpuprofile"};
   place = LessCompression(place);
   const absl::string_view name = BaseName(place);
   const size_t dot = name.rfind('.');
   if (dot == name.npos || dot == 0) return place;
   const absl::string_view extension = name.substr(dot);
-  bool known = false;
-  for (const absl::string_view usual : kOfInputs) known |= absl::EqualsIgnoreCase(usual, extension);
-  for (const Format& format : formats.formats()) {
-    for (const std::string& usual : format.extensions)
-      known |= absl::EqualsIgnoreCase(LessCompression(usual), extension);
-  }
+  // These say nothing of the format.
+  bool known = IsOneOf(extension, {".txt", ".log", ".out", ".prof"});
+  for (const Format& format : formats.formats())
+    known |=
+        IsOneOf(extension, format.input_extensions) || IsOneOf(extension, format.output_extensions);
   return known ? place.substr(0, place.size() - extension.size()) : place;
 }
 
-std::string ExtensionOf(const OutputFormat& encoding) {
-  const Format& format = *encoding.format;
-  const std::string usual = format.extensions.empty() ? ".txt" : format.extensions.front();
-  const absl::string_view suffix = encoding.compression == Compression::kGzip   ? ".gz"
-                                   : encoding.compression == Compression::kZstd ? ".zst"
-                                                                                : "";
+std::string ExtensionOf(const OutputFormat& output_format) {
+  const Format& format = *output_format.format;
+  const std::string usual =
+      format.output_extensions.empty() ? ".txt" : format.output_extensions.front();
+  const absl::string_view suffix = output_format.compression == Compression::kGzip   ? ".gz"
+                                   : output_format.compression == Compression::kZstd ? ".zst"
+                                                                                     : "";
   return absl::StrCat(LessCompression(usual), suffix);
 }
 
@@ -94,9 +98,9 @@ absl::Status CheckInputsSurvive(absl::Span<const InputFile> inputs,
 absl::StatusOr<std::vector<std::string>> PlanOutputs(absl::Span<const InputFile> inputs,
                                                      const std::string& folder,
                                                      const std::string& report,
-                                                     const OutputFormat& encoding,
+                                                     const OutputFormat& output_format,
                                                      const FormatTable& formats) {
-  const std::string extension = ExtensionOf(encoding);
+  const std::string extension = ExtensionOf(output_format);
   std::vector<std::string> outputs;
   for (const InputFile& input : inputs) {
     if (input.path == "-")

@@ -1,11 +1,8 @@
 #include "converters/commands/diff.h"
 
-#include <memory>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "converters/base/allowance.h"
 #include "converters/base/in_order.h"
 #include "converters/base/status.h"
 #include "converters/commands/loader.h"
@@ -15,35 +12,37 @@
 namespace profconv {
 namespace {
 
-absl::StatusOr<DiffSide> LoadSide(const Loader& loader, const InputFile& file, Outcome& outcome) {
-  ASSIGN_OR_RETURN(ReadResult reading, loader.Selected(file));
-  outcome = {.input = file.path, .conversion = Conversion::Of(reading)};
-  const Allowance allowance(InputName(file.path), reading.stored_bytes);
-  DiffSide side(std::move(reading.profile));
+absl::StatusOr<DiffSide> LoadSide(const Loader& loader, const InputFile& file, MemoryBudget& memory,
+                                  Outcome& outcome) {
+  ASSIGN_OR_RETURN(ReadResult result, loader.Selected(file, memory));
+  outcome = {.input = file.path, .conversion = Conversion::Of(result)};
+  DiffSide side(std::move(result.profile));
   absl::Status status = side.profile.is_comparison()
                             ? InputError("it is a comparison itself; --sample-type picks a side")
                             : loader.transformer().Filter(side.profile);
-  if (status.ok()) status = loader.transformer().Arrange(side.profile);
+  if (status.ok()) status = loader.transformer().Arrange(side.profile, memory);
   RETURN_IF_ERROR(InFile(InputName(file.path), status));
   return side;
 }
 
 }  // namespace
 
-absl::StatusOr<Conversion> Compare(const std::string& before, const std::string& after,
-                                   const std::string& output, const ConvertOptions& options,
-                                   bool normalize) {
-  if (before == "-" && after == "-") return UsageError("standard input can be read only once");
-  ASSIGN_OR_RETURN(const OutputFormat encoding,
-                   options.read.formats->ChooseOutput(output, options.to, options.compression));
-  const InputFile files[] = {InputFile::At(before), InputFile::At(after)};
-  ASSIGN_OR_RETURN(const Loader loader, Loader::Make(options, Detail{}, files));
-  ASSIGN_OR_RETURN(Destination destination, Destination::Open(output, encoding, files));
+absl::StatusOr<Conversion> Diff(const InputFile& before, const InputFile& after, Target target,
+                                const DiffOptions& diff, const ConvertOptions& options) {
+  if (before.path == "-" && after.path == "-")
+    return UsageError("standard input can be read only once");
+  RETURN_IF_ERROR(CheckOptions(options));
+  const InputFile files[] = {before, after};
+  ASSIGN_OR_RETURN(Destination destination, Destination::Open(std::move(target), options, files));
+  const Loader loader(options, Detail{}, files);
 
   absl::StatusOr<DiffSide> sides[2];
   Outcome outcomes[2];
+  MemoryBudget memory;
   RunInOrder(2, loader.parallel_files(), 2, [&](size_t i) -> Conclusion {
-    sides[i] = LoadSide(loader, files[i], outcomes[i]);
+    MemoryBudget own;
+    sides[i] = LoadSide(loader, files[i], own, outcomes[i]);
+    memory.Grant(own.stored_bytes());
     return [&, i] {
       if (sides[i].ok()) loader.observer().Conclude(outcomes[i]);
       return sides[i].ok();
@@ -53,21 +52,19 @@ absl::StatusOr<Conversion> Compare(const std::string& before, const std::string&
   if (sides[1]->profile.sample_count() == 0) RETURN_IF_ERROR(CheckSamplesLeft(sides[0]->profile));
   RETURN_IF_ERROR(loader.transformer().CheckGroups({&sides[0]->profile, &sides[1]->profile}));
 
-  Conversion conversion{
-      .from = outcomes[0].conversion.from,
-      .inputs = 2,
-      .stored_bytes = outcomes[0].conversion.stored_bytes + outcomes[1].conversion.stored_bytes};
+  Conversion conversion{.from = outcomes[0].conversion.from, .inputs = 2};
   if (outcomes[1].conversion.from != conversion.from)
     absl::StrAppend(&conversion.from, ", ", outcomes[1].conversion.from);
-  const bool both = encoding.format->writer.shows_both_sides;
+  const bool both =
+      destination.writer() != nullptr ? destination.writer()->shows_both_sides : diff.both_sides;
   if (both) ReportOtherTypes(sides[0]->profile, conversion.diagnostics);
   absl::StatusOr<Comparison> comparison =
-      Comparison::Of(*std::move(sides[0]), *std::move(sides[1]), normalize);
-  RETURN_IF_ERROR(InFile(InputName(after), comparison.status()));
+      Comparison::Of(*std::move(sides[0]), *std::move(sides[1]), diff.normalize);
+  RETURN_IF_ERROR(InFile(InputName(after.path), comparison.status()));
   ASSIGN_OR_RETURN(Profile profile, both ? std::move(*comparison).SideBySide()
                                          : std::move(*comparison).Difference());
-  loader.observer().BeginWriting(output);
-  RETURN_IF_ERROR(std::move(destination).Write(profile, loader, conversion));
+  loader.observer().BeginWriting(destination.path());
+  RETURN_IF_ERROR(std::move(destination).Write(std::move(profile), memory, conversion));
   return conversion;
 }
 

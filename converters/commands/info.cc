@@ -6,6 +6,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "converters/base/status.h"
 #include "converters/commands/loader.h"
+#include "converters/model/name_tree.h"
 
 namespace profconv {
 namespace {
@@ -25,14 +26,20 @@ std::map<std::string, size_t> CountLabelValues(const Profile& profile) {
 
 }  // namespace
 
-absl::StatusOr<Inspection> Inspect(const std::string& input, const ConvertOptions& options,
+absl::string_view AccuracyName(const ir::SampleType& type) {
+  if (type.accuracy() == ir::SampleType::INCLUSIVE) return "inclusive";
+  return type.accuracy() == ir::SampleType::ESTIMATED ? "estimated" : "exact";
+}
+
+absl::StatusOr<Inspection> Inspect(const InputFile& input, const ConvertOptions& options,
                                    size_t top) {
-  const InputFile file = InputFile::At(input);
-  ASSIGN_OR_RETURN(const Loader loader,
-                   Loader::Make(options, {.threads = true, .cpus = true}, {file}));
-  Inspection inspection{.input = input};
-  ASSIGN_OR_RETURN(inspection.reading, loader.Arranged(file));
-  const Profile& profile = inspection.reading.profile;
+  RETURN_IF_ERROR(CheckOptions(options));
+  const Loader loader(options, {.threads = true, .cpus = true}, {input});
+  MemoryBudget memory;
+  Inspection inspection{.input = input.path};
+  ASSIGN_OR_RETURN(inspection.input_read, loader.Arranged(input, memory));
+  const Profile& profile = inspection.input_read.profile;
+  RETURN_IF_ERROR(InFile(InputName(input.path), CheckRoomForNames(profile, memory)));
   const std::vector<FunctionWeight> functions = WeighFunctions(profile, profile.default_type());
   inspection.top_self = Heaviest(functions, &FunctionWeight::self, top);
   inspection.top_total = Heaviest(functions, &FunctionWeight::total, top);

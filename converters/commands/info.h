@@ -8,14 +8,15 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "converters/commands/inputs.h"
 #include "converters/commands/job.h"
-#include "converters/transforms/top.h"
+#include "converters/model/function_weights.h"
 
 namespace profconv {
 
 struct Inspection {
   std::string input;
-  ReadResult reading;
+  ReadResult input_read;
   // All of the default sample type, heaviest first.
   std::vector<FunctionWeight> top_self;
   std::vector<FunctionWeight> top_total;
@@ -23,8 +24,11 @@ struct Inspection {
   std::map<std::string, size_t> labels;
 };
 
+// "exact", "estimated" or "inclusive".
+absl::string_view AccuracyName(const ir::SampleType& type);
+
 // Each list has at most `top` entries.
-absl::StatusOr<Inspection> Inspect(const std::string& input, const ConvertOptions& options,
+absl::StatusOr<Inspection> Inspect(const InputFile& input, const ConvertOptions& options,
                                    size_t top);
 
 }  // namespace profconv

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "converters/commands/built_in_formats.h"
 #include "converters/engine/read.h"
 #include "converters/transforms/transformer.h"
 
@@ -21,18 +22,16 @@ struct Total {
 };
 
 struct Conversion {
-  // What is known before the output is written. It takes the diagnostics away.
-  static Conversion Of(ReadResult& reading) {
-    return {.from = reading.format().name,
-            .diagnostics = std::move(reading.diagnostics),
-            .stored_bytes = reading.stored_bytes};
+  // What is known before the output is written. It takes the diagnostics out of `result`.
+  static Conversion Of(ReadResult& result) {
+    return {.from = result.format().name, .diagnostics = std::move(result.diagnostics)};
   }
+
   std::string from;
   std::string to;
   std::vector<Total> totals;  // The default type's is the last.
   Diagnostics diagnostics;
-  size_t inputs = 1;          // That went into it,
-  uint64_t stored_bytes = 0;  // and their size.
+  size_t inputs = 1;  // How many went into the output.
 };
 
 // What became of one input among several.
@@ -50,6 +49,8 @@ class Observer {
   virtual ~Observer() = default;
   // `bytes` is 0 if the size of an input is not known.
   virtual void Begin(size_t /*files*/, uint64_t /*bytes*/) {}
+  // Called on the thread that is about to read `input`.
+  virtual void BeginReading(const std::string& /*input*/) {}
   // Of the inputs as they are stored. It may be called from any thread at any time.
   virtual void Advance(uint64_t /*bytes*/) {}
   // Where there are several inputs: once for each, in their order.
@@ -59,11 +60,12 @@ class Observer {
 };
 
 struct ConvertOptions {
-  ReadOptions read;  // Its detail is set from what the transforms and the writer need.
+  // Its detail is set from what the transforms and the writer need. Its format options are the
+  // writer's too.
+  ReadOptions read{.formats = &BuiltInFormats(), .host = &Host::Local()};
   TransformOptions transforms;
   std::string to;  // Empty to go by the output's name.
   std::optional<Compression> compression;
-  double percent_limit = 0;
   bool strict = false;      // Fail where lines were skipped or structure was guessed.
   bool keep_going = false;  // Leave inputs that cannot be read out of a merge.
   Observer* observer = nullptr;

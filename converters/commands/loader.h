@@ -1,33 +1,31 @@
-// The two ends that the commands have in common. Each error names the file that it concerns.
+// The first half of every command: from inputs to transformed profiles. Each error names its input.
 
 #pragma once
-
-#include <memory>
-#include <string>
-#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "converters/commands/inputs.h"
 #include "converters/commands/job.h"
-#include "converters/io/sink.h"
 
 namespace profconv {
+
+// A usage error if the options name a format or an option that does not exist.
+absl::Status CheckOptions(const ConvertOptions& options);
 
 // Reads and transforms inputs, on any number of threads at once.
 class Loader {
  public:
-  // For a result with the detail `wanted`. It checks the options, which must outlive it, shares the
-  // threads out, and tells the observer what is to come.
-  static absl::StatusOr<Loader> Make(const ConvertOptions& options, Detail wanted,
-                                     absl::Span<const InputFile> files);
+  // For a result with the detail `wanted`. `options` must outlive the loader. This shares the
+  // threads out among the files, and tells the observer what is to come.
+  Loader(const ConvertOptions& options, Detail wanted, absl::Span<const InputFile> files);
 
-  // Up to the first step of the transformer, or the second, or all of them.
-  absl::StatusOr<ReadResult> Selected(const InputFile& file) const;
-  absl::StatusOr<ReadResult> Filtered(const InputFile& file) const;
-  absl::StatusOr<ReadResult> Arranged(const InputFile& file) const;
-  // The last step, for a profile that is all of the result and so must not be empty.
-  absl::Status ArrangeResult(Profile& profile) const;
+  // Each reads an input and applies the transformer's steps up to the one of its name. `memory` is
+  // the budget of the job, and is granted the size of the input.
+  absl::StatusOr<ReadResult> Selected(const InputFile& file, MemoryBudget& memory) const;
+  absl::StatusOr<ReadResult> Filtered(const InputFile& file, MemoryBudget& memory) const;
+  absl::StatusOr<ReadResult> Arranged(const InputFile& file, MemoryBudget& memory) const;
+  // The last step, for a profile that is the whole result and so must not be empty.
+  absl::Status ArrangeResult(Profile& profile, MemoryBudget& memory) const;
 
   const ConvertOptions& options() const { return options_; }
   const Transformer& transformer() const { return transformer_; }
@@ -36,10 +34,7 @@ class Loader {
   int parallel_files() const { return parallel_files_; }
 
  private:
-  Loader(const ConvertOptions& options, Transformer transformer)
-      : options_(options), transformer_(std::move(transformer)), read_(options.read) {}
-
-  absl::StatusOr<ReadResult> ReadAndSelect(const InputFile& file) const;
+  absl::StatusOr<ReadResult> Read(const InputFile& file, MemoryBudget& memory) const;
 
   const ConvertOptions& options_;
   Transformer transformer_;
@@ -49,23 +44,5 @@ class Loader {
 
 // An error if the filters have left no samples.
 absl::Status CheckSamplesLeft(const Profile& profile);
-
-// An output. It is opened before a long read, not after it, and leaves nothing unless written.
-class Destination {
- public:
-  static absl::StatusOr<Destination> Open(const std::string& path, const OutputFormat& encoding,
-                                          absl::Span<const InputFile> inputs);
-
-  // Fills in what `conversion` says about the output.
-  absl::Status Write(Profile& profile, const Loader& loader, Conversion& conversion) &&;
-
- private:
-  Destination(std::string path, OutputFormat encoding, std::unique_ptr<Sink> sink)
-      : path_(std::move(path)), encoding_(encoding), sink_(std::move(sink)) {}
-
-  std::string path_;
-  OutputFormat encoding_;
-  std::unique_ptr<Sink> sink_;
-};
 
 }  // namespace profconv

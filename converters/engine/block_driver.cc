@@ -10,7 +10,6 @@
 #include <thread>
 #include <vector>
 
-#include "converters/base/allowance.h"
 #include "converters/base/status.h"
 #include "converters/engine/turnstile.h"
 
@@ -176,12 +175,7 @@ absl::StatusOr<bool> BlockDriver::Offer(LineReader& lines) {
     while (std::ssize(parsers) < count) parsers.push_back(section_.NewBlockParser());
     std::vector<std::jthread> threads;
     try {
-      for (int i = 1; i < count; ++i) {
-        threads.emplace_back([&, i, allowance = Allowance::Current()] {
-          const Allowance::Scope scope(allowance);
-          run.Work(*parsers[i]);
-        });
-      }
+      for (int i = 1; i < count; ++i) threads.emplace_back([&, i] { run.Work(*parsers[i]); });
     } catch (const std::system_error&) {
       // Fewer threads give the same result.
     }

@@ -10,7 +10,7 @@
 #include <cstdint>
 
 #include "absl/status/status.h"
-#include "converters/plugin/format.h"
+#include "converters/plugin/text_reader.h"
 
 namespace profconv {
 

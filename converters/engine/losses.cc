@@ -15,7 +15,57 @@ namespace {
 
 constexpr size_t kMaxNamed = 8;
 
+// The labels that say where a sample ran are not mentioned: nearly every input has them, and
+// readers leave them out for a writer that does not need them.
+void ReportOtherLabels(const Profile& profile, const Keeps& keeps, Diagnostics& diagnostics) {
+  std::set<std::string> others;
+  for (const StringId id : profile.data().label_sets().key()) {
+    const absl::string_view key = profile.string(id);
+    if (key == kCommLabel || key == kPidLabel || key == kTidLabel || key == kCpuLabel) continue;
+    if (others.size() < kMaxNamed && std::count(keeps.labels.begin(), keeps.labels.end(), key) == 0)
+      others.insert(Quoted(key));
+  }
+  if (others.empty()) return;
+  diagnostics.Report(Code::kNotExpressed,
+                     absl::StrCat("left out the labels ", absl::StrJoin(others, ", ")));
+}
+
+void ReportTypeLosses(const Profile& profile, int type, const Format& format,
+                      Diagnostics& diagnostics) {
+  const Keeps& keeps = format.writer->keeps;
+  const std::string name = Quoted(profile.type_name(type));
+  if (const uint32_t decimals = profile.type(type).decimals(); decimals > 0 && !keeps.fractions) {
+    diagnostics.Report(Code::kScaled, absl::StrCat("multiplied ", name, " by 10^", decimals,
+                                                   ", since the format holds whole numbers"));
+  }
+  if (profile.type(type).accuracy() == ir::SampleType::INCLUSIVE && !keeps.accuracy) {
+    diagnostics.Report(
+        Code::kOverlap,
+        absl::StrCat(
+            format.name, " cannot say that the values of ", name,
+            " include their callees; a viewer will add them up, and that sum is no total"));
+  }
+}
+
 }  // namespace
+
+absl::Status ReportLosses(const Profile& profile, const Format& format, Diagnostics& diagnostics) {
+  const Keeps& keeps = format.writer->keeps;
+  const int main_type = profile.default_type();
+  if (keeps.negative_weights == Keeps::Negatives::kNone && profile.HasNegativeValues(main_type)) {
+    return InputError(absl::StrCat(Quoted(profile.type_name(main_type)),
+                                   " has negative weights, which ", format.name,
+                                   " cannot hold; pprof and folded can"));
+  }
+  const bool all_types = keeps.types == Keeps::Types::kAll ||
+                         (keeps.types == Keeps::Types::kBothSides && profile.is_comparison());
+  if (!all_types) ReportOtherTypes(profile, diagnostics);
+  for (int type = 0; type < profile.type_count(); ++type) {
+    if (all_types || type == main_type) ReportTypeLosses(profile, type, format, diagnostics);
+  }
+  if (!keeps.all_labels) ReportOtherLabels(profile, keeps, diagnostics);
+  return absl::OkStatus();
+}
 
 void ReportOtherTypes(const Profile& profile, Diagnostics& diagnostics) {
   const int written = profile.default_type();
@@ -28,42 +78,6 @@ void ReportOtherTypes(const Profile& profile, Diagnostics& diagnostics) {
   diagnostics.Report(Code::kNotExpressed,
                      absl::StrCat("wrote ", Quoted(profile.type_name(written)), " and left out ",
                                   absl::StrJoin(others, ", "), "; --sample-type picks another"));
-}
-
-void ReportOtherLabels(const Profile& profile, absl::Span<const absl::string_view> kept,
-                       Diagnostics& diagnostics) {
-  std::set<std::string> others;
-  for (const StringId id : profile.data().label_sets().key()) {
-    const absl::string_view key = profile.string(id);
-    if (others.size() < kMaxNamed && std::find(kept.begin(), kept.end(), key) == kept.end())
-      others.insert(Quoted(key));
-  }
-  if (others.empty()) return;
-  diagnostics.Report(Code::kNotExpressed,
-                     absl::StrCat("left out the labels ", absl::StrJoin(others, ", ")));
-}
-
-void ReportScaled(const Profile& profile, int type, Diagnostics& diagnostics) {
-  const uint32_t decimals = profile.type(type).decimals();
-  if (decimals == 0) return;
-  diagnostics.Report(Code::kScaled,
-                     absl::StrCat("multiplied ", Quoted(profile.type_name(type)), " by 10^",
-                                  decimals, ", since the format holds whole numbers"));
-}
-
-absl::Status RefuseNegative(const Profile& profile, int type, absl::string_view format) {
-  for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
-    if (profile.value(sample, type) >= 0) continue;
-    return InputError(absl::StrCat(Quoted(profile.type_name(type)), " has negative weights, which ",
-                                   format, " cannot hold; pprof and folded can"));
-  }
-  return absl::OkStatus();
-}
-
-absl::Status AllZeroError(const Profile& profile) {
-  return NoSamplesError(
-      0, absl::StrCat("nothing to write: every value of ",
-                      Quoted(profile.type_name(profile.default_type())), " is zero"));
 }
 
 }  // namespace profconv

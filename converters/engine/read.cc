@@ -2,12 +2,11 @@
 
 #include <utility>
 
-#include "absl/strings/str_cat.h"
+#include "absl/strings/match.h"
 #include "converters/base/status.h"
+#include "converters/engine/section_list.h"
 #include "converters/engine/sections.h"
 #include "converters/io/compression.h"
-#include "converters/model/validator.h"
-#include "converters/pipeline/read_with_tool.h"
 #include "converters/text/encoding.h"
 
 namespace profconv {
@@ -15,70 +14,126 @@ namespace {
 
 constexpr size_t kHeadBytes = size_t{64} << 10;
 
-// `kind` is the member of Format that holds the readers to ask.
-template <typename Reader>
-absl::StatusOr<const Format*> DetectWholeFile(Input& input, const FormatTable& table,
-                                              Reader Format::*kind) {
-  ASSIGN_OR_RETURN(const absl::string_view head, input.Peek(kHeadBytes));
-  const Format* best = nullptr;
-  Match best_match = Match::kPossible;
+// The format that is surest of an input, if any is more than possible. `ask` gives a format's
+// match.
+const Format* SurestFormat(const FormatTable& table, absl::FunctionRef<Match(const Format&)> ask) {
+  const Format* surest = nullptr;
+  Match best = Match::kPossible;
   for (const Format& format : table.formats()) {
-    const Match match = (format.*kind).detect ? (format.*kind).detect(head) : Match::kNo;
-    if (match <= best_match) continue;
-    best = &format;
-    best_match = match;
+    const Match match = ask(format);
+    if (match <= best) continue;
+    surest = &format;
+    best = match;
   }
-  return best;
+  return surest;
 }
 
-absl::StatusOr<ReadResult> ReadWholeFile(Input& input, const Format& format,
-                                         const ReadOptions& options) {
-  if (options.section > 1) return NoSuchSection(options.section, 1);
-  ReadResult reading{.sections = {{.format = &format}}};
-  const ReadContext context{options.detail, !options.format.empty(), options.graph,
-                            reading.diagnostics};
-  ASSIGN_OR_RETURN(reading.profile, format.file_reader.read(input, context));
-  RETURN_IF_ERROR(Accept(reading.sections[0], reading.profile));
-  return reading;
+// kNo if the format has another kind of reader.
+template <typename Reader, typename Evidence>
+Match Ask(const Format& format, const Evidence& evidence) {
+  const auto* reader = std::get_if<Reader>(&format.reader);
+  return reader != nullptr && reader->detect ? reader->detect(evidence) : Match::kNo;
+}
+
+// Documents are asked too, since a format that a user registers comes before the built-in ones.
+const Format* DetectBinary(absl::string_view head, const FormatTable& table) {
+  const Format* format = SurestFormat(table, [&](const Format& candidate) {
+    return std::max(Ask<BinaryReader>(candidate, head), Ask<DocumentReader>(candidate, head));
+  });
+  return format != nullptr && std::holds_alternative<BinaryReader>(format->reader) ? format
+                                                                                   : nullptr;
+}
+
+// Unclaimed JSON is not scanned as text, where `"count": 12` would pass for a folded stack.
+absl::Status RefuseJson(const json::Outline& outline) {
+  using Shape = json::Outline::Shape;
+  // What is still open on its first line may be a long line of a log.
+  const bool is_json = outline.shape == Shape::kWhole || outline.shape == Shape::kTooDeep ||
+                       (outline.shape == Shape::kOpen && absl::StrContains(outline.text, '\n'));
+  if (!is_json) return absl::OkStatus();
+  return NoSamplesError(
+      0, "no profile found: this is JSON in no format that `profconv formats` lists");
+}
+
+// Null for a text that is to be scanned for sections.
+absl::StatusOr<const Format*> DetectDocument(absl::string_view head, const FormatTable& table) {
+  const json::Outline outline = json::OutlineOf(head);
+  const Format* format = SurestFormat(table, [&](const Format& candidate) {
+    return std::max(Ask<DocumentReader>(candidate, head), Ask<JsonReader>(candidate, outline));
+  });
+  if (format == nullptr) RETURN_IF_ERROR(RefuseJson(outline));
+  return format;
+}
+
+// Runs a reader that takes a whole input, and serves its calls.
+class WholeInputRun final : public ReadEngine {
+ public:
+  WholeInputRun(const Format& format, const ReadOptions& options, MemoryBudget& memory)
+      : options_(options),
+        open_(format, !options.format.empty(), options, memory),
+        sections_(options, memory) {
+    open_.context.engine = this;
+  }
+
+  absl::StatusOr<ReadResult> Run(const ReadFunction& read, Input& input) && {
+    ASSIGN_OR_RETURN(Profile last, read(input, open_.context));
+    EndSection(std::move(last));
+    return std::move(sections_).Finish();
+  }
+
+  void EndSection(Profile profile) override {
+    open_.size = profile.sample_count();
+    sections_.Add(open_, std::move(profile));
+  }
+
+  absl::StatusOr<Profile> ReadAs(absl::string_view name, Input& text,
+                                 Diagnostics& diagnostics) override {
+    ASSIGN_OR_RETURN(const Format* format, options_.formats->FindReader(name));
+    ReadOptions options = options_;
+    options.section = 0;
+    ASSIGN_OR_RETURN(ReadResult result, ReadSections(text, format, options, open_.context.memory));
+    diagnostics.Append(result.diagnostics);
+    return std::move(result.profile);
+  }
+
+ private:
+  const ReadOptions& options_;
+  OpenSection open_;
+  SectionList sections_;
+};
+
+// Null unless the format has a reader that takes a whole input.
+const ReadFunction* WholeInputReader(const Format* format) {
+  if (format == nullptr) return nullptr;
+  if (const auto* reader = std::get_if<BinaryReader>(&format->reader)) return &reader->read;
+  if (const auto* reader = std::get_if<DocumentReader>(&format->reader)) return &reader->read;
+  if (const auto* reader = std::get_if<JsonReader>(&format->reader)) return &reader->read;
+  return nullptr;
 }
 
 }  // namespace
 
-absl::StatusOr<ReadResult> ReadProfile(std::unique_ptr<Source> source, const ReadOptions& options) {
+absl::StatusOr<ReadResult> ReadProfile(std::unique_ptr<Source> source, const ReadOptions& options,
+                                       MemoryBudget& memory) {
+  const FormatTable& table = *options.formats;
   const Format* format = nullptr;
   if (!options.format.empty()) {
-    ASSIGN_OR_RETURN(format, options.formats->FindReader(options.format));
+    ASSIGN_OR_RETURN(format, table.FindReader(options.format));
   }
   ASSIGN_OR_RETURN(std::unique_ptr<Input> input, Decompressed(std::move(source)));
-  // A tool gets the bytes as they are, so this comes before they are decoded as text.
+  ASSIGN_OR_RETURN(absl::string_view head, input->Peek(kHeadBytes));
+  if (format == nullptr) format = DetectBinary(head, table);
+  if (format == nullptr || !std::holds_alternative<BinaryReader>(format->reader)) {
+    ASSIGN_OR_RETURN(input, Decoded(std::move(input)));
+    ASSIGN_OR_RETURN(head, input->Peek(kHeadBytes));
+  }
+  if (head.empty()) return NoSamplesError(0, "the input is empty");
   if (format == nullptr) {
-    ASSIGN_OR_RETURN(format, DetectWholeFile(*input, *options.formats, &Format::tool_reader));
+    ASSIGN_OR_RETURN(format, DetectDocument(head, table));
   }
-  if (format != nullptr && format->tool_reader.command) {
-    ASSIGN_OR_RETURN(const absl::string_view head, input->Peek(kHeadBytes));
-    return ReadWithTool(*input, std::string(head), *format, options);
-  }
-  ASSIGN_OR_RETURN(input, Decoded(std::move(input)));
-  ASSIGN_OR_RETURN(const absl::string_view first_byte, input->Peek(1));
-  if (first_byte.empty()) return NoSamplesError(0, "the input is empty");
-  if (format == nullptr) {
-    ASSIGN_OR_RETURN(format, DetectWholeFile(*input, *options.formats, &Format::file_reader));
-  }
-  if (format != nullptr && format->file_reader.read) return ReadWholeFile(*input, *format, options);
-  return ReadSections(*input, format, options);
-}
-
-absl::Status Accept(const Section& section, Profile& profile) {
-  if (profile.sample_count() == 0) {
-    return NoSamplesError(section.first_line,
-                          absl::StrCat("the ", section.format->name, " profile has no samples"));
-  }
-  RETURN_IF_ERROR(Validate(profile.data()));
-  if (profile.metadata().source_format() == 0) {
-    profile.mutable_data().mutable_metadata()->set_source_format(profile.string_count());
-    profile.mutable_data().add_strings(section.format->name);
-  }
-  return absl::OkStatus();
+  const ReadFunction* read = WholeInputReader(format);
+  if (read == nullptr) return ReadSections(*input, format, options, memory);
+  return WholeInputRun(*format, options, memory).Run(*read, *input);
 }
 
 }  // namespace profconv

@@ -10,20 +10,21 @@
 #include "absl/status/statusor.h"
 #include "converters/engine/block_driver.h"
 #include "converters/io/source.h"
-#include "converters/plugin/format.h"
 #include "converters/plugin/format_table.h"
 
 namespace profconv {
 
 struct ReadOptions {
-  const FormatTable* formats = &FormatTable::BuiltIn();
+  static constexpr int kEverySection = -1;
+
+  const FormatTable* formats = nullptr;
   std::string format;  // Empty to go by the content.
-  int section = 0;     // From 1. With 0, the one with the most lines.
+  int section = 0;     // From 1. With 0, the largest.
   Detail detail = Detail::All();
-  GraphOptions graph;
+  OptionValues format_options;
   BlockOptions blocks;
-  // The file that the source reads, if it is known. It spares a copy where a tool reads the format.
-  std::string path;
+  const Host* host = &Host::Empty();
+  std::string path;  // Of the file that the source reads, if there is one.
 };
 
 // One of the profiles in an input.
@@ -35,20 +36,25 @@ struct Section {
 };
 
 struct ReadResult {
+  // What was read of a section other than the chosen one.
+  struct Other {
+    size_t index = 0;
+    Profile profile;
+    Diagnostics diagnostics;
+  };
+
+  const Format& format() const { return *sections[chosen].format; }
+
   Profile profile;  // Valid, and with samples.
   Diagnostics diagnostics;
   std::vector<Section> sections;
-  size_t chosen = 0;          // The index of the one that was read.
-  uint64_t stored_bytes = 0;  // The size of the input, if it is a file or a pipe.
-
-  const Format& format() const { return *sections[chosen].format; }
+  size_t chosen = 0;  // The index of the section that `profile` is.
+  // With kEverySection, the first section that can be read is chosen, and these are the rest.
+  std::vector<Other> others;
 };
 
 // Errors carry a line where there is one, but no file name: see InFile().
-absl::StatusOr<ReadResult> ReadProfile(std::unique_ptr<Source> source, const ReadOptions& options);
-
-// What every reader's result goes through: validation, the test for samples, and the name of its
-// format.
-absl::Status Accept(const Section& section, Profile& profile);
+absl::StatusOr<ReadResult> ReadProfile(std::unique_ptr<Source> source, const ReadOptions& options,
+                                       MemoryBudget& memory);
 
 }  // namespace profconv

@@ -7,36 +7,41 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/engine/section_list.h"
 #include "converters/text/gap.h"
 #include "converters/text/line_reader.h"
+#include "converters/text/words.h"
 
 namespace profconv {
 namespace {
 
-constexpr size_t kSectionsNamed = 6;
-
-// A section while it is being read.
-struct OpenSection {
-  OpenSection(const Format& format, int64_t first_line, bool forced, const ReadOptions& options)
-      : section{&format, first_line},
-        context{options.detail, forced, options.graph, diagnostics},
-        reader(format.text_reader.open(context)),
+// A section of text while it is being read.
+struct TextSection : OpenSection {
+  TextSection(const Format& format, bool forced, const ReadOptions& options, MemoryBudget& memory)
+      : OpenSection(format, forced, options, memory),
+        reader(std::get<TextReader>(format.reader).open(context)),
         driver(*reader, options.blocks) {}
 
-  Section section;
-  Diagnostics diagnostics;
-  ReadContext context;
   std::unique_ptr<SectionReader> reader;
   BlockDriver driver;
-  int64_t size = 0;  // In lines.
 };
 
 class Scanner {
  public:
-  Scanner(Input& input, const Format* only, const ReadOptions& options)
-      : only_(only), options_(options), lines_(input, repairs_) {}
+  Scanner(Input& input, const Format* only, const ReadOptions& options, MemoryBudget& memory)
+      : only_(only),
+        options_(options),
+        memory_(memory),
+        lines_(input, repairs_, &memory),
+        sections_(options, memory) {
+    for (const Format& format : options.formats->formats()) {
+      const auto* reader = std::get_if<TextReader>(&format.reader);
+      if (reader != nullptr && (only == nullptr || only == &format))
+        candidates_.push_back({&format, reader});
+    }
+  }
 
-  absl::StatusOr<ReadResult> Run() {
+  absl::StatusOr<ReadResult> Run() && {
     while (const Line* line = lines_.Peek()) {
       if (line->text.empty() || !ReadAtLine()) {
         has_binary_ |= absl::StrContains(line->text, '\0');
@@ -47,10 +52,18 @@ class Scanner {
     }
     RETURN_IF_ERROR(lines_.status());
     CloseSection();
-    return Result();
+    if (sections_.empty()) return NothingFound();
+    ASSIGN_OR_RETURN(ReadResult result, std::move(sections_).Finish());
+    result.diagnostics.Append(repairs_);
+    return result;
   }
 
  private:
+  struct Candidate {
+    const Format* format;
+    const TextReader* reader;
+  };
+
   // False if the current line belongs to no profile.
   bool ReadAtLine() {
     const int64_t passed = lines_.passed();
@@ -59,9 +72,10 @@ class Scanner {
       const absl::StatusOr<bool> read = adjacent ? open_->driver.Offer(lines_) : false;
       fatal_ = read.status();
       if (read.ok() && !*read) ReadBlock();
-    } else if (const Format* format = Detect()) {
+    } else if (const Candidate* found = Detect()) {
       CloseSection();
-      open_.emplace(*format, lines_.Peek()->number, only_ != nullptr, options_);
+      open_.emplace(*found->format, only_ != nullptr, options_, memory_);
+      open_->section.first_line = lines_.Peek()->number;
       ReadBlock();
     } else {
       return false;
@@ -74,79 +88,38 @@ class Scanner {
 
   void ReadBlock() {
     const int64_t passed = lines_.passed();
+    lines_.ChargePassedLines(!std::get<TextReader>(open_->section.format->reader).streams);
     open_->section.status.Update(open_->reader->Read(lines_, gap_));
     if (lines_.passed() == passed) lines_.Advance();
+    lines_.ChargePassedLines(false);
   }
 
-  const Format* Detect() {
-    if (only_ != nullptr)
-      return only_->text_reader.detect(lines_, gap_) != Match::kNo ? only_ : nullptr;
-    const Format* best = nullptr;
-    Match best_match = Match::kPossible;
-    for (const Format& format : options_.formats->formats()) {
-      const Match match =
-          format.text_reader.detect ? format.text_reader.detect(lines_, gap_) : Match::kNo;
+  const Candidate* Detect() {
+    const absl::string_view line = TrimLeft(lines_.Text());
+    const Candidate* best = nullptr;
+    Match best_match = only_ != nullptr ? Match::kNo : Match::kPossible;
+    for (const Candidate& candidate : candidates_) {
+      if (candidate.reader->may_start != nullptr && !candidate.reader->may_start(line)) continue;
+      const Match match = candidate.reader->detect(lines_, gap_);
       if (match == Match::kPossible && possible_.format == nullptr)
-        possible_ = {&format, lines_.Peek()->number};
+        possible_ = {candidate.format, lines_.Peek()->number};
       if (match <= best_match) continue;
-      best = &format;
+      best = &candidate;
       best_match = match;
     }
     return best;
   }
 
-  // Only the profile that is chosen so far is kept.
   void CloseSection() {
     repairs_.Report(Code::kOtherText, "passed over a line of other text", gap_.first_number,
                     gap_.first, gap_.other_lines);
     if (!open_.has_value()) return;
-    Section& section = open_->section;
-    absl::StatusOr<Profile> profile =
-        section.status.ok() ? open_->reader->Finish(gap_) : section.status;
-    section.status = profile.ok() ? Accept(section, *profile) : profile.status();
-    if (IsNoSamples(section.status)) {
-      no_samples_.Update(section.status);
-    } else {
-      const bool refresh = open_->reader->IsRefresh();
-      const bool better = open_->size > chosen_size_ || (refresh && chosen_is_refresh_);
-      if (options_.section > 0 ? std::ssize(result_.sections) + 1 == options_.section : better) {
-        result_.chosen = result_.sections.size();
-        result_.profile = profile.ok() ? *std::move(profile) : Profile();
-        result_.diagnostics = std::move(open_->diagnostics);
-        chosen_size_ = std::max(open_->size, chosen_size_);
-        chosen_is_refresh_ = refresh;
-      }
-      result_.sections.push_back(section);
-    }
+    const absl::Status status = open_->section.status;
+    absl::StatusOr<Profile> profile = status.ok() ? open_->reader->Finish(gap_) : status;
+    open_->refresh = open_->reader->IsRefresh();
+    sections_.Add(*open_, std::move(profile));
     open_.reset();
-  }
-
-  absl::StatusOr<ReadResult> Result() {
-    const std::vector<Section>& sections = result_.sections;
-    if (sections.empty()) return no_samples_.ok() ? NothingFound() : no_samples_;
-    if (options_.section > std::ssize(sections))
-      return NoSuchSection(options_.section, sections.size());
-    RETURN_IF_ERROR(sections[result_.chosen].status);
-    if (options_.section == 0 && sections.size() > 1) ReportOtherSections();
-    result_.diagnostics.Append(repairs_);
-    return std::move(result_);
-  }
-
-  void ReportOtherSections() {
-    std::string message = absl::StrCat("read section ", result_.chosen + 1, " of ",
-                                       result_.sections.size(), "; --section picks another:");
-    for (size_t i = 0, named = 0; i < result_.sections.size(); ++i) {
-      if (i == result_.chosen) continue;
-      if (++named > kSectionsNamed) {
-        absl::StrAppend(&message, ", and more");
-        break;
-      }
-      const Section& section = result_.sections[i];
-      absl::StrAppend(&message, named > 1 ? ", " : " ", i + 1, " (", section.format->name,
-                      " at line ", section.first_line, section.status.ok() ? ")" : ", unreadable)");
-    }
-    result_.diagnostics.Report(Code::kOtherSections, message,
-                               result_.sections[result_.chosen].first_line);
+    lines_.ReleasePassedLines();
   }
 
   absl::Status NothingFound() const {
@@ -168,17 +141,16 @@ class Scanner {
 
   const Format* only_;
   const ReadOptions& options_;
+  MemoryBudget& memory_;
+  std::vector<Candidate> candidates_;
   Diagnostics repairs_;  // And all else that concerns the whole text.
   LineReader lines_;
   Gap gap_{.at_start = true};
-  std::optional<OpenSection> open_;
+  std::optional<TextSection> open_;
   absl::Status fatal_;
+  SectionList sections_;
 
-  ReadResult result_;
-  int64_t chosen_size_ = 0;
-  bool chosen_is_refresh_ = false;
   // For the message if nothing is found.
-  absl::Status no_samples_;
   Section possible_;
   bool has_binary_ = false;
 };
@@ -186,12 +158,8 @@ class Scanner {
 }  // namespace
 
 absl::StatusOr<ReadResult> ReadSections(Input& input, const Format* only,
-                                        const ReadOptions& options) {
-  return Scanner(input, only, options).Run();
-}
-
-absl::Status NoSuchSection(int wanted, size_t count) {
-  return InputError(absl::StrCat("there is no section ", wanted, ": the input has ", count));
+                                        const ReadOptions& options, MemoryBudget& memory) {
+  return Scanner(input, only, options, memory).Run();
 }
 
 }  // namespace profconv

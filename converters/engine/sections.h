@@ -10,8 +10,6 @@ namespace profconv {
 
 // With `only`, sections of other formats are taken for prose.
 absl::StatusOr<ReadResult> ReadSections(Input& input, const Format* only,
-                                        const ReadOptions& options);
-
-absl::Status NoSuchSection(int wanted, size_t count);
+                                        const ReadOptions& options, MemoryBudget& memory);
 
 }  // namespace profconv

@@ -11,12 +11,19 @@
 
 namespace profconv {
 
-// A usage error if the encoding is binary and the sink is a terminal.
-absl::Status CheckTerminal(const OutputFormat& encoding, const Sink& sink);
+struct WriteOptions {
+  OutputFormat format;
+  OptionValues format_options;
+  // False if the user has chosen the root frames, so that no writer is to add the command.
+  bool comm_as_root = true;
+};
+
+// A usage error if the format is binary and the sink is a terminal.
+absl::Status CheckTerminal(const OutputFormat& format, const Sink& sink);
 
 // Writes and closes the sink. The profile is first changed in place to suit the writer: events are
-// summed, if it needs no order.
-absl::Status WriteProfile(Profile& profile, const OutputFormat& encoding,
-                          const WriteContext& context, std::unique_ptr<Sink> sink);
+// summed, if the writer needs no order.
+absl::Status WriteProfile(Profile& profile, const WriteOptions& options, std::unique_ptr<Sink> sink,
+                          Diagnostics& diagnostics, const MemoryBudget& memory);
 
 }  // namespace profconv

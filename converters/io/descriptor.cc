@@ -1,10 +1,8 @@
 #include "converters/io/descriptor.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 
@@ -13,27 +11,6 @@
 #include "converters/base/status.h"
 
 namespace profconv {
-namespace {
-
-constexpr size_t kCopyBytes = size_t{1} << 20;
-
-absl::Status CopyInto(const Descriptor& file, Source& source) {
-  std::string buffer(kCopyBytes, '\0');
-  for (off_t offset = 0;;) {
-    ASSIGN_OR_RETURN(const size_t size, source.Read(buffer.data(), buffer.size()));
-    if (size == 0) return absl::OkStatus();
-    for (size_t done = 0; done < size;) {
-      // pwrite() leaves the file's position at its start, where the reader wants it.
-      const ssize_t count = pwrite(file.number(), &buffer[done], size - done, offset);
-      if (count < 0 && errno == EINTR) continue;
-      if (count < 0) return SystemError("copy the input to TMPDIR", errno);
-      done += count;
-      offset += count;
-    }
-  }
-}
-
-}  // namespace
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
@@ -52,22 +29,17 @@ absl::StatusOr<Descriptor> NamelessFile() {
   return file;
 }
 
-absl::StatusOr<Descriptor> AsRegularFile(Source& source, absl::string_view head,
-                                         const std::string& path) {
-  struct stat status {};
-  if (path != "-" && stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
-    Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    if (file.number() >= 0 && FirstBytes(file, head.size()) == head) return file;
+absl::StatusOr<size_t> ReadDescriptorAt(int descriptor, uint64_t offset, char* buffer,
+                                        size_t size) {
+  size_t done = 0;
+  while (done < size) {
+    const ssize_t count =
+        pread(descriptor, buffer + done, size - done, static_cast<off_t>(offset + done));
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) return SystemError("read", errno);
+    if (count > 0) done += count;
   }
-  ASSIGN_OR_RETURN(Descriptor copy, NamelessFile());
-  RETURN_IF_ERROR(CopyInto(copy, source));
-  return copy;
-}
-
-std::string FirstBytes(const Descriptor& file, size_t size) {
-  std::string bytes(size, '\0');
-  bytes.resize(std::max<ssize_t>(pread(file.number(), bytes.data(), size, 0), 0));
-  return bytes;
+  return done;
 }
 
 }  // namespace profconv

@@ -1,13 +1,11 @@
-// Open files, for handing to another process.
+// Open file descriptors.
 
 #pragma once
 
-#include <string>
+#include <cstdint>
 #include <utility>
 
 #include "absl/status/statusor.h"
-#include "absl/strings/string_view.h"
-#include "converters/io/source.h"
 
 namespace profconv {
 
@@ -28,15 +26,10 @@ class Descriptor {
   int number_;
 };
 
-// A file in TMPDIR that has no name, so that nothing is left of it however the program ends.
+// A file in TMPDIR that has no name, so that nothing is left behind however the program ends.
 absl::StatusOr<Descriptor> NamelessFile();
 
-// A regular file with the bytes of `source`, which start with `head`. It is the one at `path` if
-// that starts so too. Otherwise, as for a pipe or a compressed file, it is a nameless copy.
-absl::StatusOr<Descriptor> AsRegularFile(Source& source, absl::string_view head,
-                                         const std::string& path);
-
-// The first bytes of a regular file, at most `size`, and none if it cannot be read.
-std::string FirstBytes(const Descriptor& file, size_t size);
+// Fills `buffer` from `offset` on, and returns the count, which is short only at the file's end.
+absl::StatusOr<size_t> ReadDescriptorAt(int descriptor, uint64_t offset, char* buffer, size_t size);
 
 }  // namespace profconv

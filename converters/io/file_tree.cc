@@ -1,11 +1,10 @@
 #include "converters/io/file_tree.h"
 
-#include <dirent.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
+#include <filesystem>
 #include <memory>
 
 #include "absl/strings/match.h"
@@ -16,27 +15,7 @@
 #include "converters/io/input.h"
 
 namespace profconv {
-namespace {
-
-absl::StatusOr<std::vector<std::string>> VisibleNames(const std::string& folder) {
-  const std::unique_ptr<DIR, int (*)(DIR*)> stream(opendir(folder.c_str()), closedir);
-  if (stream == nullptr) return SystemError("list", errno);
-  std::vector<std::string> names;
-  while (true) {
-    errno = 0;
-    const dirent* entry = readdir(stream.get());  // NOLINT(concurrency-mt-unsafe): its own stream.
-    if (entry == nullptr && errno != 0) return SystemError("list", errno);
-    if (entry == nullptr) return names;
-    if (entry->d_name[0] != '.') names.emplace_back(entry->d_name);
-  }
-}
-
-bool IsSymbolicLink(const std::string& path) {
-  struct stat info {};
-  return lstat(path.c_str(), &info) == 0 && S_ISLNK(info.st_mode);
-}
-
-}  // namespace
+namespace fs = std::filesystem;
 
 FileFacts Examine(const std::string& path) {
   struct stat info {};
@@ -49,27 +28,21 @@ FileFacts Examine(const std::string& path) {
 }
 
 std::vector<TreeEntry> ListTree(const std::string& folder,
-                                const std::vector<FileFacts::Identity>& excluded) {
+                                absl::FunctionRef<bool(const TreeEntry&)> enters) {
   std::vector<TreeEntry> entries;
   std::vector<std::string> pending{""};
   while (!pending.empty()) {
     const std::string below = std::move(pending.back());
     pending.pop_back();
-    const absl::StatusOr<std::vector<std::string>> names = VisibleNames(JoinPaths(folder, below));
-    if (!names.ok()) {
-      entries.push_back({.path = below, .status = names.status()});
-      continue;
-    }
-    for (const std::string& name : *names) {
-      TreeEntry entry{.path = JoinPaths(below, name)};
-      const std::string path = JoinPaths(folder, entry.path);
-      entry.facts = Examine(path);
-      if (entry.facts.exists() &&
-          std::find(excluded.begin(), excluded.end(), entry.facts.identity) != excluded.end()) {
-        continue;
-      }
-      if (entry.facts.is_folder) {
-        if (!IsSymbolicLink(path)) pending.push_back(entry.path);
+    std::error_code error;
+    for (fs::directory_iterator file(JoinPaths(folder, below), error); file != fs::end(file);
+         file.increment(error)) {
+      const std::string name = file->path().filename();
+      if (name[0] == '.') continue;
+      TreeEntry entry{JoinPaths(below, name), Examine(file->path())};
+      if (std::error_code ignored; entry.facts.is_folder && file->is_symlink(ignored)) continue;
+      if (entry.facts.is_folder && enters(entry)) {
+        pending.push_back(entry.path);
         continue;
       }
       // Opening a FIFO that nobody meant to name could wait for ever.
@@ -77,6 +50,7 @@ std::vector<TreeEntry> ListTree(const std::string& folder,
         entry.status = InputError("it is not a regular file");
       entries.push_back(std::move(entry));
     }
+    if (error) entries.push_back({.path = below, .status = SystemError("list", error.value())});
   }
   std::sort(entries.begin(), entries.end(),
             [](const TreeEntry& a, const TreeEntry& b) { return a.path < b.path; });
@@ -85,8 +59,10 @@ std::vector<TreeEntry> ListTree(const std::string& folder,
 
 absl::StatusOr<std::vector<std::string>> ReadPathList(const std::string& path) {
   ASSIGN_OR_RETURN(std::unique_ptr<Source> source, OpenFileSource(path));
-  ASSIGN_OR_RETURN(const std::string text,
-                   Input(std::move(source)).ReadAll(kMaxMessageBytes, "the list of files"));
+  MemoryCharge unlimited;
+  ASSIGN_OR_RETURN(
+      const std::string text,
+      Input(std::move(source)).ReadAll(kMaxMessageBytes, "the list of files", unlimited));
   const bool lines = !absl::StrContains(text, '\0');
   std::vector<std::string> paths;
   for (absl::string_view entry : absl::StrSplit(text, lines ? '\n' : '\0')) {
@@ -97,14 +73,9 @@ absl::StatusOr<std::vector<std::string>> ReadPathList(const std::string& path) {
 }
 
 absl::Status MakeFolders(const std::string& path) {
-  if (Examine(path + "/").is_folder) return absl::OkStatus();
-  for (size_t end = 0; end != path.npos;) {
-    end = path.find('/', end + 1);
-    if (mkdir(path.substr(0, end).c_str(), 0777) != 0 && errno != EEXIST)
-      return SystemError("create the folder", errno);
-  }
-  return Examine(path + "/").is_folder ? absl::OkStatus()
-                                       : SystemError("create the folder", ENOTDIR);
+  std::error_code error;
+  fs::create_directories(path, error);
+  return error ? SystemError("create the folder", error.value()) : absl::OkStatus();
 }
 
 std::string JoinPaths(const std::string& folder, const std::string& path) {

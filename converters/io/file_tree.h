@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 
 namespace profconv {
@@ -32,10 +33,11 @@ struct TreeEntry {
   absl::Status status;  // Why it is no file that can be opened.
 };
 
-// The files at any depth below a folder, sorted, and the folders that cannot be listed. It passes
-// over names that start with a dot, links to folders, and what `excluded` names.
+// The files at any depth below a folder, sorted, and the folders that cannot be listed. Names that
+// start with a dot, and links to folders, are passed over. A folder to which `enters` says no is
+// listed in place of its files.
 std::vector<TreeEntry> ListTree(const std::string& folder,
-                                const std::vector<FileFacts::Identity>& excluded);
+                                absl::FunctionRef<bool(const TreeEntry&)> enters);
 
 // The paths in a file, one on each line, or ended by NUL bytes if it has any.
 absl::StatusOr<std::vector<std::string>> ReadPathList(const std::string& path);

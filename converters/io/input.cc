@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "absl/strings/str_cat.h"
-#include "converters/base/allowance.h"
 #include "converters/base/status.h"
 
 namespace profconv {
@@ -37,12 +36,14 @@ void Input::Unread(absl::string_view bytes) {
   }
 }
 
-absl::StatusOr<std::string> Input::ReadAll(size_t limit, absl::string_view what) {
+absl::StatusOr<std::string> Input::ReadAll(size_t limit, absl::string_view what,
+                                           MemoryCharge& charge) {
   std::string bytes;
   for (size_t step = 4096;; step = std::min(step * 2, size_t{1} << 20)) {
     const size_t have = bytes.size();
     // Growth stops at the limit, so that a refusal does not first need twice as much.
     step = std::min(step, limit + 1 - have);
+    RETURN_IF_ERROR(charge.Add(step));
     bytes.reserve(std::bit_ceil(have + step));
     bytes.resize(have + step);
     ASSIGN_OR_RETURN(const size_t count, Read(&bytes[have], step));
@@ -57,7 +58,6 @@ absl::StatusOr<std::string> Input::ReadAll(size_t limit, absl::string_view what)
 absl::StatusOr<size_t> Input::ReadSource(char* buffer, size_t size) {
   size_t done = 0;
   while (done < size && !ended_) {
-    RETURN_IF_ERROR(Allowance::Check());
     ASSIGN_OR_RETURN(const size_t count, source_->Read(buffer + done, size - done));
     ended_ = count == 0;
     done += count;

@@ -9,7 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "converters/base/allowance.h"
+#include "converters/base/memory_budget.h"
 #include "converters/io/source.h"
 
 namespace profconv {
@@ -24,16 +24,17 @@ class Input final : public Source {
   absl::StatusOr<absl::string_view> Peek(size_t size);
   absl::StatusOr<size_t> Read(char* buffer, size_t size) override;
   Fetch Defer(size_t size) override {
-    return position_ == held_.size() && !ended_ && Allowance::Check().ok() ? source_->Defer(size)
-                                                                           : nullptr;
+    return position_ == held_.size() && !ended_ ? source_->Defer(size) : nullptr;
   }
+  Descriptor TakeFile() override { return source_->TakeFile(); }
 
   // Drops bytes that Peek() has shown.
   void Skip(size_t size) { position_ += size; }
   // Puts bytes back in front.
   void Unread(absl::string_view bytes);
-  // All the rest. More than `limit` bytes is an error, in which `what` names the content.
-  absl::StatusOr<std::string> ReadAll(size_t limit, absl::string_view what);
+  // All the rest, which is added to `charge`. More than `limit` bytes is an error, in which `what`
+  // names the content.
+  absl::StatusOr<std::string> ReadAll(size_t limit, absl::string_view what, MemoryCharge& charge);
 
  private:
   absl::StatusOr<size_t> ReadSource(char* buffer, size_t size);

@@ -87,6 +87,10 @@ absl::Status Process::Wait() {
   return absl::UnavailableError(absl::StrCat(name_, " failed with status ", WEXITSTATUS(status)));
 }
 
-std::string Process::Messages() const { return FirstBytes(messages_, kMessageBytes); }
+std::string Process::Messages() const {
+  std::string text(kMessageBytes, '\0');
+  text.resize(ReadDescriptorAt(messages_.number(), 0, text.data(), text.size()).value_or(0));
+  return text;
+}
 
 }  // namespace profconv

@@ -37,40 +37,50 @@ class ViewSource final : public Source {
 
 class FileSource final : public Source {
  public:
-  FileSource(int descriptor, bool owned) : descriptor_(descriptor), owned_(owned) {}
-  ~FileSource() override {
-    if (owned_) close(descriptor_);
-  }
+  explicit FileSource(Descriptor file)
+      : file_(std::move(file)), first_size_(RegularSize()), first_offset_(Offset()) {}
 
   absl::StatusOr<size_t> Read(char* buffer, size_t size) override {
     while (true) {
-      const ssize_t count = read(descriptor_, buffer, size);
+      const ssize_t count = read(file_.number(), buffer, size);
+      if (count == 0 && RegularSize() < first_size_) return ShrunkError();
       if (count >= 0) return count;
       if (errno != EINTR) return SystemError("read", errno);
     }
   }
 
   Fetch Defer(size_t size) override {
-    struct stat info {};
-    if (fstat(descriptor_, &info) != 0 || !S_ISREG(info.st_mode)) return nullptr;
-    const off_t start = lseek(descriptor_, 0, SEEK_CUR);
+    if (first_size_ < 0) return nullptr;
+    const off_t start = Offset();
     const off_t end = start + static_cast<off_t>(size);
-    if (start < 0 || end > info.st_size || lseek(descriptor_, end, SEEK_SET) < 0) return nullptr;
-    return [=, this](char* buffer) { return ReadRange(start, end, buffer); };
+    if (start < 0 || end > first_size_ || lseek(file_.number(), end, SEEK_SET) < 0) return nullptr;
+    return [=, this](char* buffer) -> absl::Status {
+      ASSIGN_OR_RETURN(const size_t count, ReadDescriptorAt(file_.number(), start, buffer, size));
+      return count == size ? absl::OkStatus() : ShrunkError();
+    };
+  }
+
+  Descriptor TakeFile() override {
+    const bool whole = first_size_ > 0 && first_offset_ == 0;
+    return whole && lseek(file_.number(), 0, SEEK_SET) == 0 ? std::move(file_) : Descriptor();
   }
 
  private:
-  absl::Status ReadRange(off_t start, off_t end, char* buffer) const {
-    for (off_t at = start; at < end;) {
-      const ssize_t count = pread(descriptor_, buffer + (at - start), end - at, at);
-      if (count == 0) return InputError("the file was cut short while it was read");
-      if (count < 0 && errno != EINTR) return SystemError("read", errno);
-      if (count > 0) at += count;
-    }
-    return absl::OkStatus();
+  static absl::Status ShrunkError() {
+    return InputError("the file was cut short while it was read");
   }
-  int descriptor_;
-  bool owned_;
+
+  // -1 for anything but a regular file.
+  off_t RegularSize() const {
+    struct stat info {};
+    return fstat(file_.number(), &info) == 0 && S_ISREG(info.st_mode) ? info.st_size : -1;
+  }
+
+  off_t Offset() const { return lseek(file_.number(), 0, SEEK_CUR); }
+
+  Descriptor file_;
+  const off_t first_size_;
+  const off_t first_offset_;  // Standard input need not be at its start.
 };
 
 }  // namespace
@@ -80,16 +90,14 @@ std::unique_ptr<Source> MemorySource(absl::string_view bytes) {
 }
 
 absl::StatusOr<std::unique_ptr<Source>> OpenFileSource(const std::string& path) {
-  if (path == "-") {
+  Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                              : open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.number() < 0) return SystemError("open", errno);
 #ifdef F_SETPIPE_SZ
-    // A larger pipe lets the producer run on while a block is parsed. It fails on all else.
-    fcntl(STDIN_FILENO, F_SETPIPE_SZ, 1 << 20);
+  // A larger pipe lets the producer run on while a block is parsed. On other files this fails.
+  if (path == "-") fcntl(file.number(), F_SETPIPE_SZ, 1 << 20);
 #endif
-    return std::make_unique<FileSource>(STDIN_FILENO, /*owned=*/false);
-  }
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return SystemError("open", errno);
-  return std::make_unique<FileSource>(descriptor, /*owned=*/true);
+  return std::make_unique<FileSource>(std::move(file));
 }
 
 }  // namespace profconv

@@ -9,6 +9,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "converters/io/descriptor.h"
 
 namespace profconv {
 
@@ -22,6 +23,10 @@ class Source {
   // call that, while others read on. Null if the source cannot do this, or has fewer bytes left.
   using Fetch = std::function<absl::Status(char* buffer)>;
   virtual Fetch Defer(size_t /*size*/) { return nullptr; }
+
+  // If the source's bytes are those of a whole regular file, a descriptor at that file's start.
+  // The source is then used up. Otherwise the descriptor is -1.
+  virtual Descriptor TakeFile() { return Descriptor(); }
 };
 
 // `bytes` must outlive the source.

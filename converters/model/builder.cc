@@ -6,7 +6,6 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "converters/base/allowance.h"
 #include "converters/base/escape.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
@@ -64,17 +63,19 @@ struct ProfileBuilder::Indexes {
   std::vector<Label> label_key;  // Kept to spare an allocation for each look-up.
 };
 
-ProfileBuilder::ProfileBuilder(Detail detail)
+ProfileBuilder::ProfileBuilder(Detail detail, MemoryBudget* budget)
     : detail_(detail),
       stack_table_(profile_.mutable_data().mutable_stacks()),
       sample_table_(profile_.mutable_data().mutable_samples()),
-      indexes_(std::make_unique<Indexes>()) {}
+      indexes_(std::make_unique<Indexes>()),
+      charge_(budget) {}
 
 ProfileBuilder::ProfileBuilder(ProfileBuilder&&) noexcept = default;
 ProfileBuilder& ProfileBuilder::operator=(ProfileBuilder&&) noexcept = default;
 ProfileBuilder::~ProfileBuilder() = default;
 
 StringId ProfileBuilder::InternString(absl::string_view text) {
+  constexpr size_t kLongString = 4096;  // Shorter ones are charged with the next samples.
   if (text.empty()) return 0;
   return indexes_->strings
       .lazy_emplace(text,
@@ -82,6 +83,8 @@ StringId ProfileBuilder::InternString(absl::string_view text) {
                       const StringId id = profile_.string_count();
                       profile_.mutable_data().add_strings(text.data(), text.size());
                       construct(profile_.string(id), id);
+                      string_bytes_ += text.size();
+                      if (text.size() >= kLongString) ChargeTables();
                     })
       ->second;
 }
@@ -167,6 +170,8 @@ int ProfileBuilder::AddSampleType(absl::string_view name, absl::string_view unit
     Fail(absl::StrCat("too many sample types (", index + 1, ")"));
     return index - 1;
   }
+  ChargeTables(rows);
+  if (!status_.ok() && index > 0) return index - 1;
   ir::SampleType& type = *profile_.mutable_data().add_sample_types();
   type.set_name(InternString(name));
   type.set_unit(InternString(unit));
@@ -201,7 +206,7 @@ SampleId ProfileBuilder::NewSample(StackId stack, LabelSetId labels) {
     Fail("the profile has more values or stacks than a table can hold");
     return 0;
   }
-  if (sample_table_->stack_size() % kRowsBetweenChecks == 0) status_.Update(Allowance::Check());
+  if (sample_table_->stack_size() % kRowsBetweenChecks == 0) ChargeTables();
   sample_table_->add_stack(stack);
   sample_table_->add_labels(labels);
   for (size_t type = 0; type < magnitudes_.size(); ++type) sample_table_->add_values(0);
@@ -254,7 +259,14 @@ absl::StatusOr<Profile> ProfileBuilder::Finish() && {
   indexes_.reset();
   stacks_ = {};
   samples_ = {};
+  charge_ = MemoryCharge();
   return std::move(profile_);
+}
+
+void ProfileBuilder::ChargeTables(size_t more_values) {
+  // Indexes and the room that columns keep for growth take about twice as much as the rows.
+  status_.Update(
+      charge_.Set(string_bytes_ + 3 * (profile_.RowBytes() + more_values * sizeof(int64_t))));
 }
 
 void ProfileBuilder::Fail(absl::string_view cause) {

@@ -17,6 +17,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
+#include "converters/base/memory_budget.h"
 #include "converters/model/detail.h"
 #include "converters/model/pair_index.h"
 #include "converters/model/profile.h"
@@ -42,7 +43,8 @@ struct TextLabel {
 class ProfileBuilder {
  public:
   // InternFrame(), InternTextLabels() and Event() leave out what `detail` does not ask for.
-  explicit ProfileBuilder(Detail detail = Detail::All());
+  // The tables are charged to `budget`, if there is one, until Finish().
+  explicit ProfileBuilder(Detail detail = Detail::All(), MemoryBudget* budget = nullptr);
   ProfileBuilder(ProfileBuilder&&) noexcept;
   ProfileBuilder& operator=(ProfileBuilder&&) noexcept;
   ~ProfileBuilder();
@@ -97,6 +99,7 @@ class ProfileBuilder {
   struct Indexes;
 
   void Fail(absl::string_view cause);
+  void ChargeTables(size_t more_values = 0);
 
   Detail detail_;
   Profile profile_;
@@ -106,6 +109,8 @@ class ProfileBuilder {
   StackIndex stacks_;
   PairIndex samples_;
   std::vector<uint64_t> magnitudes_;  // For each type, the sum of all that was added.
+  MemoryCharge charge_;
+  size_t string_bytes_ = 0;
   absl::Status status_;
 };
 

@@ -102,7 +102,8 @@ void Copier::CopySample(SampleId id, StackId stack, LabelSetId labels) {
   for (int type = 0; type < from_.type_count(); ++type) to_.Add(copy, type, from_.value(id, type));
 }
 
-Rebuild::Rebuild(const Profile& from) : old(from), copy(from, builder) {
+Rebuild::Rebuild(const Profile& from, MemoryBudget* budget)
+    : old(from), builder(Detail::All(), budget), copy(from, builder) {
   copy.CopySampleTypes();
   copy.CopyMetadata();
   for (MappingId id = 1; id < from.mapping_count(); ++id) copy.CopyMapping(id);

@@ -67,10 +67,11 @@ class Copier {
   StackMap stacks_;
 };
 
-// The frame of a transform that builds a profile anew. It starts with the sample types, the
-// metadata and the binaries of the old one.
+// What every transform that builds a new profile needs. The new profile starts with the sample
+// types, the metadata and the binaries of the old one. A transform whose result can be larger than
+// its input passes a budget.
 struct Rebuild {
-  explicit Rebuild(const Profile& from);
+  explicit Rebuild(const Profile& from, MemoryBudget* budget = nullptr);
   Rebuild(const Rebuild&) = delete;
   Rebuild& operator=(const Rebuild&) = delete;
 

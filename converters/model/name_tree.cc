@@ -44,4 +44,14 @@ NameTree::NameTree(const Profile& profile, absl::FunctionRef<std::string(Locatio
   size_ = table->parent_size();
 }
 
+absl::Status CheckRoomForNames(const Profile& profile, const MemoryBudget& budget) {
+  uint64_t bytes = 0;
+  for (LocationId id = 1; id < profile.location_count(); ++id) {
+    const Function function = profile.function(profile.location(id).function);
+    bytes += profile.string(function.name != 0 ? function.name : function.system_name).size() +
+             profile.string(function.file).size() + profile.BinaryOf(id).size();
+  }
+  return budget.Check(bytes);
+}
+
 }  // namespace profconv

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "converters/base/memory_budget.h"
 #include "converters/model/profile.h"
 
 namespace profconv {
@@ -38,5 +39,9 @@ class NameTree {
   const uint32_t* locations_;
   uint32_t size_;
 };
+
+// An error if the names of all locations, each spelled out as a NameTree does, would exceed the
+// budget. In the tables, one long name can serve any number of locations.
+absl::Status CheckRoomForNames(const Profile& profile, const MemoryBudget& budget);
 
 }  // namespace profconv

@@ -28,6 +28,15 @@ Location Profile::location(LocationId id) const {
           table.line(row),     table.column(row),  table.marks(row)};
 }
 
+size_t Profile::RowBytes() const {
+  const ir::Samples& samples = data_.samples();
+  return string_count() * sizeof(std::string) + mapping_count() * sizeof(ir::Mapping) +
+         function_count() * sizeof(Function) + location_count() * sizeof(Location) +
+         data_.label_sets().key_size() * sizeof(Label) +
+         (size_t{stack_count()} + sample_count()) * 2 * sizeof(uint32_t) +
+         (static_cast<size_t>(samples.values_size()) + samples.time_size()) * sizeof(int64_t);
+}
+
 std::string Profile::FrameName(LocationId id) const {
   const Location frame = location(id);
   const Function callee = function(frame.function);
@@ -87,6 +96,13 @@ int64_t Profile::Total(int type) const {
   int64_t total = 0;
   for (SampleId id = 0; id < sample_count(); ++id) total += value(id, type);
   return total;
+}
+
+bool Profile::HasNegativeValues(int type) const {
+  for (SampleId id = 0; id < sample_count(); ++id) {
+    if (value(id, type) < 0) return true;
+  }
+  return false;
 }
 
 std::string FormatValue(int64_t value, uint32_t decimals) {

@@ -93,6 +93,9 @@ class Profile {
   uint32_t stack_count() const { return data_.stacks().parent_size(); }
   uint32_t label_set_count() const { return data_.label_sets().end_size(); }
 
+  // About how much memory the rows of all tables take, without the text of the strings.
+  size_t RowBytes() const;
+
   // What to call a frame: its function's name, or else its address.
   std::string FrameName(LocationId id) const;
   // The path of a frame's binary, or empty.
@@ -125,6 +128,7 @@ class Profile {
     return data_.samples().values(static_cast<int>(id) * type_count() + type);
   }
   int64_t Total(int type) const;
+  bool HasNegativeValues(int type) const;
   bool ordered() const { return data_.samples().ordered(); }
   bool has_times() const { return data_.samples().time_size() > 0; }
   int64_t time_of(SampleId id) const { return data_.samples().time(static_cast<int>(id)); }

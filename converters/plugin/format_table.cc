@@ -1,5 +1,6 @@
 #include "converters/plugin/format_table.h"
 
+#include <algorithm>
 #include <string>
 
 #include "absl/strings/match.h"
@@ -9,10 +10,6 @@
 #include "converters/base/status.h"
 
 namespace profconv {
-
-#define PROFCONV_FORMAT(make) Format make();
-#include "converters/formats/formats.def"
-#undef PROFCONV_FORMAT
 
 namespace {
 
@@ -34,22 +31,11 @@ absl::Status NoSuchFormat(const FormatTable& table, absl::string_view name, absl
 
 }  // namespace
 
-const FormatTable& FormatTable::BuiltIn() {
-  static const FormatTable* const table = [] {
-    auto* made = new FormatTable;
-#define PROFCONV_FORMAT(make) made->formats_.push_back(make());
-#include "converters/formats/formats.def"
-#undef PROFCONV_FORMAT
-    return made;
-  }();
-  return *table;
-}
-
 absl::Status FormatTable::Add(Format format) {
   if (format.name.empty() || Find(format.name) != nullptr) {
     return UsageError(absl::StrCat("the format name ", Quoted(format.name), " is empty or taken"));
   }
-  for (const std::string& extension : format.extensions) {
+  for (const std::string& extension : format.output_extensions) {
     if (FindByExtension(extension) != nullptr)
       return UsageError(absl::StrCat("the extension ", Quoted(extension), " is taken"));
   }
@@ -75,9 +61,9 @@ absl::StatusOr<OutputFormat> FormatTable::ChooseOutput(
   const std::optional<Compression> by_path = TakeCompressionSuffix(stem);
   const std::optional<Compression> by_name = TakeCompressionSuffix(name);
   const Format* by_extension = FindByExtension(stem);
-  OutputFormat encoding{by_extension};
+  OutputFormat output{by_extension};
   if (!name.empty() || path == "-") {
-    ASSIGN_OR_RETURN(encoding.format, FindWriter(name.empty() ? "folded" : name));
+    ASSIGN_OR_RETURN(output.format, FindWriter(name.empty() ? "folded" : name));
   } else if (by_extension == nullptr) {
     return UsageError(absl::StrCat("the name ", Quoted(path),
                                    " does not say which format to write; ",
@@ -86,14 +72,38 @@ absl::StatusOr<OutputFormat> FormatTable::ChooseOutput(
   // A format whose usual extension is compressed is so by default, unless the path has that very
   // extension without the suffix: out.pb is plain, and out.pprof is not.
   std::optional<Compression> usual;
-  if (!encoding.format->extensions.empty()) {
-    absl::string_view extension = encoding.format->extensions.front();
+  if (!output.format->output_extensions.empty()) {
+    absl::string_view extension = output.format->output_extensions.front();
     usual = TakeCompressionSuffix(extension);
     if (absl::EndsWith(path, extension)) usual.reset();
   }
-  encoding.compression =
+  output.compression =
       compression.value_or(by_name.value_or(by_path.value_or(usual.value_or(Compression::kNone))));
-  return encoding;
+  return output;
+}
+
+std::vector<const FormatOption*> FormatTable::Options() const {
+  std::vector<const FormatOption*> options;
+  for (const Format& format : formats_) {
+    for (const FormatOption& option : format.options) {
+      const auto same = [&](const FormatOption* known) { return known->name == option.name; };
+      if (std::none_of(options.begin(), options.end(), same)) options.push_back(&option);
+    }
+  }
+  return options;
+}
+
+absl::Status FormatTable::CheckOptions(const OptionValues& values) const {
+  for (const auto& given : values.given) {
+    const std::vector<const FormatOption*> options = Options();
+    const auto option =
+        std::find_if(options.begin(), options.end(),
+                     [&](const FormatOption* known) { return known->name == given.first; });
+    if (option == options.end())
+      return UsageError(absl::StrCat("no format has the option ", Quoted(given.first)));
+    RETURN_IF_ERROR((*option)->Check(given.second));
+  }
+  return absl::OkStatus();
 }
 
 const Format* FormatTable::Find(absl::string_view name) const {
@@ -106,7 +116,7 @@ const Format* FormatTable::Find(absl::string_view name) const {
 
 const Format* FormatTable::FindByExtension(absl::string_view path) const {
   for (const Format& format : formats_) {
-    for (absl::string_view extension : format.extensions) {
+    for (absl::string_view extension : format.output_extensions) {
       TakeCompressionSuffix(extension);
       if (format.can_write() && absl::EndsWithIgnoreCase(path, extension)) return &format;
     }

@@ -14,14 +14,16 @@ namespace profconv {
 
 // A format, and how to compress it.
 struct OutputFormat {
+  const Writer& writer() const { return *format->writer; }
+
   const Format* format = nullptr;
   Compression compression = Compression::kNone;
 };
 
 class FormatTable {
  public:
-  // The formats of formats.def.
-  static const FormatTable& BuiltIn();
+  FormatTable() = default;
+  explicit FormatTable(std::deque<Format> formats) : formats_(std::move(formats)) {}
 
   // A usage error if its name or one of its extensions is taken.
   absl::Status Add(Format format);
@@ -34,6 +36,11 @@ class FormatTable {
   // what the path says. Standard output with no name gets folded stacks.
   absl::StatusOr<OutputFormat> ChooseOutput(absl::string_view path, absl::string_view name,
                                             std::optional<Compression> compression) const;
+
+  // The options of all formats, each once.
+  std::vector<const FormatOption*> Options() const;
+  // A usage error if a value is for no option, or is one that its option does not take.
+  absl::Status CheckOptions(const OptionValues& values) const;
 
  private:
   const Format* Find(absl::string_view name) const;

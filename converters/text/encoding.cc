@@ -1,5 +1,7 @@
 #include "converters/text/encoding.h"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <string>
 #include <utility>
@@ -16,7 +18,12 @@ constexpr size_t kEvidenceBytes = 4096;
 class Utf16Source final : public Source {
  public:
   Utf16Source(std::unique_ptr<Input> input, bool big_endian)
-      : input_(std::move(input)), high_byte_(big_endian ? 0 : 1) {}
+      : input_(std::move(input)),
+        big_endian_(big_endian),
+        converter_(iconv_open("UTF-8", big_endian ? "UTF-16BE" : "UTF-16LE")) {}
+  ~Utf16Source() override {
+    if (is_open()) iconv_close(converter_);
+  }
 
   absl::StatusOr<size_t> Read(char* buffer, size_t size) override {
     if (position_ == text_.size()) RETURN_IF_ERROR(DecodeMore());
@@ -28,30 +35,34 @@ class Utf16Source final : public Source {
  private:
   static constexpr size_t kStep = size_t{64} << 10;
 
+  bool is_open() const { return reinterpret_cast<intptr_t>(converter_) != -1; }
+
   absl::Status DecodeMore() {
-    text_.clear();
-    position_ = 0;
-    ASSIGN_OR_RETURN(const absl::string_view bytes, input_->Peek(kStep + 2));
+    if (!is_open()) return absl::UnavailableError("this system's iconv cannot read UTF-16");
+    ASSIGN_OR_RETURN(const absl::string_view bytes, input_->Peek(kStep));
     if (bytes.size() % 2 != 0) return InputError("the UTF-16 text is cut short");
-    const auto unit = [&](size_t at) -> char32_t {
-      return static_cast<uint8_t>(bytes[at + high_byte_]) << 8 |
-             static_cast<uint8_t>(bytes[at + 1 - high_byte_]);
-    };
-    size_t at = 0;
-    for (; at < std::min(bytes.size(), kStep); at += 2) {
-      char32_t code = unit(at);
-      if ((code & 0xfc00) == 0xd800 && at + 2 < bytes.size() && (unit(at + 2) & 0xfc00) == 0xdc00) {
-        at += 2;
-        code = 0x10000 + ((code & 0x3ff) << 10 | (unit(at) & 0x3ff));
-      }
-      AppendUtf8(code, text_);
+    text_.resize(2 * bytes.size());
+    position_ = 0;
+    char* in = const_cast<char*>(bytes.data());
+    char* out = text_.data();
+    size_t in_left = bytes.size();
+    size_t out_left = text_.size();
+    iconv(converter_, &in, &in_left, &out, &out_left);
+    text_.resize(text_.size() - out_left);
+    if (in_left > 0 && text_.empty()) {
+      // Half a surrogate pair, which Windows allows in names. It is kept, as invalid UTF-8 is.
+      AppendUtf8(static_cast<uint8_t>(in[big_endian_ ? 0 : 1]) << 8 |
+                     static_cast<uint8_t>(in[big_endian_ ? 1 : 0]),
+                 text_);
+      in_left -= 2;
     }
-    input_->Skip(at);
+    input_->Skip(bytes.size() - in_left);
     return absl::OkStatus();
   }
 
   std::unique_ptr<Input> input_;
-  size_t high_byte_;
+  const bool big_endian_;
+  iconv_t converter_;
   std::string text_;
   size_t position_ = 0;
 };

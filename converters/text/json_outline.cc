@@ -18,7 +18,7 @@ class OutlineScanner {
 
   Outline Run() && {
     outline_.shape = Scan();
-    outline_.end = at_;
+    outline_.text = text_.substr(0, at_);
     return std::move(outline_);
   }
 

@@ -23,7 +23,7 @@ struct Outline {
   bool Has(absl::string_view key) const;
 
   Shape shape = Shape::kMalformed;
-  size_t end = 0;                       // The offset at which the scan stopped.
+  absl::string_view text;               // As far as the scan got.
   std::vector<absl::string_view> keys;  // Of the outermost object, with their escapes.
 };
 

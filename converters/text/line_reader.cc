@@ -39,7 +39,11 @@ bool LineReader::ReadLine() {
 
 bool LineReader::ReadChunk() {
   const int64_t oldest = lines_.empty() ? next_number_ : lines_.front().line.number;
-  while (chunks_.size() > 1 && chunks_[1].first_number <= oldest) chunks_.pop_front();
+  while (chunks_.size() > 1 && chunks_[1].first_number <= oldest) {
+    chunk_bytes_ -= chunks_.front().bytes.size();
+    chunks_.pop_front();
+  }
+  status_.Update(charge_.Set(passed_bytes_ + chunk_bytes_ + lines_.size() * sizeof(Entry)));
 
   for (size_t size = kChunkBytes; status_.ok(); size = std::min(size * 4, kMaxLineBytes + 1)) {
     const absl::StatusOr<absl::string_view> bytes = input_.Peek(size);
@@ -49,6 +53,7 @@ bool LineReader::ReadChunk() {
     if (whole > 0) {
       unsplit_ =
           chunks_.emplace_back(Chunk{std::string(bytes->substr(0, whole)), next_number_}).bytes;
+      chunk_bytes_ += whole;
       input_.Skip(whole);
       return true;
     }
@@ -73,6 +78,7 @@ int64_t LineReader::HandOver() {
   input_.Unread(bytes.substr(lines_.front().raw - bytes.data()));
   lines_.clear();
   chunks_.clear();
+  chunk_bytes_ = 0;
   unsplit_ = {};
   return next_number_;
 }

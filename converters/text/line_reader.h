@@ -11,6 +11,7 @@
 #include "absl/strings/string_view.h"
 #include "converters/base/diagnostics.h"
 #include "converters/io/input.h"
+#include "converters/text/repair/kinds.h"
 #include "converters/text/repair/paste_repair.h"
 
 namespace profconv {
@@ -23,7 +24,8 @@ struct Line {
 
 class LineReader {
  public:
-  LineReader(Input& input, Diagnostics& diagnostics) : input_(input), repair_(diagnostics) {}
+  LineReader(Input& input, Diagnostics& diagnostics, MemoryBudget* budget = nullptr)
+      : input_(input), repair_(diagnostics), charge_(budget) {}
 
   // The line `ahead` after the current one, or null past the end. It and its text last until
   // Advance() passes it.
@@ -43,6 +45,7 @@ class LineReader {
   void Advance(size_t count = 1) {
     for (; count > 0 && Peek() != nullptr; --count, ++passed_) {
       last_number_ = lines_.front().line.number;
+      if (charges_passed_) passed_bytes_ += kRowBytes + lines_.front().line.text.size();
       lines_.pop_front();
     }
   }
@@ -53,6 +56,11 @@ class LineReader {
   // A failure to read looks like the end of the text, and is told here.
   const absl::Status& status() const { return status_; }
 
+  // While this is on, each line that is passed is charged to the budget as a row that a reader
+  // keeps. The charge lasts until it is released.
+  void ChargePassedLines(bool on) { charges_passed_ = on; }
+  void ReleasePassedLines() { passed_bytes_ = 0; }
+
   // Gives the raw bytes from the current line on back to the input, for code that reads blocks.
   // Returns that line's number, or 0 if repair is under way and the bytes are not what is shown.
   int64_t HandOver();
@@ -62,6 +70,8 @@ class LineReader {
   Input& input() { return input_; }
 
  private:
+  static constexpr size_t kRowBytes = 256;  // About what a parsed row takes beside its text.
+
   struct Entry {
     Line line;
     const char* raw = nullptr;  // Where the line starts in its chunk; null if it was repaired.
@@ -86,6 +96,10 @@ class LineReader {
   int64_t passed_ = 0;
   int64_t last_number_ = 0;
   bool unterminated_ = false;
+  MemoryCharge charge_;
+  bool charges_passed_ = false;
+  size_t passed_bytes_ = 0;
+  size_t chunk_bytes_ = 0;
   absl::Status status_;
 };
 

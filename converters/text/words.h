@@ -6,6 +6,7 @@
 #include <cstddef>
 
 #include "absl/strings/string_view.h"
+#include "converters/base/path.h"
 
 namespace profconv {
 
@@ -84,11 +85,6 @@ inline size_t IndentOf(absl::string_view line) {
   size_t column = 0;
   for (size_t i = 0; i < line.size() && IsBlank(line[i]); ++i) column = NextColumn(column, line[i]);
   return column;
-}
-
-// What follows the last slash.
-inline absl::string_view BaseName(absl::string_view path) {
-  return path.substr(path.rfind('/') + 1);
 }
 
 // Removes a beginning of the given shape, in which 9 stands for a digit and * for any run of them.

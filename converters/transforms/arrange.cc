@@ -24,8 +24,8 @@ StackId RootOf(absl::Span<const std::string> keys, LabelSetId labels, Rebuild& r
 
 }  // namespace
 
-absl::Status Reverse(Profile& profile) {
-  Rebuild result(profile);
+absl::Status Reverse(Profile& profile, MemoryBudget& memory) {
+  Rebuild result(profile, &memory);
   std::vector<StackId> reversed(profile.stack_count());
   for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
     StackId& stack = reversed[profile.stack_of(sample)];
@@ -39,9 +39,9 @@ absl::Status Reverse(Profile& profile) {
   return result.Into(profile);
 }
 
-absl::Status GroupBy(absl::Span<const std::string> keys, Profile& profile) {
+absl::Status GroupBy(absl::Span<const std::string> keys, Profile& profile, MemoryBudget& memory) {
   if (keys.empty()) return absl::OkStatus();
-  Rebuild result(profile);
+  Rebuild result(profile, &memory);
   std::vector<StackId> roots(profile.label_set_count(), UINT32_MAX);
   std::vector<LocationId> frames;
   PairIndex seen;  // From a stack and a root to an entry of `grouped`.
@@ -57,6 +57,7 @@ absl::Status GroupBy(absl::Span<const std::string> keys, Profile& profile) {
         stack = result.builder.Push(stack, result.copy.CopyLocation(*frame));
     }
     result.Add(sample, grouped[entry]);
+    RETURN_IF_ERROR(result.builder.status());
   }
   RETURN_IF_ERROR(result.Into(profile));
   return Validate(profile.data());  // Stacks have grown.

@@ -11,16 +11,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "converters/base/path.h"
 #include "converters/base/status.h"
 #include "converters/model/copier.h"
 #include "converters/model/validator.h"
 
 namespace profconv {
 namespace {
-
-absl::string_view AfterLastSlash(absl::string_view path) {
-  return path.substr(path.rfind('/') + 1);
-}
 
 std::string CollapsedRoot(const CollapseOptions& options, const Profile& profile,
                           LabelSetId labels) {
@@ -101,7 +98,7 @@ class FrameNamer {
     // Of a symbol with an empty name the script makes a blank. A text with no symbols at all keeps
     // its addresses.
     if (symbol_[0] != '[') return has_symbols_ && !binary_.empty() ? " " : symbol_;
-    const absl::string_view file = AfterLastSlash(absl::StripSuffix(binary_, " (deleted)"));
+    const absl::string_view file = BaseName(absl::StripSuffix(binary_, " (deleted)"));
     return absl::StrCat("[", binary_.empty() ? "unknown" : file,
                         options_.addrs ? absl::StrCat(" <", absl::Hex(location_.address), ">") : "",
                         "]");
@@ -118,7 +115,7 @@ class FrameNamer {
   std::string Source() const {
     if (!file_.empty()) return absl::StrCat(":", file_, ":", location_.line);
     if (binary_.empty() || binary_[0] == '[') return "";
-    return absl::StrCat(":", AfterLastSlash(binary_));
+    return absl::StrCat(":", BaseName(binary_));
   }
 
   const CollapseOptions& options_;

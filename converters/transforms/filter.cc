@@ -80,7 +80,8 @@ struct TimeSpan {
 
 // The part of the recording that the filter asks for.
 absl::StatusOr<TimeSpan> ResolveTimes(const SampleFilter& filter, const Profile& profile) {
-  if (!profile.has_times()) return InputError("--time needs time stamps, and the input has none");
+  if (!profile.has_times())
+    return InputError("a range of time needs time stamps, and the input has none");
   const auto& times = profile.data().samples().time();
   const auto [first, last] = std::minmax_element(times.begin(), times.end());
   const __int128 origin = *first;
@@ -95,12 +96,23 @@ absl::StatusOr<TimeSpan> ResolveTimes(const SampleFilter& filter, const Profile&
 
 }  // namespace
 
-absl::StatusOr<Pattern> CompilePattern(absl::string_view flag, const std::string& text) {
-  if (text.empty()) return nullptr;
-  auto pattern = std::make_shared<const RE2>(text, RE2::Quiet);
-  if (pattern->ok()) return pattern;
-  return UsageError(
-      absl::StrCat(flag, " needs a regular expression: ", Printable(pattern->error())));
+absl::StatusOr<Pattern> CompilePattern(absl::string_view name,
+                                       const std::vector<std::string>& texts) {
+  Pattern pattern;
+  for (const std::string& text : texts) {
+    if (text.empty()) continue;
+    // Each is checked alone, since two faulty ones could make a valid whole.
+    Pattern next = std::make_shared<const RE2>(text, RE2::Quiet);
+    if (next->ok() && pattern != nullptr) {
+      next = std::make_shared<const RE2>(
+          absl::StrCat("(?:", pattern->pattern(), ")|(?:", text, ")"), RE2::Quiet);
+    }
+    if (!next->ok())
+      return UsageError(
+          absl::StrCat(name, " needs a regular expression: ", Printable(next->error())));
+    pattern = std::move(next);
+  }
+  return pattern;
 }
 
 absl::Status FilterFrames(const FrameFilter& filter, Profile& profile) {

@@ -20,8 +20,10 @@ namespace profconv {
 // A regular expression, or null for none.
 using Pattern = std::shared_ptr<const re2::RE2>;
 
-// Null if `text` is empty. `flag` is what the usage error blames.
-absl::StatusOr<Pattern> CompilePattern(absl::string_view flag, const std::string& text);
+// One pattern that matches where any of `texts` does, or null if all are empty. `name` is what the
+// usage error calls the setting.
+absl::StatusOr<Pattern> CompilePattern(absl::string_view name,
+                                       const std::vector<std::string>& texts);
 
 // As in pprof, a frame matches if part of its function's name, source file or binary does.
 struct FrameFilter {

@@ -10,7 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "converters/base/status.h"
-#include "converters/engine/write.h"
+#include "converters/commands/convert.h"
 
 namespace profconv::test {
 namespace {
@@ -35,7 +35,13 @@ Weights Sum(const Profile& profile, absl::string_view type, const KeyOf& key_of)
 }  // namespace
 
 absl::StatusOr<ReadResult> TryRead(absl::string_view bytes, const ReadOptions& options) {
-  return ReadProfile(MemorySource(bytes), options);
+  return TryRead(MemorySource(bytes), options);
+}
+
+absl::StatusOr<ReadResult> TryRead(std::unique_ptr<Source> source, ReadOptions options) {
+  if (options.formats == nullptr) options.formats = &BuiltInFormats();
+  MemoryBudget memory;
+  return ReadProfile(std::move(source), options, memory);
 }
 
 ReadResult Read(absl::string_view bytes, const ReadOptions& options) {
@@ -47,21 +53,19 @@ std::string ErrorOf(absl::string_view bytes, const ReadOptions& options) {
   return status.ok() ? "no error" : std::string(InFile("in", status).message());
 }
 
-absl::StatusOr<std::string> TryWrite(Profile profile, absl::string_view format,
+absl::StatusOr<std::string> TryWrite(const Profile& profile, absl::string_view format,
                                      Diagnostics* diagnostics) {
-  ASSIGN_OR_RETURN(OutputFormat encoding,
-                   FormatTable::BuiltIn().ChooseOutput("-", format, std::nullopt));
-  if (!absl::StrContains(format, '.')) encoding.compression = Compression::kNone;
-  Diagnostics unused;
+  ConvertOptions options{.to = std::string(format)};
+  if (!absl::StrContains(format, '.')) options.compression = Compression::kNone;
   std::string bytes;
-  RETURN_IF_ERROR(WriteProfile(profile, encoding,
-                               {.diagnostics = diagnostics != nullptr ? *diagnostics : unused},
-                               StringSink(bytes)));
+  ASSIGN_OR_RETURN(const Conversion conversion, Convert({{.path = "in", .profile = &profile}},
+                                                        {"out", StringSink(bytes)}, options));
+  if (diagnostics != nullptr) diagnostics->Append(conversion.diagnostics);
   return bytes;
 }
 
-std::string Write(Profile profile, absl::string_view format, Diagnostics* diagnostics) {
-  return ValueOrThrow(TryWrite(std::move(profile), format, diagnostics));
+std::string Write(const Profile& profile, absl::string_view format, Diagnostics* diagnostics) {
+  return ValueOrThrow(TryWrite(profile, format, diagnostics));
 }
 
 Weights Stacks(const Profile& profile, absl::string_view type) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "converters/commands/built_in_formats.h"
 #include "converters/engine/read.h"
 
 namespace profconv::test {
@@ -18,15 +19,17 @@ namespace profconv::test {
 using Weights = std::map<std::string, int64_t>;
 
 absl::StatusOr<ReadResult> TryRead(absl::string_view bytes, const ReadOptions& options = {});
+absl::StatusOr<ReadResult> TryRead(std::unique_ptr<Source> source, ReadOptions options = {});
 // Throws, and so fails the test, if reading fails.
 ReadResult Read(absl::string_view bytes, const ReadOptions& options = {});
 // The message as the program prints it for a file named "in", or "no error".
 std::string ErrorOf(absl::string_view bytes, const ReadOptions& options = {});
 
 // Uncompressed, unless the name ends in .gz or .zst.
-absl::StatusOr<std::string> TryWrite(Profile profile, absl::string_view format,
+absl::StatusOr<std::string> TryWrite(const Profile& profile, absl::string_view format,
                                      Diagnostics* diagnostics = nullptr);
-std::string Write(Profile profile, absl::string_view format, Diagnostics* diagnostics = nullptr);
+std::string Write(const Profile& profile, absl::string_view format,
+                  Diagnostics* diagnostics = nullptr);
 
 // "main;work" to its weight, where that is not 0. With no type, the default.
 Weights Stacks(const Profile& profile, absl::string_view type = {});

@@ -99,39 +99,27 @@ absl::Status CheckWriter(const Profile& profile, const Format& format) {
   Diagnostics diagnostics;
   const absl::StatusOr<std::string> bytes = TryWrite(profile, format.name, &diagnostics);
   if (!bytes.ok()) {
-    RETURN_IF_ERROR(Expect(!format.writer.binary, "it refuses: ", bytes.status().message()));
+    RETURN_IF_ERROR(Expect(!format.writer->binary, "it refuses: ", bytes.status().message()));
     return CheckMessage(bytes.status().message());
   }
   RETURN_IF_ERROR(CheckMessages(diagnostics));
   const auto is_control = [](char c) { return c >= 0 && c < ' ' && c != '\n' && c != '\t'; };
   RETURN_IF_ERROR(
-      Expect(format.writer.binary || std::none_of(bytes->begin(), bytes->end(), is_control),
+      Expect(format.writer->binary || std::none_of(bytes->begin(), bytes->end(), is_control),
              "it has a control character"));
   if (format.name == "folded") return CheckFolded(profile, *bytes);
   if (format.can_read()) return CheckReadBack(profile, format, *bytes);
   return Expect(ValidUtf8(*bytes) == *bytes, "it is not UTF-8");
 }
 
-// The built-in formats, less those that start another program.
-const FormatTable& FormatsInProcess() {
-  static const FormatTable* const table = [] {
-    auto* made = new FormatTable;
-    for (const Format& format : FormatTable::BuiltIn().formats()) {
-      if (!format.tool_reader.command) made->Add(format).IgnoreError();
-    }
-    return made;
-  }();
-  return *table;
-}
-
 absl::Status CheckReader(const std::string& name, absl::string_view bytes, Writers writers) {
-  ReadOptions options{.formats = &FormatsInProcess(), .format = name, .blocks = {1, 0}};
+  ReadOptions options{.format = name, .blocks = {1, 0}};
   const absl::StatusOr<ReadResult> reading = TryRead(bytes, options);
   if (!reading.ok()) return CheckMessage(reading.status().message());
   RETURN_IF_ERROR(Validate(reading->profile.data()));
   RETURN_IF_ERROR(CheckMessages(reading->diagnostics));
   if (writers == Writers::kOne) {
-    const auto& formats = FormatTable::BuiltIn().formats();
+    const auto& formats = BuiltInFormats().formats();
     const Format& format = formats[bytes.size() % formats.size()];
     if (format.can_write()) return CheckWriter(reading->profile, format);
   } else {
@@ -144,15 +132,6 @@ absl::Status CheckReader(const std::string& name, absl::string_view bytes, Write
   return Expect(Write(fast.profile, "ir") == Write(reading->profile, "ir") &&
                     Warnings(fast.diagnostics) == Warnings(reading->diagnostics),
                 "the fast path gives another result");
-}
-
-// The tool itself is not ours to fuzz, but its input's head and its messages are looked at.
-absl::Status CheckToolReader(const ToolReader& tool, absl::string_view bytes) {
-  if (tool.detect(bytes) != Match::kNo)
-    RETURN_IF_ERROR(Expect(!tool.command(bytes).empty(), "there is no command"));
-  Diagnostics diagnostics;
-  const absl::Status verdict = tool.review(bytes, diagnostics);
-  return verdict.ok() ? CheckMessages(diagnostics) : CheckMessage(verdict.message());
 }
 
 // Lines keep their order, and change only if a note says so.
@@ -179,7 +158,7 @@ absl::Status CheckRepair(absl::string_view bytes) {
 
 std::vector<std::string> FuzzTargets() {
   std::vector<std::string> targets = {"detection", "repair"};
-  for (const Format& format : FormatTable::BuiltIn().formats()) {
+  for (const Format& format : BuiltInFormats().formats()) {
     if (format.can_read()) targets.push_back(format.name);
   }
   return targets;
@@ -188,13 +167,11 @@ std::vector<std::string> FuzzTargets() {
 absl::Status CheckInvariants(absl::string_view target, absl::string_view bytes, Writers writers) {
   if (target == "repair") return CheckRepair(bytes);
   if (target == "detection") return CheckReader("", bytes, writers);
-  ASSIGN_OR_RETURN(const Format* format, FormatTable::BuiltIn().FindReader(target));
-  return format->tool_reader.command ? CheckToolReader(format->tool_reader, bytes)
-                                     : CheckReader(format->name, bytes, writers);
+  return CheckReader(std::string(target), bytes, writers);
 }
 
 absl::Status CheckWriters(const Profile& profile) {
-  for (const Format& format : FormatTable::BuiltIn().formats()) {
+  for (const Format& format : BuiltInFormats().formats()) {
     if (format.can_write())
       RETURN_IF_ERROR(InFile("written as " + format.name, CheckWriter(profile, format)));
   }

@@ -8,7 +8,8 @@ find_package(PkgConfig REQUIRED)
 set(modules
   protobuf-lite:libprotobuf-dev
   absl_flat_hash_map:libabsl-dev absl_statusor:libabsl-dev absl_str_format:libabsl-dev
-  libzstd:libzstd-dev zlib:zlib1g-dev libdeflate:libdeflate-dev re2:libre2-dev)
+  libzstd:libzstd-dev zlib:zlib1g-dev libdeflate:libdeflate-dev re2:libre2-dev
+  simdjson:libsimdjson-dev libdw:libdw-dev expat:libexpat1-dev)
 set(missing)
 set(PROFCONV_MODULES)
 set(PROFCONV_DEBIAN_PACKAGES libiberty-dev)
@@ -38,10 +39,6 @@ find_library(PROFCONV_IBERTY iberty)
 if(NOT PROFCONV_IBERTY_INCLUDE OR NOT PROFCONV_IBERTY)
   list(APPEND missing "libiberty (libiberty-dev)")
 endif()
-pkg_check_modules(PROFCONV_SIMDJSON QUIET simdjson>=2)
-if(NOT PROFCONV_SIMDJSON_FOUND)
-  list(APPEND missing "simdjson (libsimdjson-dev)")
-endif()
 if(missing)
   list(JOIN missing "\n  " missing)
   message(FATAL_ERROR "profconv needs these, with their Debian packages in brackets:\n  ${missing}")
@@ -51,42 +48,26 @@ pkg_check_modules(PROFCONV_LIBS REQUIRED QUIET ${PROFCONV_MODULES})
 list(APPEND PROFCONV_LIBS_INCLUDE_DIRS ${PROFCONV_IBERTY_INCLUDE})
 list(APPEND PROFCONV_LIBS_LINK_LIBRARIES ${PROFCONV_IBERTY})
 
-# A shared simdjson is not linked, but loaded when JSON is read: json_common/document.cc says why.
-# libsimdjson.so is a link to the name that the linker would have recorded.
-list(APPEND PROFCONV_LIBS_INCLUDE_DIRS ${PROFCONV_SIMDJSON_INCLUDE_DIRS})
-list(GET PROFCONV_SIMDJSON_LINK_LIBRARIES 0 simdjson)
-if(simdjson MATCHES "\\.so$" AND IS_SYMLINK "${simdjson}")
-  file(READ_SYMLINK "${simdjson}" PROFCONV_SIMDJSON_FILE)
-  cmake_path(GET simdjson PARENT_PATH folder)
-  if(NOT folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
-    cmake_path(ABSOLUTE_PATH PROFCONV_SIMDJSON_FILE BASE_DIRECTORY "${folder}")
-  endif()
-else()
-  set(PROFCONV_SIMDJSON_FILE "")
-  list(APPEND PROFCONV_LIBS_LINK_LIBRARIES ${simdjson})
-  list(APPEND PROFCONV_MODULES simdjson)
-endif()
-
 add_library(profconv_shared_libraries INTERFACE)
 target_link_libraries(profconv_shared_libraries INTERFACE
-  ${PROFCONV_LIBS_LINK_LIBRARIES} Threads::Threads ${CMAKE_DL_LIBS})
+  ${PROFCONV_LIBS_LINK_LIBRARIES} Threads::Threads)
 
+# Each shared library adds to the time that a run takes to start. elfutils is linked as one since it
+# is under the LGPL, and Debian has no static simdjson.
 set(archives)
 foreach(library IN LISTS PROFCONV_LIBS_LINK_LIBRARIES)
   string(REGEX REPLACE "\\.so$" ".a" archive "${library}")
-  # A bare name, such as atomic, is one of the compiler's own libraries.
-  if(PROFCONV_STATIC AND IS_ABSOLUTE "${archive}" AND NOT EXISTS "${archive}")
-    message(WARNING "There is no ${archive}, so profconv is linked dynamically and starts slowly.")
-    set(PROFCONV_STATIC OFF)
+  if(NOT EXISTS "${archive}" OR library MATCHES "/lib(dw|elf|m)\\.so$")
+    set(archive "${library}")
   endif()
   list(APPEND archives "${archive}")
 endforeach()
 add_library(profconv_program_libraries INTERFACE)
 if(PROFCONV_STATIC)
   target_link_libraries(profconv_program_libraries INTERFACE
-    -Wl,--start-group ${archives} -Wl,--end-group Threads::Threads ${CMAKE_DL_LIBS})
+    -Wl,--start-group ${archives} -Wl,--end-group Threads::Threads)
   target_link_options(profconv_program_libraries INTERFACE
-    -Wl,--as-needed -static-libstdc++ -static-libgcc -Wl,--gc-sections)
+    -Wl,--as-needed -Wl,--gc-sections)
 else()
   target_link_libraries(profconv_program_libraries INTERFACE profconv_shared_libraries)
 endif()

@@ -17,14 +17,7 @@ set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libprofconv-dev)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "The static C++ library, its headers and its CMake package.")
 
-# dpkg-shlibdeps cannot see a library that is loaded at run time. Debian names its package after
-# the file: libsimdjson.so.14 is in libsimdjson14.
-set(loaded)
-if(PROFCONV_SIMDJSON_FILE MATCHES "^(libsimdjson)\\.so\\.([0-9]+)")
-  set(loaded ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
-endif()
-set(CPACK_DEBIAN_PROGRAM_PACKAGE_DEPENDS ${loaded})
-set(needed ${loaded} pkgconf ${PROFCONV_DEBIAN_PACKAGES})
+set(needed pkgconf ${PROFCONV_DEBIAN_PACKAGES})
 list(REMOVE_DUPLICATES needed)
 list(JOIN needed ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS)
 

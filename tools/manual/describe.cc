@@ -6,7 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "cli/flags.h"
-#include "converters/plugin/format_table.h"
+#include "converters/commands/built_in_formats.h"
 #include "tools/manual/manual.h"
 
 namespace profconv::manual {
@@ -20,7 +20,7 @@ Flag DescribeFlag(const CLI::Option& option) {
   flag.value = option.get_option_text().empty() ? "VALUE" : option.get_option_text();
   if (absl::StrContains(flag.value, '|')) flag.words = absl::StrSplit(flag.value, '|');
   if (flag.value == "FORMAT") {
-    for (const Format& format : FormatTable::BuiltIn().formats()) {
+    for (const Format& format : BuiltInFormats().formats()) {
       if (option.check_lname("from") ? format.can_read() : format.can_write()) {
         flag.words.push_back(format.name);
       }

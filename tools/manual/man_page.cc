@@ -5,7 +5,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "converters/plugin/format_table.h"
+#include "converters/commands/built_in_formats.h"
 #include "tools/manual/manual.h"
 
 namespace profconv::manual {
@@ -80,13 +80,13 @@ std::string Subcommand(const Page& page, const Page& main) {
 
 std::string FormatEntries() {
   std::string roff;
-  for (const Format& format : FormatTable::BuiltIn().formats()) {
+  for (const Format& format : BuiltInFormats().formats()) {
     if (!format.can_read() && !format.can_write()) continue;
     const char* use = !format.can_write() ? "read" : format.can_read() ? "read, write" : "write";
     absl::StrAppend(&roff, ".TP\n\\fB", Roff(format.name), "\\fR (", use, ")",
-                    format.extensions.empty() ? "" : " ",
-                    Roff(absl::StrJoin(format.extensions, " ")), "\n", Roff(format.description),
-                    "\n");
+                    format.output_extensions.empty() ? "" : " ",
+                    Roff(absl::StrJoin(format.output_extensions, " ")), "\n",
+                    Roff(format.description), "\n");
   }
   return roff;
 }

@@ -1,6 +1,5 @@
 #include "converters/common/json/document.h"
 
-#include <dlfcn.h>
 #include <simdjson.h>
 
 #include <algorithm>
@@ -10,7 +9,6 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "converters/base/allowance.h"
 #include "converters/base/escape.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
@@ -38,30 +36,12 @@ struct ValueAccess {
 
 struct Document::Tape {
   simdjson::dom::document document;
+  MemoryCharge charge;
 };
 
 namespace {
 
 constexpr size_t kParserBytesPerByte = 14;
-
-// simdjson's parser for this processor. A shared simdjson brings the shared C++ library with it,
-// and linking the two would double the time that every run takes to start. So the build names the
-// file, and it is loaded here. This one function is all that is needed of it: the rest is inline
-// or virtual.
-absl::StatusOr<const simdjson::implementation*> LoadSimdjson() {
-#ifdef PROFCONV_SIMDJSON_FILE
-  void* library = dlopen(PROFCONV_SIMDJSON_FILE, RTLD_LAZY | RTLD_LOCAL);
-  void* symbol =
-      library != nullptr ? dlsym(library, "_ZN8simdjson25get_active_implementationEv") : nullptr;
-  if (symbol == nullptr) {
-    return absl::UnavailableError(absl::StrCat("reading JSON needs simdjson: ", dlerror()));
-  }
-  const auto active = reinterpret_cast<decltype(&simdjson::get_active_implementation)>(symbol);
-#else
-  const auto active = &simdjson::get_active_implementation;
-#endif
-  return static_cast<const simdjson::implementation*>(active());
-}
 
 absl::Status ErrorAt(absl::string_view text, size_t offset, absl::string_view cause) {
   const absl::string_view before = text.substr(0, offset);
@@ -79,9 +59,9 @@ absl::Status Explain(simdjson::error_code error, absl::string_view text) {
     case Outline::Shape::kOpen:
       return InputError("the JSON is cut short");
     case Outline::Shape::kFollowed:
-      return ErrorAt(text, outline.end, "text follows the JSON");
+      return ErrorAt(text, outline.text.size(), "text follows the JSON");
     case Outline::Shape::kMalformed:
-      return ErrorAt(text, outline.end, "the JSON is malformed");
+      return ErrorAt(text, outline.text.size(), "the JSON is malformed");
     case Outline::Shape::kTooDeep:
       error = simdjson::DEPTH_ERROR;
       break;
@@ -164,23 +144,19 @@ Document::Document() : tape_(std::make_unique<Tape>()) {}
 Document::Document(Document&&) noexcept = default;
 Document::~Document() = default;
 
-absl::StatusOr<Document> Document::Parse(Input& input) {
-  static const auto* const loaded = new auto(LoadSimdjson());
-  RETURN_IF_ERROR(loaded->status());
-  ASSIGN_OR_RETURN(std::string text, input.ReadAll(kMaxMessageBytes, "the JSON"));
+absl::StatusOr<Document> Document::Parse(Input& input, MemoryBudget& memory) {
+  MemoryCharge text_charge(&memory);
+  ASSIGN_OR_RETURN(std::string text, input.ReadAll(kMaxMessageBytes, "the JSON", text_charge));
   const size_t size = text.size();
-  // The parser's own memory does not pass through this program's allocator.
-  RETURN_IF_ERROR(Allowance::Check(size * kParserBytesPerByte));
+  Document parsed;
+  parsed.tape_->charge = MemoryCharge(&memory);
+  RETURN_IF_ERROR(parsed.tape_->charge.Set(size * kParserBytesPerByte));
   text.resize(size + simdjson::SIMDJSON_PADDING);
 
-  Document parsed;
-  simdjson::dom::document& document = parsed.tape_->document;
-  std::unique_ptr<simdjson::internal::dom_parser_implementation> parser;
-  simdjson::error_code error =
-      (**loaded)->create_dom_parser_implementation(size, kMaxJsonNesting + 1, parser);
-  if (error == simdjson::SUCCESS) error = document.allocate(text.size());
+  simdjson::dom::parser parser;
+  simdjson::error_code error = parser.allocate(size, kMaxJsonNesting + 1);
   if (error == simdjson::SUCCESS) {
-    error = parser->parse(reinterpret_cast<const uint8_t*>(text.data()), size, document);
+    error = parser.parse_into_document(parsed.tape_->document, text.data(), size, false).error();
   }
   if (error != simdjson::SUCCESS) return Explain(error, absl::string_view(text.data(), size));
   return parsed;

@@ -49,7 +49,7 @@ class Value {
 class Document {
  public:
   // Reads all the rest of `input`.
-  static absl::StatusOr<Document> Parse(Input& input);
+  static absl::StatusOr<Document> Parse(Input& input, MemoryBudget& memory);
 
   Document(Document&&) noexcept;
   ~Document();

@@ -8,7 +8,7 @@
 
 #include "absl/strings/string_view.h"
 
-namespace profconv::pprof {
+namespace profconv::protobuf {
 
 enum WireType : uint32_t { kVarint = 0, kFixed64 = 1, kBytes = 2, kFixed32 = 5 };
 
@@ -60,6 +60,16 @@ bool ForEachNumber(const Field& field, const Take& take) {
   return true;
 }
 
+// At most how much memory a message takes once it is parsed. `strings` is the number of its field
+// of strings. In any other field, two bytes can stand for a whole object.
+inline uint64_t ParsedSizeBound(absl::string_view message, uint64_t strings) {
+  constexpr uint64_t kObjectBytes = 80;
+  uint64_t size = 0;
+  for (Field field; TakeField(message, field);)
+    size += kObjectBytes + field.bytes.size() * (field.number == strings ? 1 : kObjectBytes / 2);
+  return size;
+}
+
 inline constexpr size_t kMaxVarintBytes = 10;
 
 // Returns the end of what it wrote.
@@ -75,4 +85,4 @@ inline void AppendBytesField(int number, absl::string_view bytes, std::string& o
   out.append(bytes.data(), bytes.size());
 }
 
-}  // namespace profconv::pprof
+}  // namespace profconv::protobuf

@@ -98,7 +98,7 @@ void AddTheRest(const File& file, const std::vector<int>& types, LabelSetId labe
 
 absl::StatusOr<Profile> ToProfile(File file, const ReadContext& context) {
   Diagnostics& diagnostics = context.diagnostics;
-  ProfileBuilder builder(context.detail);
+  ProfileBuilder builder = context.NewBuilder();
   for (const std::string& line : file.header) builder.AddHeaderLine(line);
   LabelSetId labels = 0;
   if (IsFromHaiku(file)) {

@@ -90,3 +90,14 @@ std::unique_ptr<SectionReader> Open(const ReadContext& context) {
 }
 
 }  // namespace profconv::callgrind
+
+namespace profconv {
+
+Format CallgrindFormat() {
+  return {.name = "callgrind",
+          .description =
+              "the files of valgrind's callgrind and cachegrind, and of Haiku's `profile -v`",
+          .reader = TextReader{.detect = callgrind::Detect, .open = callgrind::Open}};
+}
+
+}  // namespace profconv

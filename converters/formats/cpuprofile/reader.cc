@@ -90,10 +90,9 @@ absl::Status AddTimedTicks(const json::Value& profile, std::vector<Tick> ticks, 
 
 }  // namespace
 
-Match Detect(absl::string_view head) {
-  const json::Outline outline = json::OutlineOf(head);
+Match Detect(const json::Outline& outline) {
   const bool has_frames = (outline.Has("nodes") || outline.Has("profile")) &&
-                          absl::StrContains(head.substr(0, outline.end), "\"callFrame\"");
+                          absl::StrContains(outline.text, "\"callFrame\"");
   // In a long profile, whichever array comes first fills the head.
   const bool has_times =
       outline.Has("timeDeltas") || (outline.Has("startTime") && outline.Has("samples") &&
@@ -102,12 +101,12 @@ Match Detect(absl::string_view head) {
 }
 
 absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
-  ASSIGN_OR_RETURN(const json::Document document, json::Document::Parse(input));
+  ASSIGN_OR_RETURN(const json::Document document, json::Document::Parse(input, context.memory));
   const json::Value root = document.root();
   const json::Value profile = root["profile"]["nodes"].present() ? root["profile"] : root;
   if (!profile["nodes"].present()) return InputError("the JSON is no cpuprofile: it has no nodes");
 
-  ProfileBuilder builder(context.detail);
+  ProfileBuilder builder = context.NewBuilder();
   const int samples = builder.AddSampleType("samples", "count");
   CallTree tree;
   RETURN_IF_ERROR(tree.Read(profile["nodes"], builder));
@@ -129,3 +128,14 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
 }
 
 }  // namespace profconv::cpuprofile
+
+namespace profconv {
+
+Format CpuprofileFormat() {
+  return {.name = "cpuprofile",
+          .description = "V8's CPU profile, from node --cpu-prof and Chrome's DevTools",
+          .input_extensions = {".cpuprofile"},
+          .reader = JsonReader{cpuprofile::Detect, cpuprofile::Read}};
+}
+
+}  // namespace profconv

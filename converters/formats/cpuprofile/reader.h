@@ -20,7 +20,7 @@
 
 namespace profconv::cpuprofile {
 
-Match Detect(absl::string_view head);
+Match Detect(const json::Outline& outline);
 absl::StatusOr<Profile> Read(Input& input, const ReadContext& context);
 
 }  // namespace profconv::cpuprofile

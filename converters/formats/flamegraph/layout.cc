@@ -6,6 +6,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
+#include "converters/common/writing/percent_limit.h"
 #include "converters/model/name_tree.h"
 #include "converters/model/preorder.h"
 
@@ -55,7 +56,7 @@ class FullTree {
 
   FullTree(const Profile& profile, const WriteContext& context, GraphKind kind)
       : profile_(profile), names_(profile, [&](LocationId id) { return KeyOfFrame(profile, id); }) {
-    const std::vector<std::vector<SampleId>> groups = GroupByCommand(context.comm_as_root);
+    const std::vector<std::vector<SampleId>> groups = GroupByCommand(context.root_frames);
     std::vector<uint32_t> node_of(names_.size());
     for (uint32_t command = 0; command < groups.size(); ++command) {
       if (!groups[command].empty()) AddCommand(command, groups[command], kind, node_of);
@@ -70,10 +71,10 @@ class FullTree {
 
  private:
   // The first group is for samples with no command.
-  std::vector<std::vector<SampleId>> GroupByCommand(bool wanted) {
+  std::vector<std::vector<SampleId>> GroupByCommand(const std::vector<std::string>& root_frames) {
     std::map<std::string, std::vector<LabelSetId>> sets;
     for (LabelSetId id = 0; id < profile_.label_set_count(); ++id)
-      sets[wanted ? profile_.LabelText(id, kCommLabel) : ""].push_back(id);
+      sets[root_frames[id]].push_back(id);
     std::vector<uint32_t> command_of(profile_.label_set_count());
     for (const auto& [comm, ids] : sets) {
       for (const LabelSetId id : ids) command_of[id] = commands_.size();
@@ -157,7 +158,7 @@ Layout LayOut(const Profile& profile, const WriteContext& context) {
   const FullTree tree(profile, context, layout.kind);
   const std::vector<FullTree::Node>& nodes = tree.nodes();
   if (nodes[0].width == 0) return layout;
-  const std::vector<uint32_t> chosen = ChooseNodes(nodes, context.percent_limit);
+  const std::vector<uint32_t> chosen = ChooseNodes(nodes, context.options.Percent(kPercentLimit));
   const auto has_width = [](const FullTree::Node& node) { return node.width > 0; };
   layout.left_out = std::count_if(nodes.begin(), nodes.end(), has_width) - chosen.size();
 

@@ -9,7 +9,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/substitute.h"
 #include "converters/base/escape.h"
-#include "converters/engine/losses.h"
+#include "converters/common/writing/percent_limit.h"
 #include "converters/formats/flamegraph/layout.h"
 #include "converters/formats/flamegraph/page.h"
 
@@ -177,7 +177,6 @@ void WriteBoxes(const Layout& layout, const Captions& captions, Output& out) {
 }  // namespace
 
 absl::Status Write(const Profile& profile, const WriteContext& context, Output& out) {
-  if (!profile.is_comparison()) ReportOtherTypes(profile, context.diagnostics);
   const Layout layout = LayOut(profile, context);
   if (layout.boxes.empty()) return AllZeroError(profile);
   if (layout.left_out > 0) {
@@ -197,3 +196,21 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
 }
 
 }  // namespace profconv::flamegraph
+
+namespace profconv {
+
+Format FlamegraphFormat() {
+  return {.name = "flamegraph",
+          .description = "a flame graph for the browser, with zoom and search",
+          .output_extensions = {".svg"},
+          .options = {PercentLimitOption()},
+          .writer = Writer{.keeps = {.callers = true,
+                                     .types = Keeps::Types::kBothSides,
+                                     .comm_as_root = true,
+                                     .negative_weights = Keeps::Negatives::kAll,
+                                     .fractions = true},
+                           .shows_both_sides = true,
+                           .write = flamegraph::Write}};
+}
+
+}  // namespace profconv

@@ -8,6 +8,7 @@
 #include "converters/formats/folded/block_parser.h"
 #include "converters/formats/folded/grammar.h"
 #include "converters/formats/folded/tally.h"
+#include "converters/formats/folded/writer.h"
 #include "converters/text/words.h"
 
 namespace profconv::folded {
@@ -74,7 +75,7 @@ class FoldedReader final : public SectionReader {
       const Survey survey = SurveyRows(lines, {});
       const bool pairs =
           survey.with_two_weights > 0 && survey.with_two_weights == survey.rows - survey.prose;
-      tally_.emplace(pairs ? 2 : 1, context_.detail);
+      tally_.emplace(pairs ? 2 : 1, context_.NewBuilder());
       if (gap.last_number == line.number - 1) NoteNeighbour(gap.last, gap.last_number);
     }
     RETURN_IF_ERROR(ReadRow(line));
@@ -208,3 +209,23 @@ std::unique_ptr<SectionReader> Open(const ReadContext& context) {
 }
 
 }  // namespace profconv::folded
+
+namespace profconv {
+
+Format FoldedFormat() {
+  return {.name = "folded",
+          .alias = "collapsed",
+          .description = "one line for each stack: FlameGraph, py-spy, async-profiler, bcc, rbspy",
+          .input_extensions = {".folded", ".collapsed"},
+          .output_extensions = {".folded", ".collapsed"},
+          .reader = TextReader{.detect = folded::Detect, .open = folded::Open, .streams = true},
+          .writer = Writer{.keeps = {.callers = true,
+                                     .types = Keeps::Types::kBothSides,
+                                     .comm_as_root = true,
+                                     .negative_weights = Keeps::Negatives::kAll,
+                                     .fractions = true},
+                           .shows_both_sides = true,
+                           .write = folded::Write}};
+}
+
+}  // namespace profconv

@@ -45,7 +45,8 @@ absl::Status JoinFractions(int weights, Profile& profile, Diagnostics& diagnosti
 
 }  // namespace
 
-Tally::Tally(int weights, Detail detail) : weights_(weights), builder_(detail) {
+Tally::Tally(int weights, ProfileBuilder builder)
+    : weights_(weights), builder_(std::move(builder)) {
   if (weights == 2) builder_.AddSampleType(kBeforeType, "count");
   const int last = builder_.AddSampleType(weights == 2 ? kAfterType : "samples", "count");
   builder_.metadata().set_default_sample_type(builder_.sample_type(last).name());

@@ -15,7 +15,7 @@ namespace profconv::folded {
 // sums whole.
 class Tally {
  public:
-  Tally(int weights, Detail detail);
+  Tally(int weights, ProfileBuilder builder);
 
   int weights() const { return weights_; }
   int64_t rows() const { return rows_; }

@@ -7,7 +7,6 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/engine/losses.h"
 #include "converters/formats/folded/line_order.h"
 #include "converters/model/name_tree.h"
 #include "converters/text/repair/paste_repair.h"
@@ -34,8 +33,8 @@ struct Roots {
 
 Roots FindRoots(const Profile& profile, const WriteContext& context) {
   std::vector<std::string> comms(profile.label_set_count());
-  for (LabelSetId labels = 1; context.comm_as_root && labels < comms.size(); ++labels) {
-    comms[labels] = AsFrame(profile.LabelText(labels, kCommLabel), context.diagnostics);
+  for (LabelSetId labels = 1; labels < comms.size(); ++labels) {
+    comms[labels] = AsFrame(context.root_frames[labels], context.diagnostics);
   }
   Roots roots{.names = comms};
   std::sort(roots.names.begin(), roots.names.end());
@@ -120,7 +119,6 @@ std::vector<Entry> SortedEntries(const Profile& profile, const NameTree& tree, c
 
 absl::Status Write(const Profile& profile, const WriteContext& context, Output& out) {
   const bool pairs = profile.is_comparison();
-  if (!pairs) ReportOtherTypes(profile, context.diagnostics);
   const uint32_t decimals = profile.type(pairs ? 1 : profile.default_type()).decimals();
   const NameTree tree(
       profile, [&](LocationId id) { return AsFrame(profile.FrameName(id), context.diagnostics); });

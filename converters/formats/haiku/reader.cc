@@ -8,6 +8,7 @@
 #include "converters/base/status.h"
 #include "converters/common/records/damage.h"
 #include "converters/formats/haiku/block.h"
+#include "converters/formats/haiku/writer.h"
 #include "converters/model/builder.h"
 
 namespace profconv::haiku {
@@ -47,7 +48,9 @@ bool FitsIn64Bits(const Block& block) {
 class HaikuReader final : public SectionReader {
  public:
   explicit HaikuReader(const ReadContext& context)
-      : diagnostics_(context.diagnostics), damage_(context.diagnostics), builder_(context.detail) {}
+      : diagnostics_(context.diagnostics),
+        damage_(context.diagnostics),
+        builder_(context.NewBuilder()) {}
 
   absl::Status Read(LineReader& lines, const Gap& /*gap*/) override {
     Block block = ReadBlock(lines, damage_);
@@ -192,3 +195,16 @@ std::unique_ptr<SectionReader> Open(const ReadContext& context) {
 }
 
 }  // namespace profconv::haiku
+
+namespace profconv {
+
+Format HaikuFormat() {
+  return {.name = "haiku",
+          .description = "the output of Haiku's `profile`",
+          .reader = TextReader{.detect = haiku::Detect, .open = haiku::Open},
+          .writer = Writer{.needs = {.binaries = true, .threads = true},
+                           .keeps = {.labels = {"comm", "tid"}, .binaries = true, .accuracy = true},
+                           .write = haiku::Write}};
+}
+
+}  // namespace profconv

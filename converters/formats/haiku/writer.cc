@@ -11,7 +11,6 @@
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/common/records/apportion.h"
-#include "converters/engine/losses.h"
 #include "converters/text/repair/paste_repair.h"
 #include "converters/text/words.h"
 
@@ -111,7 +110,6 @@ Tick ChooseTick(const Profile& profile, Diagnostics& diagnostics) {
       return {1, period / kNanosPerMicro};
     }
   }
-  ReportScaled(profile, type, diagnostics);
   diagnostics.Report(Code::kNotExpressed,
                      absl::StrCat("haiku measures time: one hit is one of ",
                                   Quoted(profile.type_name(type)), ", and 1 us stands for it"));
@@ -231,11 +229,7 @@ int64_t DroppedTicks(const Profile& profile) {
 absl::Status Write(const Profile& profile, const WriteContext& context, Output& out) {
   Diagnostics& diagnostics = context.diagnostics;
   const int type = profile.default_type();
-  RETURN_IF_ERROR(RefuseNegative(profile, type, "haiku"));
   if (profile.Total(type) == 0) return AllZeroError(profile);
-  ReportOtherTypes(profile, diagnostics);
-  // A thread's id implies its process, and no text reader is asked for the CPU.
-  ReportOtherLabels(profile, {kCommLabel, kTidLabel, kPidLabel, kCpuLabel}, diagnostics);
   std::vector<ThreadTable> threads = SumByThread(profile, diagnostics);
   const Tick tick = ChooseTick(profile, diagnostics);
   CountTicks(tick, profile.Total(type), threads, diagnostics);

@@ -6,10 +6,15 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
+#include "converters/common/protobuf/wire.h"
 #include "converters/formats/ir/framing.h"
+#include "converters/formats/ir/writer.h"
 
 namespace profconv::pcir {
 namespace {
+
+// A number of one byte takes up to eight in its column, which keeps room for growth too.
+constexpr size_t kBytesPerStoredByte = 8;
 
 // The view lasts until the input is next used.
 absl::StatusOr<absl::string_view> Take(Input& input, size_t size) {
@@ -53,7 +58,7 @@ Match Detect(absl::string_view head) {
   return absl::StartsWith(head, kMagic.substr(0, 5)) ? Match::kCertain : Match::kNo;
 }
 
-absl::StatusOr<Profile> Read(Input& input, const ReadContext& /*context*/) {
+absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
   ASSIGN_OR_RETURN(const absl::string_view magic, Take(input, kMagic.size()));
   if (magic != kMagic)
     return InputError("the IR's magic number is wrong; was the file copied as text?");
@@ -62,7 +67,10 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& /*context*/) {
     return InputError(absl::StrCat("the IR has version ", version,
                                    ", and this profconv reads version ", kVersion));
   }
-  ir::Profile profile;
+  Profile whole{ir::Profile()};
+  ir::Profile& profile = whole.mutable_data();
+  MemoryCharge charge(&context.memory);
+  size_t stored = 0;
   for (int64_t frame = 1;; ++frame) {
     ASSIGN_OR_RETURN(const uint32_t size, TakeNumber(input));
     if (size == kEnd) break;
@@ -71,6 +79,8 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& /*context*/) {
                                      kMaxIrFrameBytes >> 20, " MiB"));
     }
     ASSIGN_OR_RETURN(const absl::string_view bytes, Take(input, size));
+    RETURN_IF_ERROR(charge.Set(whole.RowBytes() + kBytesPerStoredByte * (stored += size) +
+                               protobuf::ParsedSizeBound(bytes, ir::Profile::kStringsFieldNumber)));
     google::protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(bytes.data()),
                                                   static_cast<int>(size));
     if (!profile.MergeFromCodedStream(&stream) || !stream.ConsumedEntireMessage()) {
@@ -81,7 +91,23 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& /*context*/) {
   if (!rest.empty())
     return InputError("data follows the end of the IR; to merge files, name each as an input");
   FillOmitted(profile);
-  return Profile(std::move(profile));
+  return whole;
 }
 
 }  // namespace profconv::pcir
+
+namespace profconv {
+
+Format IrFormat() {
+  return {.name = "ir",
+          .description = "profconv's own format, which keeps all that any other has",
+          .output_extensions = {".pcir"},
+          .reader = BinaryReader{pcir::Detect, pcir::Read},
+          .writer = Writer{.needs = Detail::All(),
+                           .keeps = Keeps::Everything(),
+                           .binary = true,
+                           .shows_both_sides = true,
+                           .write = pcir::Write}};
+}
+
+}  // namespace profconv

@@ -7,6 +7,8 @@
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/common/records/damage.h"
+#include "converters/common/records/stray_lines.h"
+#include "converters/common/records/wrapped_lines.h"
 #include "converters/formats/lsan/grammar.h"
 #include "converters/model/builder.h"
 #include "converters/text/words.h"
@@ -16,8 +18,6 @@ namespace {
 
 constexpr int kObjects = 0;
 constexpr int kBytes = 1;
-// How many lines of another thread's output, or of an elision, may stand between two frames.
-constexpr size_t kMaxStrayLines = 4;
 
 bool EndsStack(absl::string_view line) {
   return StartsLeak(line) || IsOpening(line) || ParseSummary(line).has_value() || IsBoundary(line);
@@ -25,17 +25,27 @@ bool EndsStack(absl::string_view line) {
 
 // How far it is to the next frame of a stack whose last had the number `last`.
 std::optional<size_t> FindFrame(LineReader& lines, int64_t last) {
-  for (size_t ahead = 0; ahead <= kMaxStrayLines && !EndsStack(lines.Text(ahead)); ++ahead) {
-    if (const std::optional<FrameLine> frame = ParseFrame(lines.Text(ahead)))
-      return frame->number > last ? std::optional(ahead) : std::nullopt;
-  }
-  return std::nullopt;
+  return FindResumption(lines, 0, [&](absl::string_view line) {
+    if (const std::optional<FrameLine> frame = ParseFrame(line))
+      return frame->number > last ? LineRole::kResumes : LineRole::kEnds;
+    return EndsStack(line) ? LineRole::kEnds : LineRole::kStray;
+  });
+}
+
+// Mail wraps a long frame before its file or binary.
+bool CompletesFrame(absl::string_view so_far, absl::string_view next) {
+  if (ParseFrame(so_far)->placed || EndsStack(next) || ParseFrame(next).has_value()) return false;
+  const std::string joined = absl::StrCat(so_far, " ", next);
+  const std::optional<FrameLine> whole = ParseFrame(joined);
+  return whole.has_value() && whole->placed;
 }
 
 class LeakReader final : public SectionReader {
  public:
   explicit LeakReader(const ReadContext& context)
-      : diagnostics_(context.diagnostics), damage_(context.diagnostics), builder_(context.detail) {
+      : diagnostics_(context.diagnostics),
+        damage_(context.diagnostics),
+        builder_(context.NewBuilder()) {
     // pprof's own names for memory that has not been freed.
     builder_.AddSampleType("inuse_objects", "count");
     builder_.AddSampleType("inuse_space", "bytes");
@@ -79,11 +89,7 @@ class LeakReader final : public SectionReader {
     std::vector<LocationId> frames;
     int64_t last = -1;
     while (const std::optional<size_t> ahead = FindFrame(lines, last)) {
-      for (size_t i = 0; i < *ahead; ++i, lines.Advance()) {
-        if (lines.Text().empty()) continue;
-        diagnostics_.Report(Code::kSkippedLines, "skipped a line inside a stack",
-                            lines.Peek()->number, lines.Text());
-      }
+      SkipStrayLines(lines, *ahead, "a stack", diagnostics_);
       if (frames.size() + 2 > kMaxStackFrames) return TooDeepError(lines.Peek()->number);
       const int64_t number = ParseFrame(lines.Text())->number;
       if (number - 1 > last) frames.push_back(Hidden(lines.Peek()->number));
@@ -99,17 +105,9 @@ class LeakReader final : public SectionReader {
 
   LocationId ReadFrame(LineReader& lines) {
     const Line& line = *lines.Peek();
-    FrameLine parsed = *ParseFrame(line.text);
-    size_t size = 1;
-    std::string joined;
-    if (const absl::string_view next = lines.Text(1);
-        !parsed.placed && !next.empty() && !EndsStack(next) && !ParseFrame(next).has_value()) {
-      joined = absl::StrCat(line.text, " ", TrimLeft(next));  // Mail wraps long frames.
-      if (const std::optional<FrameLine> whole = ParseFrame(joined); whole && whole->placed) {
-        parsed = *whole;
-        size = 2;
-      }
-    }
+    const JoinedLines joined = JoinWrapped(lines, 0, CompletesFrame);
+    const FrameLine parsed = *ParseFrame(joined.text);
+    const size_t size = joined.count;
     Frame frame{parsed.function, parsed.binary, parsed.address, parsed.file, parsed.line};
     std::string name;
     if (frame.name.empty()) {
@@ -171,3 +169,13 @@ std::unique_ptr<SectionReader> Open(const ReadContext& context) {
 }
 
 }  // namespace profconv::lsan
+
+namespace profconv {
+
+Format LsanFormat() {
+  return {.name = "lsan",
+          .description = "a LeakSanitizer report, as a heap profile",
+          .reader = TextReader{.detect = lsan::Detect, .open = lsan::Open, .streams = true}};
+}
+
+}  // namespace profconv

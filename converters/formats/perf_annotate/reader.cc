@@ -218,3 +218,13 @@ std::unique_ptr<SectionReader> Open(const ReadContext& context) {
 }
 
 }  // namespace profconv::perf_annotate
+
+namespace profconv {
+
+Format PerfAnnotateFormat() {
+  return {.name = "perf-annotate",
+          .description = "the text of `perf annotate`: --stdio, --stdio2 or the TUI",
+          .reader = TextReader{.detect = perf_annotate::Detect, .open = perf_annotate::Open}};
+}
+
+}  // namespace profconv

@@ -43,7 +43,7 @@ class Weigher {
       : functions_(functions),
         column_(functions.front().title.column),
         diagnostics_(context.diagnostics),
-        builder_(context.detail) {}
+        builder_(context.NewBuilder()) {}
 
   absl::StatusOr<Profile> Run() && {
     RETURN_IF_ERROR(FindEvents());

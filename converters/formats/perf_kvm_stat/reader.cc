@@ -39,7 +39,9 @@ bool IsBetweenScreens(const Gap& gap) {
 class KvmReader final : public SectionReader {
  public:
   explicit KvmReader(const ReadContext& context)
-      : diagnostics_(context.diagnostics), damage_(context.diagnostics), builder_(context.detail) {}
+      : diagnostics_(context.diagnostics),
+        damage_(context.diagnostics),
+        builder_(context.NewBuilder()) {}
 
   absl::Status Read(LineReader& lines, const Gap& gap) override {
     const Line& line = *lines.Peek();
@@ -165,3 +167,13 @@ std::unique_ptr<SectionReader> Open(const ReadContext& context) {
 }
 
 }  // namespace profconv::perf_kvm_stat
+
+namespace profconv {
+
+Format PerfKvmStatFormat() {
+  return {.name = "perf-kvm-stat",
+          .description = "the table of `perf kvm stat report` or `live`",
+          .reader = TextReader{.detect = perf_kvm_stat::Detect, .open = perf_kvm_stat::Open}};
+}
+
+}  // namespace profconv

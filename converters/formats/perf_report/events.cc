@@ -9,6 +9,7 @@
 #include "converters/common/perf/names.h"
 #include "converters/formats/perf_report/flat_chains.h"
 #include "converters/formats/perf_report/names.h"
+#include "converters/formats/perf_report/options.h"
 #include "converters/formats/perf_report/stacks.h"
 #include "converters/model/samples.h"
 
@@ -170,7 +171,7 @@ absl::Status Events::Add(Table& table) {
   if (table.entries.empty()) return absl::OkStatus();
   UnifyNames(table, diagnostics);
   SeparateFlatChains(table);
-  const Style style = InferStyle(table, context_.graph, diagnostics);
+  const Style style = InferStyle(table, GraphOptions::From(context_.options), diagnostics);
   // The row that stands in for a missing one has figures for one event only.
   for (size_t member = 0; member < table.entries[0].figures.size(); ++member) {
     const Scale scale = ScaleOf(table, style, member);

@@ -15,7 +15,7 @@ namespace profconv::perf_report {
 
 class Events {
  public:
-  explicit Events(const ReadContext& context) : context_(context), builder_(context.detail) {}
+  explicit Events(const ReadContext& context) : context_(context), builder_(context.NewBuilder()) {}
 
   ProfileBuilder& builder() { return builder_; }
   bool Has(absl::string_view name) const;

@@ -6,8 +6,11 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/common/writing/percent_limit.h"
 #include "converters/formats/perf_report/events.h"
+#include "converters/formats/perf_report/options.h"
 #include "converters/formats/perf_report/table_parser.h"
+#include "converters/formats/perf_report/writer.h"
 #include "converters/text/words.h"
 
 namespace profconv::perf_report {
@@ -102,3 +105,23 @@ std::unique_ptr<SectionReader> Open(const ReadContext& context) {
 }
 
 }  // namespace profconv::perf_report
+
+namespace profconv {
+
+Format PerfReportFormat() {
+  std::vector<FormatOption> options = perf_report::GraphOptions::Declare();
+  options.push_back(PercentLimitOption());
+  return {.name = "perf-report",
+          .description = "the text of `perf report` or `perf top`, from --stdio or from the screen",
+          .options = options,
+          .reader = TextReader{.detect = perf_report::Detect, .open = perf_report::Open},
+          .writer = Writer{.needs = {.binaries = true},
+                           .keeps = {.callers = true,
+                                     .types = Keeps::Types::kAll,
+                                     .labels = {"comm"},
+                                     .binaries = true,
+                                     .fractions = true},
+                           .write = perf_report::Write}};
+}
+
+}  // namespace profconv

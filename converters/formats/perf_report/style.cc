@@ -5,6 +5,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "converters/formats/perf_report/options.h"
 
 namespace profconv::perf_report {
 namespace {

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "converters/formats/perf_report/options.h"
 #include "converters/formats/perf_report/table.h"
 #include "converters/plugin/format.h"
 

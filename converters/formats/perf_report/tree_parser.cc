@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "converters/base/status.h"
+#include "converters/formats/perf_report/options.h"
 #include "converters/text/words.h"
 
 namespace profconv::perf_report {
@@ -210,9 +211,9 @@ Nesting TreeParser::Nest(const Entry& entry) {
                    : table_.has_children() ? figures.children
                                            : figures.self;
   const double rounding = table_.percent_values ? kRounding : 0;
-  Nesting nesting =
-      NestByValues(places_, context_.graph.mode == GraphMode::kFractal, rounding, tree_);
-  if (!nesting.fault.empty() && context_.graph.mode == GraphMode::kAuto) {
+  Nesting nesting = NestByValues(
+      places_, GraphOptions::From(context_.options).mode == GraphMode::kFractal, rounding, tree_);
+  if (!nesting.fault.empty() && GraphOptions::From(context_.options).mode == GraphMode::kAuto) {
     Tree fractal = tree_;
     const Nesting other = NestByValues(places_, true, rounding, fractal);
     if (other.fault.empty()) {

@@ -12,7 +12,7 @@
 #include "absl/strings/str_replace.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
-#include "converters/engine/losses.h"
+#include "converters/common/writing/percent_limit.h"
 #include "converters/formats/perf_report/tree_line.h"
 #include "converters/formats/perf_report/tree_writer.h"
 #include "converters/model/name_tree.h"
@@ -124,7 +124,8 @@ class ReportWriter {
                "\n# Event unit: ", AsCell(profile_.type_unit(type), context_.diagnostics), "\n");
     if (profile_.type(type).decimals() > 0)
       out_.Write("# Event decimals: ", profile_.type(type).decimals(), "\n");
-    out_.Write("# Call graph: graph,", context_.percent_limit, ",callee,period\n#\n");
+    out_.Write("# Call graph: graph,", context_.options.Percent(kPercentLimit),
+               ",callee,period\n#\n");
   }
 
   void WriteTable(int type) {
@@ -156,7 +157,7 @@ class ReportWriter {
                std::string(comm_width, '.'), std::string(binary_width, '.'));
     out_.Write("......\n#\n");
 
-    const double least = total * context_.percent_limit / 100;
+    const double least = total * context_.options.Percent(kPercentLimit) / 100;
     for (const OutputRow& row : rows) {
       if (static_cast<double>(row.weight) < least || !out_.ok()) break;
       write_line(absl::StrFormat("%.2f%%", 100 * static_cast<double>(row.weight) / total),

@@ -8,6 +8,7 @@
 #include "converters/formats/perf_script/block_parser.h"
 #include "converters/formats/perf_script/record.h"
 #include "converters/formats/perf_script/recording.h"
+#include "converters/formats/perf_script/writer.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
 
@@ -56,7 +57,7 @@ class ScriptReader final : public SectionReader {
   explicit ScriptReader(const ReadContext& context)
       : diagnostics_(context.diagnostics),
         damage_(context.diagnostics),
-        recording_(context.detail) {}
+        recording_(context.NewBuilder()) {}
 
   absl::Status Read(LineReader& lines, const Gap& gap) override {
     if (started_) {
@@ -215,3 +216,26 @@ std::unique_ptr<SectionReader> Open(const ReadContext& context) {
 }
 
 }  // namespace profconv::perf_script
+
+namespace profconv {
+
+Format PerfScriptFormat() {
+  return {.name = "perf-script",
+          .description = "the text of `perf script`, or of simpleperf's report_sample.py",
+          .input_extensions = {".perf", ".script"},
+          .reader =
+              TextReader{.detect = perf_script::Detect, .open = perf_script::Open, .streams = true},
+          .writer = Writer{.needs = {.order = true,
+                                     .addresses = true,
+                                     .binaries = true,
+                                     .threads = true,
+                                     .cpus = true},
+                           .keeps = {.callers = true,
+                                     .types = Keeps::Types::kAll,
+                                     .labels = {"comm", "pid", "tid", "cpu"},
+                                     .times = true,
+                                     .binaries = true},
+                           .write = perf_script::Write}};
+}
+
+}  // namespace profconv

@@ -13,7 +13,7 @@
 
 namespace profconv::perf_script {
 
-Recording::Recording(Detail detail) : builder_(detail) {
+Recording::Recording(ProfileBuilder builder) : builder_(std::move(builder)) {
   builder_.AddSampleType("samples", "count");
 }
 

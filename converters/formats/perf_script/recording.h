@@ -23,7 +23,7 @@ class Recording {
     int type = 0;  // The event's sample type; 0 if the text names no event and gives no period.
   };
 
-  explicit Recording(Detail detail);
+  explicit Recording(ProfileBuilder builder);
 
   ProfileBuilder& builder() { return builder_; }
   LocationId InternFrame(const FrameLine& frame) { return builder_.InternFrame(ToFrame(frame)); }

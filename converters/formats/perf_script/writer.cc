@@ -10,7 +10,6 @@
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/common/perf/names.h"
-#include "converters/engine/losses.h"
 #include "converters/formats/perf_script/spelling.h"
 #include "converters/model/name_tree.h"
 #include "converters/model/pair_index.h"
@@ -34,7 +33,7 @@ std::vector<int> TypesToWrite(const Profile& profile, Diagnostics& diagnostics) 
   for (int type = 0; type < profile.type_count(); ++type) {
     if (type == types.front()) continue;
     if (profile.type_name(type) == "samples" && RowsAreSamples(profile, type)) continue;
-    if (RefuseNegative(profile, type, "").ok()) {
+    if (!profile.HasNegativeValues(type)) {
       types.push_back(type);
     } else {
       diagnostics.Report(Code::kNotExpressed, "left out a sample type with negative weights", 0,
@@ -146,14 +145,9 @@ class RecordWriter {
 
 void ReportEventLosses(const Profile& profile, int type, absl::string_view event,
                        Diagnostics& diagnostics) {
-  ReportScaled(profile, type, diagnostics);
   if (profile.type_unit(type) != perf::UnitOfEvent(event)) {
     diagnostics.Report(Code::kNotExpressed, "perf-script has no place for a unit", 0,
                        profile.type_unit(type));
-  }
-  if (profile.type(type).accuracy() == ir::SampleType::INCLUSIVE) {
-    diagnostics.Report(Code::kOverlap, "perf-script cannot say that weights are inclusive", 0,
-                       event);
   }
 }
 
@@ -161,9 +155,7 @@ void ReportEventLosses(const Profile& profile, int type, absl::string_view event
 
 absl::Status Write(const Profile& profile, const WriteContext& context, Output& out) {
   Diagnostics& diagnostics = context.diagnostics;
-  RETURN_IF_ERROR(RefuseNegative(profile, profile.default_type(), "perf-script"));
   if (profile.Total(profile.default_type()) == 0) return AllZeroError(profile);
-  ReportOtherLabels(profile, {kCommLabel, kPidLabel, kTidLabel, kCpuLabel}, diagnostics);
   const std::vector<int> types = TypesToWrite(profile, diagnostics);
   RecordWriter writer(profile, out);
   for (const int type : types) ReportEventLosses(profile, type, writer.event(type), diagnostics);

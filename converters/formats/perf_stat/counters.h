@@ -17,7 +17,7 @@ namespace profconv::perf_stat {
 class Counters {
  public:
   explicit Counters(const ReadContext& context)
-      : diagnostics_(context.diagnostics), builder_(context.detail) {}
+      : diagnostics_(context.diagnostics), builder_(context.NewBuilder()) {}
 
   ProfileBuilder& builder() { return builder_; }
   int64_t rows() const { return rows_; }

@@ -196,3 +196,13 @@ std::unique_ptr<SectionReader> Open(const ReadContext& context) {
 }
 
 }  // namespace profconv::perf_stat
+
+namespace profconv {
+
+Format PerfStatFormat() {
+  return {.name = "perf-stat",
+          .description = "the counters of `perf stat`, plain or with -x",
+          .reader = TextReader{.detect = perf_stat::Detect, .open = perf_stat::Open}};
+}
+
+}  // namespace profconv

@@ -11,6 +11,7 @@
 #include "converters/base/status.h"
 #include "converters/common/protobuf/wire.h"
 #include "converters/formats/pprof/units.h"
+#include "converters/formats/pprof/writer.h"
 #include "converters/model/builder.h"
 #include "profconv/pprof.pb.h"
 
@@ -18,6 +19,8 @@ namespace profconv::pprof {
 namespace {
 
 namespace wire = pprof_wire;
+using protobuf::Field;
+using protobuf::kBytes;
 
 absl::Status Invalid(absl::string_view cause) {
   return InputError(absl::StrCat("invalid pprof data: ", cause));
@@ -48,8 +51,9 @@ class IdMap {
 class Decoder {
  public:
   // `tables` is all of the file but its samples.
-  explicit Decoder(const wire::Profile& tables)
+  Decoder(const wire::Profile& tables, MemoryBudget& memory)
       : tables_(tables),
+        builder_(Detail::All(), &memory),
         strings_(tables.string_table_size()),
         mappings_(tables.mapping_size()),
         functions_(tables.function_size()),
@@ -242,8 +246,10 @@ Match Detect(absl::string_view head) {
   return messages > 0 ? Match::kLikely : Match::kNo;
 }
 
-absl::StatusOr<Profile> Read(Input& input, const ReadContext& /*context*/) {
-  ASSIGN_OR_RETURN(const std::string file, input.ReadAll(kMaxMessageBytes, "the pprof message"));
+absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
+  MemoryCharge charge(&context.memory);
+  ASSIGN_OR_RETURN(const std::string file,
+                   input.ReadAll(kMaxMessageBytes, "the pprof message", charge));
   // Fields come in any order, so the tables are read in a first pass and the samples in a second.
   std::string table_bytes;
   Field field;
@@ -253,11 +259,13 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& /*context*/) {
       return Invalid(absl::StrCat("it is cut short or damaged at byte ", start - file.data()));
     if (!IsSample(field)) table_bytes.append(start, rest.data());
   }
+  RETURN_IF_ERROR(
+      charge.Add(protobuf::ParsedSizeBound(table_bytes, wire::Profile::kStringTableFieldNumber)));
   google::protobuf::Arena arena;
   auto& tables = *google::protobuf::Arena::CreateMessage<wire::Profile>(&arena);
   if (!tables.ParseFromString(table_bytes)) return Invalid("a table is damaged");
 
-  Decoder decoder(tables);
+  Decoder decoder(tables, context.memory);
   RETURN_IF_ERROR(decoder.ReadTables());
   for (absl::string_view rest = file; TakeField(rest, field);) {
     if (IsSample(field)) RETURN_IF_ERROR(decoder.ReadSample(field.bytes));
@@ -266,3 +274,24 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& /*context*/) {
 }
 
 }  // namespace profconv::pprof
+
+namespace profconv {
+
+Format PprofFormat() {
+  return {.name = "pprof",
+          .description = "the protocol buffer of pprof, which speedscope opens too",
+          .output_extensions = {".pb.gz", ".pprof", ".pb"},
+          .reader = BinaryReader{pprof::Detect, pprof::Read},
+          .writer = Writer{.needs = Detail::AllButOrder(),
+                           .keeps = {.callers = true,
+                                     .types = Keeps::Types::kAll,
+                                     .all_labels = true,
+                                     .binaries = true,
+                                     .negative_weights = Keeps::Negatives::kAll,
+                                     .fractions = true},
+                           .binary = true,
+                           .for_viewer = true,
+                           .write = pprof::Write}};
+}
+
+}  // namespace profconv

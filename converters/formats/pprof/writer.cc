@@ -12,6 +12,10 @@
 namespace profconv::pprof {
 namespace {
 
+using protobuf::AppendBytesField;
+using protobuf::kMaxVarintBytes;
+using protobuf::PutVarint;
+
 // Each label set as the fields of a sample.
 std::vector<std::string> EncodeLabelSets(const Profile& profile, Tables& tables) {
   std::vector<std::string> encoded(profile.label_set_count());

@@ -11,6 +11,7 @@
 #include "converters/base/status.h"
 #include "converters/common/json/document.h"
 #include "converters/formats/speedscope/timeline.h"
+#include "converters/formats/speedscope/writer.h"
 #include "converters/model/builder.h"
 #include "converters/text/json_outline.h"
 
@@ -37,15 +38,6 @@ struct Part {
   std::string type;  // Parts that share this are added up.
   LabelSetId labels = 0;
 };
-
-absl::Status NotAProfile(const json::Value& root) {
-  if (root["traceEvents"].present()) {
-    return NoSamplesError(0,
-                          "no profile found: this JSON is a trace in Chrome's format; of Chrome's "
-                          "files, .cpuprofile is read");
-  }
-  return NoSamplesError(0, "no profile found: this JSON is neither speedscope's nor a cpuprofile");
-}
 
 absl::StatusOr<std::vector<LocationId>> ReadFrames(const json::Value& frames,
                                                    ProfileBuilder& builder) {
@@ -216,30 +208,25 @@ absl::Status AddColumn(const std::vector<Part>& parts, Column column, ProfileBui
 
 }  // namespace
 
-Match Detect(absl::string_view head) {
-  using Shape = json::Outline::Shape;
-  const json::Outline outline = json::OutlineOf(head);
-  const absl::string_view scanned = head.substr(0, outline.end);
-  if ((outline.Has("$schema") && absl::StrContains(scanned, "speedscope.app")) ||
+Match Detect(const json::Outline& outline) {
+  if ((outline.Has("$schema") && absl::StrContains(outline.text, "speedscope.app")) ||
       (outline.Has("shared") && outline.Has("profiles"))) {
     return Match::kCertain;
   }
-  // What is still open on its first line may be a long line of a log.
-  const bool telling = outline.Has("profiles") || outline.Has("shared") ||
-                       outline.Has("traceEvents") || absl::StrContains(scanned, '\n');
-  const bool document = outline.shape == Shape::kWhole || outline.shape == Shape::kTooDeep ||
-                        (outline.shape == Shape::kOpen && telling);
-  return document ? Match::kLikely : Match::kNo;
+  // In a long file, whichever of the two comes first fills the outline.
+  const bool unfinished = outline.shape == json::Outline::Shape::kOpen ||
+                          outline.shape == json::Outline::Shape::kTooDeep;
+  return unfinished && (outline.Has("shared") || outline.Has("profiles")) ? Match::kLikely
+                                                                          : Match::kNo;
 }
 
 absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
-  ASSIGN_OR_RETURN(const json::Document document, json::Document::Parse(input));
+  ASSIGN_OR_RETURN(const json::Document document, json::Document::Parse(input, context.memory));
   const json::Value root = document.root();
   if (!root["shared"].present() || !root["profiles"].present()) {
-    if (!context.forced) return NotAProfile(root);
     return InputError("the JSON is not speedscope's: it needs both shared and profiles");
   }
-  ProfileBuilder builder(context.detail);
+  ProfileBuilder builder = context.NewBuilder();
   ASSIGN_OR_RETURN(std::vector<Part> parts, ReadParts(root, builder));
   if (parts.empty()) return NoSamplesError(0, "the speedscope file has no profiles");
   const std::string default_type = NameParts(root, parts, builder);
@@ -251,3 +238,23 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
 }
 
 }  // namespace profconv::speedscope
+
+namespace profconv {
+
+Format SpeedscopeFormat() {
+  return {.name = "speedscope",
+          .description = "speedscope's JSON, with a timeline for each thread",
+          .input_extensions = {".json"},
+          .output_extensions = {".json"},
+          .reader = JsonReader{speedscope::Detect, speedscope::Read},
+          .writer = Writer{.needs = {.order = true, .sources = true, .threads = true},
+                           .keeps = {.callers = true,
+                                     .types = Keeps::Types::kBothSides,
+                                     .negative_weights = Keeps::Negatives::kCancelled,
+                                     .fractions = true},
+                           .for_viewer = true,
+                           .shows_both_sides = true,
+                           .write = speedscope::Write}};
+}
+
+}  // namespace profconv

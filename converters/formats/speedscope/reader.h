@@ -11,9 +11,6 @@
 //   {"shared": {"frames": [{"name": "main"}, {"name": "work"}]},
 //    "profiles": [{"type": "sampled", "name": "app", "unit": "milliseconds",
 //                  "samples": [[0, 1], [0]], "weights": [1.5, 2]}]}
-//
-// A document of JSON that no other format claims ends up here too, and is refused: lines of it
-// such as `"count": 12` would otherwise pass for folded stacks.
 
 #pragma once
 
@@ -21,7 +18,7 @@
 
 namespace profconv::speedscope {
 
-Match Detect(absl::string_view head);
+Match Detect(const json::Outline& outline);
 absl::StatusOr<Profile> Read(Input& input, const ReadContext& context);
 
 }  // namespace profconv::speedscope

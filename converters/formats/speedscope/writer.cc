@@ -8,7 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
-#include "converters/engine/losses.h"
+#include "converters/common/json/writer.h"
 #include "converters/model/name_tree.h"
 #include "converters/model/pair_index.h"
 
@@ -98,11 +98,12 @@ std::vector<Track> ThreadTracks(const Profile& profile, const NameTree& tree) {
 
 std::string FrameJson(const Profile& profile, LocationId location) {
   const Function function = profile.function(profile.location(location).function);
-  std::string json = absl::StrCat("{\"name\":", JsonString(profile.FrameName(location)));
-  if (function.file != 0)
-    absl::StrAppend(&json, ",\"file\":", JsonString(profile.string(function.file)));
-  if (function.start_line > 0) absl::StrAppend(&json, ",\"line\":", function.start_line);
-  return json + "}";
+  return json::ToString([&](json::Writer& json) {
+    json.BeginObject().Key("name").String(profile.FrameName(location));
+    if (function.file != 0) json.Key("file").String(profile.string(function.file));
+    if (function.start_line > 0) json.Key("line").Number(function.start_line);
+    json.End();
+  });
 }
 
 // speedscope tells frames apart by their index, so equal frames must share one.
@@ -117,8 +118,8 @@ class FrameTable {
     for (; !names_.empty(); names_.pop_back()) {
       std::string& index = index_of_[names_.back()];
       if (index.empty()) {
-        index = absl::StrCat(count_++, ",");
-        absl::StrAppend(&json_, json_.empty() ? "\n" : ",\n", tree_.names()[names_.back()]);
+        index = absl::StrCat(used_.size(), ",");
+        used_.push_back(names_.back());
       }
       indices_ += index;
     }
@@ -126,13 +127,17 @@ class FrameTable {
     return indices_;
   }
 
-  const std::string& json() const { return json_; }
+  // The frames that Indices() has numbered.
+  void Write(json::Writer& json) const {
+    json.BeginArray();
+    for (const uint32_t name : used_) json.Space("\n").Raw(tree_.names()[name]);
+    json.End();
+  }
 
  private:
   const NameTree& tree_;
   std::vector<std::string> index_of_;
-  size_t count_ = 0;
-  std::string json_;
+  std::vector<uint32_t> used_;
   std::vector<uint32_t> names_;
   std::string indices_;
 };
@@ -145,25 +150,23 @@ absl::string_view UnitName(absl::string_view unit) {
   return "none";
 }
 
-void WriteTrack(const Profile& profile, const Track& track, FrameTable& frames, Output& out) {
+void WriteTrack(const Profile& profile, const Track& track, FrameTable& frames,
+                json::Writer& json) {
   const uint32_t decimals = profile.type(track.type).decimals();
-  out.Write(R"({"type":"sampled","name":)", JsonString(track.name), R"(,"unit":")",
-            UnitName(profile.type_unit(track.type)), R"(","startValue":0,"endValue":)",
-            FormatValue(track.total, decimals), R"(,"samples":[)");
-  for (size_t i = 0; i < track.entries.size() && out.ok(); ++i) {
-    out.Write(i == 0 ? "\n[" : ",\n[", frames.Indices(track.entries[i].node), "]");
-  }
-  out.Write("],\n\"weights\":[");
-  for (size_t i = 0; i < track.entries.size(); ++i) {
-    out.Write(i == 0 ? "" : ",", FormatValue(track.entries[i].weight, decimals));
-  }
-  out.Write("]}");
+  json.BeginObject().Key("type").String("sampled").Key("name").String(track.name);
+  json.Key("unit").String(UnitName(profile.type_unit(track.type)));
+  json.Key("startValue").Number(0).Key("endValue").Raw(FormatValue(track.total, decimals));
+  json.Key("samples").BeginArray();
+  for (size_t i = 0; i < track.entries.size() && json.ok(); ++i)
+    json.Space("\n").BeginArray().Raw(frames.Indices(track.entries[i].node)).End();
+  json.End().Space("\n").Key("weights").BeginArray();
+  for (const Track::Entry& entry : track.entries) json.Raw(FormatValue(entry.weight, decimals));
+  json.End().End();
 }
 
 }  // namespace
 
 absl::Status Write(const Profile& profile, const WriteContext& context, Output& out) {
-  if (!profile.is_comparison()) ReportOtherTypes(profile, context.diagnostics);
   const NameTree tree(profile, [&](LocationId id) { return FrameJson(profile, id); });
   const std::vector<Track> tracks =
       profile.is_comparison() ? SideTracks(profile, tree) : ThreadTracks(profile, tree);
@@ -182,16 +185,19 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
       std::max_element(tracks.begin(), tracks.end(),
                        [](const Track& a, const Track& b) { return a.total < b.total; });
 
-  out.Write(
-      R"({"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"profconv","name":)",
-      JsonString(profile.type_name(profile.default_type())), R"(,"activeProfileIndex":)",
-      heaviest - tracks.begin(), ",\n\"profiles\":[\n");
+  json::Writer json(out);
+  json.BeginObject().Key("$schema").String("https://www.speedscope.app/file-format-schema.json");
+  json.Key("exporter")
+      .String("profconv")
+      .Key("name")
+      .String(profile.type_name(profile.default_type()));
+  json.Key("activeProfileIndex").Number(heaviest - tracks.begin());
   FrameTable frames(tree);
-  for (const Track& track : tracks) {
-    if (&track != &tracks.front()) out.Write(",\n");
-    WriteTrack(profile, track, frames, out);
-  }
-  out.Write("],\n\"shared\":{\"frames\":[", frames.json(), "]}}\n");
+  json.Space("\n").Key("profiles").BeginArray();
+  for (const Track& track : tracks) WriteTrack(profile, track, frames, json.Space("\n"));
+  frames.Write(json.End().Space("\n").Key("shared").BeginObject().Key("frames"));
+  json.End().End();
+  out.Write("\n");
   return absl::OkStatus();
 }
 

@@ -16,8 +16,8 @@ namespace profconv::test {
 namespace {
 
 bool IsTextFile(absl::string_view path) {
-  return !absl::StartsWith(path, "ir/") && !absl::StartsWith(path, "pprof/") &&
-         !absl::EndsWith(path, "json") && !absl::EndsWith(path, "cpuprofile");
+  const Format* format = *BuiltInFormats().FindReader(path.substr(0, path.find('/')));
+  return std::holds_alternative<TextReader>(format->reader);
 }
 
 std::vector<std::string> TextPaths() {
@@ -68,7 +68,7 @@ TEST_P(EveryText, IsTheSameHoweverItWasSavedOrPasted) {
 
 TEST_P(EveryText, IsTheSameFromAPipe) {
   const absl::StatusOr<ReadResult> piped =
-      ReadProfile(std::make_unique<Trickle>(text_), {.blocks = {2, 2048}});
+      TryRead(std::make_unique<Trickle>(text_), {.blocks = {2, 2048}});
   ASSERT_TRUE(piped.ok()) << piped.status();
   EXPECT_TRUE(Write(piped->profile, "ir") == Write(whole_, "ir"));
 }

@@ -23,9 +23,9 @@ TEST_P(EveryCorpusFile, HoldsWhatTheFuzzerChecks) {
 TEST_P(EveryCorpusFile, GivesTheSameBytesThroughStoredIr) {
   const std::string bytes = CorpusFile(GetParam());
   const Profile stored = Read(Write(Read(bytes).profile, "ir.zst")).profile;
-  for (const Format& format : FormatTable::BuiltIn().formats()) {
+  for (const Format& format : BuiltInFormats().formats()) {
     if (!format.can_write()) continue;
-    const Profile direct = Read(bytes, {.detail = format.writer.needs}).profile;
+    const Profile direct = Read(bytes, {.detail = format.writer->needs}).profile;
     EXPECT_TRUE(TryWrite(stored, format.name) == TryWrite(direct, format.name)) << format.name;
   }
 }

@@ -1,5 +1,5 @@
-// Every file of the corpus goes to every writer, and comes back with all that docs/formats.md says
-// the format keeps.
+// Every file of the corpus goes to every writer, and comes back with all that its writer
+// declares it keeps.
 
 #include <cmath>
 
@@ -10,33 +10,6 @@
 
 namespace profconv::test {
 namespace {
-
-// A format that is not listed must keep everything.
-struct Keeps {
-  bool callers = true;
-  bool all_types = true;
-  bool binaries = true;
-  bool binaries_of_inlined = true;
-  bool times = true;
-  bool comm_as_frame = false;
-  std::vector<std::string> labels = {"comm", "pid",         "tid",      "cpu",
-                                     "leak", "instruction", "interval", "mean"};
-};
-
-Keeps WhatIsKeptBy(absl::string_view format) {
-  if (format == "pprof") return {.times = false};
-  if (format == "perf-script")
-    return {.binaries_of_inlined = false, .labels = {"comm", "pid", "tid", "cpu"}};
-  if (format == "perf-report") return {.times = false, .labels = {"comm"}};
-  if (format == "haiku")
-    return {.callers = false, .all_types = false, .times = false, .labels = {"comm", "tid"}};
-  if (format != "speedscope" && format != "folded") return {};
-  return {.all_types = false,
-          .binaries = false,
-          .times = false,
-          .comm_as_frame = format == "folded",
-          .labels = {}};
-}
 
 // As a report names a frame by its address.
 std::string WithoutLeadingZeros(std::string name) {
@@ -49,6 +22,11 @@ class KeptView {
  public:
   // A label that the original lacks may be invented.
   KeptView(const Profile& original, Keeps keeps) : keeps_(std::move(keeps)) {
+    for (const StringId key : original.data().label_sets().key()) {
+      const std::string name(original.string(key));
+      if (keeps_.all_labels && std::count(keeps_.labels.begin(), keeps_.labels.end(), name) == 0)
+        keeps_.labels.push_back(name);
+    }
     std::erase_if(keeps_.labels,
                   [&](const std::string& key) { return ByLabel(original, key).contains(""); });
     keeps_.times &= original.has_times();
@@ -75,10 +53,9 @@ class KeptView {
       absl::StrAppend(&key, nameless ? "?" : WithoutLeadingZeros(name), ";");
     }
     const std::string comm = profile.LabelText(profile.labels_of(sample), kCommLabel);
-    if (keeps_.comm_as_frame && !comm.empty()) absl::StrAppend(&key, comm, ";");
+    if (keeps_.comm_as_root && !comm.empty()) absl::StrAppend(&key, comm, ";");
     if (key.empty()) key = "?;";
-    if (keeps_.binaries && !frames.empty() &&
-        (keeps_.binaries_of_inlined || (profile.location(frames[0]).marks & ir::INLINED) == 0)) {
+    if (keeps_.binaries && !frames.empty()) {
       const absl::string_view binary = profile.BinaryOf(frames[0]);
       if (binary != kUnknown) absl::StrAppend(&key, binary.substr(binary.rfind('/') + 1));
     }
@@ -104,11 +81,12 @@ class RoundTrip : public testing::TestWithParam<std::string> {
     const ReadResult back = Read(*bytes);
     ASSERT_EQ(back.format().name, format.name);
     EXPECT_EQ(back.diagnostics.FirstDamage(), nullptr);
-    const Keeps keeps = WhatIsKeptBy(format.name);
+    const Keeps keeps = format.writer->keeps;
     const KeptView view(original_, keeps);
     for (int type = 0; type < original_.type_count(); ++type) {
       const bool is_default = type == original_.default_type();
-      if (!is_default && (!keeps.all_types || original_.Total(type) == 0)) continue;
+      if (!is_default && (keeps.types != Keeps::Types::kAll || original_.Total(type) == 0))
+        continue;
       int other = back.profile.FindType(original_.type_name(type));
       if (other < 0 && is_default) other = back.profile.default_type();
       if (format.name == "haiku" && original_.type_unit(type) != "nanoseconds") other = 0;
@@ -142,7 +120,7 @@ class RoundTrip : public testing::TestWithParam<std::string> {
 };
 
 TEST_P(RoundTrip, KeepsAllThatTheFormatCanHold) {
-  for (const Format& format : FormatTable::BuiltIn().formats()) {
+  for (const Format& format : BuiltInFormats().formats()) {
     SCOPED_TRACE(format.name);
     if (format.can_write()) Check(format);
   }

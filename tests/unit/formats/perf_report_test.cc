@@ -169,7 +169,8 @@ TEST(PerfReport, CountsTheRowsWhoseParentItGuessed) {
 TEST(PerfReport, SaysWhereTheOrderCannotBeToldAndObeysAFlag) {
   const std::string text = "|--60.00%--x\n|          y\n --40.00%--z\n           y\n";
   EXPECT_THAT(Warnings(Read(text).diagnostics), testing::Contains("guessed-structure"));
-  const ReadResult told = Read(text, {.graph = {GraphMode::kGraph, GraphOrder::kCaller}});
+  const ReadResult told =
+      Read(text, {.format_options = {{{"graph-mode", "graph"}, {"graph-order", "caller"}}}});
   EXPECT_THAT(Warnings(told.diagnostics), testing::IsEmpty());
   EXPECT_EQ(Stacks(told.profile),
             (Weights{{"[not shown];x;y", 600000}, {"[not shown];z;y", 400000}}));

@@ -100,9 +100,9 @@ TEST(Merge, GivesTheSameBytesForAnyOrderAndGrouping) {
       shards.push_back(Read(Write(shard, "ir")).profile);
     }
     EXPECT_EQ(Stacks(TryMerge(inputs).value(), "n"), counts);
-    for (const Format& format : FormatTable::BuiltIn().formats()) {
+    for (const Format& format : BuiltInFormats().formats()) {
       if (!format.can_write()) continue;
-      const Detail needs = format.writer.needs;
+      const Detail needs = format.writer->needs;
       ASSERT_EQ(TryWrite(TryMerge(shards, needs).value(), format.name),
                 TryWrite(TryMerge(inputs, needs).value(), format.name))
           << format.name;

@@ -1,4 +1,5 @@
-// Reading, writing and converting profiles, in the formats of `profconv formats` and in your own.
+// Reading, writing, merging and comparing profiles, in the formats of `profconv formats` and in
+// your own.
 //
 //   profconv::v1::Converter converter;
 //   std::string pprof = converter.Convert("main;work 12\n", "pprof.gz");
@@ -8,12 +9,15 @@
 #include <cstdint>
 #include <functional>
 #include <iosfwd>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "profconv/error.h"
 #include "profconv/profile.h"
+#include "profconv/transforms.h"
 
 namespace profconv::v1 {
 
@@ -34,6 +38,20 @@ struct Options {
   int threads = 0;          // 0 is one for each core.
   // Called on the caller's thread, before the function that was given these options returns.
   std::function<void(const Diagnostic&)> on_diagnostic;
+  // Whether a reader may open other files, such as the binaries that a perf.data names, and start
+  // programs, such as perf. Turn it off for inputs from strangers.
+  bool use_host = true;
+  // The options of formats, named as the program's flags: {{"percent-limit", "0.5"}}.
+  std::map<std::string, std::string> format_options = {};
+  Transforms transforms = {};
+};
+
+struct DiffOptions {
+  bool normalize = false;  // Scale the second profile to the totals of the first.
+  // Give the default sample type twice, as `before` and `after`, which the writers of folded
+  // stacks, speedscope and flame graphs show side by side. Otherwise each type is after minus
+  // before.
+  bool both_sides = false;
 };
 
 // A format of your own. It needs `read`, `write` or both, which run on the caller's thread; what
@@ -64,7 +82,7 @@ class Converter {
   Profile Read(std::istream& in, const Options& options = {}) const;
   Profile Read(std::string_view bytes, const Options& options = {}) const;
 
-  // Of the options, these use only on_diagnostic.
+  // Of the options, these use only on_diagnostic and format_options.
   void Write(const Profile& profile, std::ostream& out, std::string_view to,
              const Options& options = {}) const;
   std::string Write(const Profile& profile, std::string_view to, const Options& options = {}) const;
@@ -74,6 +92,14 @@ class Converter {
                const Options& options = {}) const;
   std::string Convert(std::string_view bytes, std::string_view to,
                       const Options& options = {}) const;
+
+  // These three use sample_type, transforms, threads and on_diagnostic.
+  Profile Transform(const Profile& profile, const Options& options = {}) const;
+  // The sum of the profiles, which must measure the same things. Times of samples are lost.
+  Profile Merge(const std::vector<Profile>& profiles, const Options& options = {}) const;
+  // What has changed. Frames are matched by name alone.
+  Profile Diff(const Profile& before, const Profile& after, const DiffOptions& diff = {},
+               const Options& options = {}) const;
 
  private:
   struct Formats;

@@ -1,0 +1,59 @@
+// Bounds the memory that an input may expand to, so that a small file cannot fill the machine.
+//
+// Each job has one budget. Code that holds something which grows with the input keeps a
+// MemoryCharge beside it, and fails when the charge is refused. Charges are estimates: they need to
+// be right within a small factor, not to the byte.
+
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <utility>
+
+#include "absl/status/status.h"
+
+namespace profconv {
+
+class MemoryBudget {
+ public:
+  // `stored_bytes` is the size of the input before decompression, as far as it is known.
+  explicit MemoryBudget(uint64_t stored_bytes = 0) : stored_bytes_(stored_bytes) {}
+
+  // Raises the budget for more input, as a pipe delivers it.
+  void Grant(uint64_t stored_bytes) { stored_bytes_ += stored_bytes; }
+  uint64_t stored_bytes() const { return stored_bytes_; }
+
+  // An error if `more` bytes, on top of all charges, would exceed the budget.
+  absl::Status Check(uint64_t more = 0) const;
+
+ private:
+  friend class MemoryCharge;
+
+  std::atomic<uint64_t> stored_bytes_;
+  std::atomic<uint64_t> charged_ = 0;
+};
+
+// A part of a budget, which is given back when the charge is destroyed.
+class MemoryCharge {
+ public:
+  // With no budget, every charge is accepted. The budget must outlive the charge.
+  explicit MemoryCharge(MemoryBudget* budget = nullptr) : budget_(budget) {}
+  MemoryCharge(MemoryCharge&& other) noexcept
+      : budget_(other.budget_), bytes_(std::exchange(other.bytes_, 0)) {}
+  MemoryCharge& operator=(MemoryCharge&& other) noexcept {
+    std::swap(budget_, other.budget_);
+    std::swap(bytes_, other.bytes_);
+    return *this;
+  }
+  ~MemoryCharge() { Set(0).IgnoreError(); }
+
+  // Both return an error if the budget is now exceeded.
+  absl::Status Set(uint64_t bytes);
+  absl::Status Add(uint64_t bytes) { return Set(bytes_ + bytes); }
+
+ private:
+  MemoryBudget* budget_;
+  uint64_t bytes_ = 0;
+};
+
+}  // namespace profconv

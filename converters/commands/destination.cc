@@ -1,0 +1,86 @@
+#include "converters/commands/destination.h"
+
+#include <utility>
+
+#include "absl/container/flat_hash_set.h"
+#include "converters/base/status.h"
+#include "converters/io/file_sink.h"
+#include "converters/transforms/arrange.h"
+
+namespace profconv {
+namespace {
+
+// Where perf's text is merged or compared with folded stacks, a command is a label in some samples
+// and a root frame in others. A writer that makes roots of labels would keep the two apart.
+bool HasCommandsBothWays(const Profile& profile) {
+  const size_t labelled = CountLabelled(kCommLabel, profile);
+  if (labelled == 0 || labelled == profile.sample_count()) return false;
+  absl::flat_hash_set<std::string> commands;
+  for (LabelSetId id = 1; id < profile.label_set_count(); ++id)
+    commands.insert(profile.LabelText(id, kCommLabel));
+  for (StackId stack = 1; stack < profile.stack_count(); ++stack) {
+    if (profile.parent(stack) == 0 && commands.contains(profile.FrameName(profile.leaf(stack))))
+      return true;
+  }
+  return commands.contains(kUnknown);  // Folded stacks give this name to an empty stack.
+}
+
+std::vector<Total> TotalsOf(const Profile& profile) {
+  std::vector<Total> totals;
+  const auto add = [&](int type) {
+    totals.push_back({std::string(profile.type_name(type)), std::string(profile.type_unit(type)),
+                      FormatValue(profile.Total(type), profile.type(type).decimals())});
+  };
+  for (int type = 0; type < profile.type_count(); ++type) {
+    if (type != profile.default_type()) add(type);
+  }
+  add(profile.default_type());
+  return totals;
+}
+
+absl::StatusOr<std::unique_ptr<Sink>> OpenUnlessInput(const std::string& path,
+                                                      absl::Span<const InputFile> inputs) {
+  for (const InputFile& input : inputs) {
+    if (IsSameFile(input.path, path)) return InputError("the output would replace the input");
+  }
+  return OpenFileSink(path);
+}
+
+}  // namespace
+
+absl::StatusOr<Destination> Destination::Open(Target target, const ConvertOptions& options,
+                                              absl::Span<const InputFile> inputs) {
+  if (target.profile != nullptr) return Destination(std::move(target), {});
+  ASSIGN_OR_RETURN(const OutputFormat format, options.read.formats->ChooseOutput(
+                                                  target.path, options.to, options.compression));
+  if (target.sink == nullptr) {
+    absl::StatusOr<std::unique_ptr<Sink>> sink = OpenUnlessInput(target.path, inputs);
+    RETURN_IF_ERROR(InFile(OutputName(target.path), sink.status()));
+    target.sink = *std::move(sink);
+  }
+  RETURN_IF_ERROR(CheckTerminal(format, *target.sink));
+  return Destination(std::move(target),
+                     {format, options.read.format_options,
+                      /*comm_as_root=*/!options.transforms.group_by.has_value()});
+}
+
+absl::Status Destination::Write(Profile profile, MemoryBudget& memory, Conversion& conversion) && {
+  conversion.totals = TotalsOf(profile);
+  if (target_.profile != nullptr) {
+    *target_.profile = std::move(profile);
+    return absl::OkStatus();
+  }
+  conversion.to = write_.format.format->name;
+  return InFile(OutputName(path()), WriteToSink(profile, memory, conversion.diagnostics));
+}
+
+absl::Status Destination::WriteToSink(Profile& profile, MemoryBudget& memory,
+                                      Diagnostics& diagnostics) {
+  if (writer()->keeps.comm_as_root && write_.comm_as_root && HasCommandsBothWays(profile)) {
+    RETURN_IF_ERROR(GroupBy({std::string(kCommLabel)}, profile, memory));
+    write_.comm_as_root = false;
+  }
+  return WriteProfile(profile, write_, std::move(target_.sink), diagnostics, memory);
+}
+
+}  // namespace profconv

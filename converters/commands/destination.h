@@ -1,0 +1,50 @@
+// The second half of every command: from a profile to its output. Each error names the output.
+
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "converters/commands/inputs.h"
+#include "converters/commands/job.h"
+#include "converters/engine/write.h"
+
+namespace profconv {
+
+// Where the result of a command goes: to `profile` if that is set, or to `sink`, or else to `path`.
+struct Target {
+  std::string path = "-";  // "-" is standard output. Messages use this name in any case.
+  std::unique_ptr<Sink> sink;
+  Profile* profile = nullptr;
+};
+
+// An output that is opened before a long read, not after it, and leaves nothing unless written.
+class Destination {
+ public:
+  // The format comes from the options, or else from the target's path.
+  static absl::StatusOr<Destination> Open(Target target, const ConvertOptions& options,
+                                          absl::Span<const InputFile> inputs);
+
+  const std::string& path() const { return target_.path; }
+  // Null if the target is a profile.
+  const Writer* writer() const {
+    return target_.profile == nullptr ? &write_.format.writer() : nullptr;
+  }
+  Detail needs() const { return writer() != nullptr ? writer()->needs : Detail::All(); }
+
+  // Also fills in what `conversion` says about the output.
+  absl::Status Write(Profile profile, MemoryBudget& memory, Conversion& conversion) &&;
+
+ private:
+  Destination(Target target, WriteOptions write)
+      : target_(std::move(target)), write_(std::move(write)) {}
+
+  absl::Status WriteToSink(Profile& profile, MemoryBudget& memory, Diagnostics& diagnostics);
+
+  Target target_;
+  WriteOptions write_;
+};
+
+}  // namespace profconv

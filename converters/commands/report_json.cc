@@ -1,0 +1,126 @@
+#include "converters/commands/report_json.h"
+
+#include "converters/common/json/writer.h"
+
+namespace profconv {
+namespace {
+
+// For a line number or a duration, where 0 means that there is none.
+void NumberOrNull(int64_t number, json::Writer& json) {
+  number != 0 ? json.Number(number) : json.Null();
+}
+
+void WriteDiagnostics(const Diagnostics& diagnostics, json::Writer& json) {
+  json.BeginArray();
+  for (const Diagnostic& diagnostic : diagnostics.all()) {
+    json.BeginObject().Key("code").String(NameOf(diagnostic.code));
+    json.Key("level").String(SeverityOf(diagnostic.code) == Severity::kNote ? "note" : "warning");
+    json.Key("count").Number(diagnostic.count);
+    NumberOrNull(diagnostic.line, json.Key("line"));
+    json.Key("message").String(diagnostic.Describe()).End();
+  }
+  json.End();
+}
+
+void WriteOutcome(const Outcome& outcome, json::Writer& json) {
+  json.Key("input").String(outcome.input).Key("status");
+  if (!outcome.status.ok()) {
+    json.String("failed").Key("error").String(outcome.status.message());
+    return;
+  }
+  json.String(outcome.up_to_date ? "up-to-date" : "converted").Key("output").String(outcome.output);
+  if (outcome.up_to_date) return;
+  json.Key("format").String(outcome.conversion.from).Key("sample_types").BeginArray();
+  for (const Total& total : outcome.conversion.totals) {
+    json.BeginObject().Key("name").String(total.type).Key("unit").String(total.unit);
+    json.Key("total").Raw(total.value).End();
+  }
+  WriteDiagnostics(outcome.conversion.diagnostics, json.End().Key("diagnostics"));
+}
+
+// Each member of the outermost object has a line, and so has each object in its arrays.
+class InfoWriter {
+ public:
+  InfoWriter(const Inspection& inspection, json::Writer& json)
+      : inspection_(inspection), profile_(inspection.input_read.profile), json_(json) {}
+
+  void Write() {
+    const ReadResult& read = inspection_.input_read;
+    json_.BeginObject();
+    Member("input").String(inspection_.input);
+    Member("format").String(read.format().name);
+    Member("section").Number(static_cast<int64_t>(read.chosen) + 1);
+    Rows("sections", read.sections.size(), [&](size_t i) { WriteSection(read.sections[i]); });
+    Rows("sample_types", profile_.type_count(), [&](size_t i) { WriteType(static_cast<int>(i)); });
+    Member("default_sample_type").String(profile_.type_name(profile_.default_type()));
+    NumberOrNull(profile_.metadata().duration_nanos(), Member("duration_nanos"));
+    Member("declared").BeginObject();
+    for (const ir::DeclaredCount& count : profile_.metadata().declared())
+      json_.Key(profile_.string(count.name())).Number(count.count());
+    json_.End();
+    Member("labels").BeginObject();
+    for (const auto& [key, values] : inspection_.labels)
+      json_.Key(key).Number(static_cast<int64_t>(values));
+    json_.End();
+    WriteFunctions("top_self", inspection_.top_self);
+    WriteFunctions("top_total", inspection_.top_total);
+    WriteDiagnostics(read.diagnostics, Member("diagnostics"));
+    json_.Space("\n").End();
+  }
+
+ private:
+  json::Writer& Member(absl::string_view key) { return json_.Space("\n  ").Key(key).Space(" "); }
+
+  void Rows(absl::string_view key, size_t count, absl::FunctionRef<void(size_t)> write_members) {
+    Member(key).BeginArray();
+    for (size_t i = 0; i < count; ++i) {
+      json_.Space("\n    ").BeginObject();
+      write_members(i);
+      json_.End();
+    }
+    json_.Space(count > 0 ? "\n  " : "").End();
+  }
+
+  void WriteSection(const Section& section) {
+    json_.Key("format").String(section.format->name);
+    NumberOrNull(section.first_line, json_.Key("first_line"));
+    NumberOrNull(section.last_line, json_.Key("last_line"));
+    json_.Key("error");
+    section.status.ok() ? json_.Null() : json_.String(section.status.message());
+  }
+
+  void WriteType(int type) {
+    json_.Key("name").String(profile_.type_name(type)).Key("unit").String(profile_.type_unit(type));
+    json_.Key("total").Raw(FormatValue(profile_.Total(type), profile_.type(type).decimals()));
+    json_.Key("accuracy").String(AccuracyName(profile_.type(type)));
+  }
+
+  void WriteFunctions(absl::string_view key, const std::vector<FunctionWeight>& functions) {
+    const uint32_t decimals = profile_.type(profile_.default_type()).decimals();
+    Rows(key, functions.size(), [&](size_t i) {
+      json_.Key("name").String(functions[i].name);
+      json_.Key("self").Raw(FormatValue(functions[i].self, decimals));
+      json_.Key("total").Raw(FormatValue(functions[i].total, decimals));
+    });
+  }
+
+  const Inspection& inspection_;
+  const Profile& profile_;
+  json::Writer& json_;
+};
+
+}  // namespace
+
+std::string ReportLine(const Outcome& outcome) {
+  return json::ToString([&](json::Writer& json) {
+           WriteOutcome(outcome, json.BeginObject());
+           json.End();
+         }) +
+         "\n";
+}
+
+std::string InfoJson(const Inspection& inspection) {
+  return json::ToString([&](json::Writer& json) { InfoWriter(inspection, json).Write(); }) + "\n";
+}
+
+}  // namespace profconv

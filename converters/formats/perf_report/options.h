@@ -1,0 +1,39 @@
+// What the text of a perf report does not say. The reader works it out unless the user tells it.
+
+#pragma once
+
+#include <vector>
+
+#include "converters/plugin/options.h"
+
+namespace profconv::perf_report {
+
+enum class GraphMode { kAuto, kGraph, kFractal };
+enum class GraphOrder { kAuto, kCaller, kCallee };
+
+struct GraphOptions {
+  static std::vector<FormatOption> Declare() {
+    return {{.name = "graph-mode",
+             .help = "What a perf report's branches are shares of: the total, or their parent",
+             .kind = FormatOption::Kind::kChoice,
+             .choices = {"fractal", "graph"}},
+            {.name = "graph-order",
+             .help = "Which end a perf report's call chains start with",
+             .kind = FormatOption::Kind::kChoice,
+             .choices = {"callee", "caller"}}};
+  }
+
+  static GraphOptions From(const OptionValues& values) {
+    GraphOptions options;
+    if (const absl::string_view mode = values.Text("graph-mode"); !mode.empty())
+      options.mode = mode == "graph" ? GraphMode::kGraph : GraphMode::kFractal;
+    if (const absl::string_view order = values.Text("graph-order"); !order.empty())
+      options.order = order == "caller" ? GraphOrder::kCaller : GraphOrder::kCallee;
+    return options;
+  }
+
+  GraphMode mode = GraphMode::kAuto;
+  GraphOrder order = GraphOrder::kAuto;
+};
+
+}  // namespace profconv::perf_report

@@ -1,0 +1,33 @@
+// The only way for a reader to reach anything but its input: a binary, a debug file, a program.
+
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "converters/io/process.h"
+#include "converters/io/regular_file.h"
+
+namespace profconv {
+
+// This base class has no files, programs or variables. Any thread may call the methods.
+class Host {
+ public:
+  // The machine that profconv runs on.
+  static const Host& Local();
+  // For tests and fuzzers, and for inputs that must not lead to other files.
+  static const Host& Empty();
+
+  virtual ~Host() = default;
+
+  virtual absl::StatusOr<RegularFile> Open(const std::string& path) const;
+  // Looks for command[0] on PATH, and gives it `input` as its standard input.
+  virtual absl::StatusOr<std::unique_ptr<Process>> Start(const std::vector<std::string>& command,
+                                                         const RegularFile& input) const;
+  // An environment variable, or the empty text.
+  virtual std::string Variable(const std::string& name) const;
+};
+
+}  // namespace profconv

@@ -1,0 +1,78 @@
+// What a writer declares, and what it is given.
+
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "converters/base/diagnostics.h"
+#include "converters/io/output.h"
+#include "converters/model/detail.h"
+#include "converters/model/profile.h"
+#include "converters/plugin/options.h"
+
+namespace profconv {
+
+// What a format has a place for. From this the engine reports what is lost, and refuses what cannot
+// be written. The round-trip test and the table in docs/formats.md follow it too.
+struct Keeps {
+  enum class Types {
+    kDefault,
+    kBothSides,  // The default type, or the two sides of a comparison.
+    kAll,
+  };
+  enum class Negatives {
+    kNone,
+    kCancelled,  // Only where the sum of a stack is not negative, which the writer checks.
+    kAll,
+  };
+
+  static Keeps Everything() {
+    return {.callers = true,
+            .types = Types::kAll,
+            .all_labels = true,
+            .times = true,
+            .binaries = true,
+            .negative_weights = Negatives::kAll,
+            .fractions = true,
+            .accuracy = true};
+  }
+
+  bool callers = false;
+  Types types = Types::kDefault;
+  bool all_labels = false;
+  std::vector<std::string> labels;  // The keys that are kept, if not all are.
+  bool comm_as_root = false;        // The comm label becomes the root frame.
+  bool times = false;
+  bool binaries = false;
+  Negatives negative_weights = Negatives::kNone;
+  bool fractions = false;  // Otherwise a value with decimals is written as the IR stores it.
+  bool accuracy = false;   // Whether a sample type is estimated or inclusive.
+};
+
+struct WriteContext {
+  const OptionValues& options;
+  Diagnostics& diagnostics;
+  // For each label set, the name of the frame to put under its samples' stacks, or the empty text.
+  // Only a writer that keeps comm_as_root gets any.
+  std::vector<std::string> root_frames;
+};
+
+struct Writer {
+  Detail needs;
+  Keeps keeps;
+  bool binary = false;      // Not for a terminal.
+  bool for_viewer = false;  // Opened by programs that cannot read zstd.
+  // A diff gives this writer both sides, as the types `before` and `after`, not their difference.
+  bool shows_both_sides = false;
+  // The profile is valid and has samples. Failures of `out` are the caller's to report.
+  std::function<absl::Status(const Profile& profile, const WriteContext& context, Output& out)>
+      write;
+};
+
+// For a writer that has nothing to write, since the default type adds up to zero everywhere.
+absl::Status AllZeroError(const Profile& profile);
+
+}  // namespace profconv
