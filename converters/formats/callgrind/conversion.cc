@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
-#include "converters/formats/callgrind/stacks.h"
+#include "converters/common/records/call_edges.h"
 #include "converters/model/builder.h"
 #include "converters/text/words.h"
 
@@ -16,7 +16,7 @@ constexpr int kTime = 1;
 
 bool IsFromHaiku(const File& file) {
   return file.creator == "Haiku profile" &&
-         file.graph.events == std::vector<std::string>{"Ticks", "Time"};
+         file.events == std::vector<std::string>{"Ticks", "Time"};
 }
 
 // Gives the file what Haiku's text report has: time in nanoseconds, also for unknown ticks, and
@@ -26,7 +26,7 @@ absl::Status AdaptHaiku(File& file, ProfileBuilder& builder, Diagnostics& diagno
   const int64_t interval = has_ticks ? file.totals[kTime] / file.totals[kTicks] : 0;
   bool overflow =
       !file.totals.empty() && __builtin_mul_overflow(file.totals[kTime], 1000, &file.totals[kTime]);
-  for (CallGraph::Function& function : file.graph.functions) {
+  for (File::Function& function : file.functions) {
     std::vector<int64_t>& self = function.self;
     if (function.object == "<pseudo>") {
       if (function.name == "dropped" && self[kTicks] != 0) {
@@ -44,30 +44,27 @@ absl::Status AdaptHaiku(File& file, ProfileBuilder& builder, Diagnostics& diagno
     if (colon != std::string::npos && IsDigits(function.object.substr(colon + 1)))
       function.object = function.object.substr(0, colon);
   }
-  for (CallGraph::Call& call : file.graph.calls) call.cost[kTime] *= 1000;
+  for (CallEdges::Edge& call : file.calls) call.cost[kTime] *= 1000;
   return overflow ? InputError("the ticks do not fit in 64 bits as nanoseconds") : absl::OkStatus();
 }
 
 // The type of each event. The first goes last, as the default.
 std::vector<int> AddTypes(const File& file, ProfileBuilder& builder) {
-  const std::vector<std::string>& events = file.graph.events;
-  const auto accuracy =
-      file.graph.calls.empty() ? ir::SampleType::EXACT : ir::SampleType::ESTIMATED;
+  const std::vector<std::string>& events = file.events;
   std::vector<int> types(events.size());
   if (IsFromHaiku(file)) {
-    types[kTicks] = builder.AddSampleType("samples", "count", accuracy);
-    types[kTime] = builder.AddSampleType("cpu", "nanoseconds", accuracy);
+    types[kTicks] = builder.AddSampleType("samples", "count");
+    types[kTime] = builder.AddSampleType("cpu", "nanoseconds");
   } else {
     for (size_t i = 1; i <= events.size(); ++i)
-      types[i % events.size()] =
-          builder.AddSampleType(events[i % events.size()], "count", accuracy);
+      types[i % events.size()] = builder.AddSampleType(events[i % events.size()], "count");
   }
   builder.metadata().set_default_sample_type(
       builder.sample_type(builder.profile().type_count() - 1).name());
   return types;
 }
 
-LocationId FrameOf(const CallGraph::Function& function, ProfileBuilder& builder) {
+LocationId FrameOf(const File::Function& function, ProfileBuilder& builder) {
   const auto known = [](absl::string_view name) { return name == "???" ? "" : name; };
   Frame frame{
       .name = known(function.name), .binary = known(function.object), .file = known(function.file)};
@@ -105,20 +102,12 @@ absl::StatusOr<Profile> ToProfile(File file, const ReadContext& context) {
     RETURN_IF_ERROR(AdaptHaiku(file, builder, diagnostics));
     labels = builder.InternTextLabels({{kCommLabel, file.command}, {kTidLabel, file.pid}});
   }
-  const std::vector<int> types = AddTypes(file, builder);
-  std::vector<LocationId> frames;
-  frames.reserve(file.graph.functions.size());
-  for (const CallGraph::Function& function : file.graph.functions)
-    frames.push_back(FrameOf(function, builder));
-  if (!file.graph.calls.empty()) {
-    diagnostics.Report(Code::kEstimated,
-                       "stacks are estimated from the calls; each function's own cost is exact");
-  }
-  if (AddEstimatedStacks(file.graph, frames, types, labels, builder)) {
-    diagnostics.Report(Code::kHiddenWeight,
-                       "the callers of a function's lightest stacks are [not shown]");
-  }
-  AddTheRest(file, types, labels, builder, diagnostics);
+  CallEdges graph{.types = AddTypes(file, builder), .edges = std::move(file.calls)};
+  graph.functions.reserve(file.functions.size());
+  for (File::Function& function : file.functions)
+    graph.functions.push_back({FrameOf(function, builder), std::move(function.self)});
+  AddEstimatedStacks(graph, labels, builder, diagnostics);
+  AddTheRest(file, graph.types, labels, builder, diagnostics);
   return std::move(builder).Finish();
 }
 

@@ -87,7 +87,7 @@ absl::StatusOr<File> Parser::Finish() && {
 Parser::Name Parser::Intern(absl::string_view text) {
   if (text.empty()) return {};
   return *interned_.lazy_emplace(
-      text, [&](const auto& construct) { construct(file_.graph.strings->emplace_back(text)); });
+      text, [&](const auto& construct) { construct(file_.strings->emplace_back(text)); });
 }
 
 absl::Status Parser::Resolve(absl::string_view text, Names& names, Name& name) {
@@ -120,16 +120,16 @@ absl::Status Parser::ParseHeader(absl::string_view key, absl::string_view value)
     return InputError(absl::StrCat("there must be 1 to ", kMaxEvents, " ", key));
   if (key == "positions") {
     positions_ = words.size();
-  } else if (file_.graph.events.empty()) {
-    file_.graph.events = std::move(words);
-  } else if (file_.graph.events != words) {
+  } else if (file_.events.empty()) {
+    file_.events = std::move(words);
+  } else if (file_.events != words) {
     return InputError("the parts of the file have different events");
   }
   return absl::OkStatus();
 }
 
 absl::Status Parser::ParseSpecification(absl::string_view key, absl::string_view value) {
-  if (file_.graph.events.empty()) return InputError("no `events:` line comes before this one");
+  if (file_.events.empty()) return InputError("no `events:` line comes before this one");
   if (key == "jump" || key == "jcnd") return absl::OkStatus();  // Their next line has no costs.
   if (key == "calls") {
     in_call_ = true;
@@ -144,7 +144,7 @@ absl::Status Parser::ParseSpecification(absl::string_view key, absl::string_view
   if (key == "cfn") callee_ = FunctionOf(callee_object_.value_or(object_), name);
   if (key == "fn") {
     function_ = FunctionOf(object_, name);
-    Name& source = file_.graph.functions[*function_].file;
+    Name& source = file_.functions[*function_].file;
     if (source.empty()) source = source_;
     in_call_ = false;
   }
@@ -152,7 +152,7 @@ absl::Status Parser::ParseSpecification(absl::string_view key, absl::string_view
 }
 
 absl::Status Parser::ParseCosts(absl::string_view text) {
-  costs_.assign(file_.graph.events.size(), 0);
+  costs_.assign(file_.events.size(), 0);
   for (size_t event = 0; !text.empty(); ++event) {
     const absl::string_view word = TakeWord(text);
     const std::optional<int64_t> cost = ParseCost(word);
@@ -168,12 +168,11 @@ absl::Status Parser::AddCosts(absl::string_view line) {
   if (!function_.has_value()) return InputError("costs come before the first `fn=`");
   for (size_t i = 0; i < positions_; ++i) TakeWord(line);
   RETURN_IF_ERROR(ParseCosts(line));
-  CallGraph& graph = file_.graph;
-  if (!std::exchange(in_call_, false)) return AddUp(costs_, graph.functions[*function_].self);
-  const auto [it, added] = calls_.try_emplace({*function_, *callee_}, graph.calls.size());
-  if (added) graph.calls.push_back({*function_, *callee_, std::vector<double>(costs_.size())});
+  if (!std::exchange(in_call_, false)) return AddUp(costs_, file_.functions[*function_].self);
+  const auto [it, added] = calls_.try_emplace({*function_, *callee_}, file_.calls.size());
+  if (added) file_.calls.push_back({*function_, *callee_, std::vector<double>(costs_.size())});
   for (size_t event = 0; event < costs_.size(); ++event)
-    graph.calls[it->second].cost[event] += static_cast<double>(std::max<int64_t>(costs_[event], 0));
+    file_.calls[it->second].cost[event] += static_cast<double>(std::max<int64_t>(costs_[event], 0));
   return absl::OkStatus();
 }
 
@@ -184,10 +183,9 @@ absl::Status Parser::ClosePart() {
 
 // Writers disagree on which file a call names, so the file is no part of a function's identity.
 uint32_t Parser::FunctionOf(Name object, Name name) {
-  std::vector<CallGraph::Function>& functions = file_.graph.functions;
+  std::vector<File::Function>& functions = file_.functions;
   const auto [it, added] = functions_.try_emplace({object.data(), name.data()}, functions.size());
-  if (added)
-    functions.push_back({name, object, "", std::vector<int64_t>(file_.graph.events.size())});
+  if (added) functions.push_back({name, object, "", std::vector<int64_t>(file_.events.size())});
   return it->second;
 }
 

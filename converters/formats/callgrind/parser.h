@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,7 +13,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "converters/formats/callgrind/call_graph.h"
+#include "converters/common/records/call_edges.h"
 
 namespace profconv::callgrind {
 
@@ -20,8 +22,17 @@ enum class Kind { kNone, kHeader, kSpecification, kCost };
 // "key: value", "key=value", or numbers.
 Kind KindOf(absl::string_view line);
 
+// Costs have one entry for each event.
 struct File {
-  CallGraph graph;
+  struct Function {
+    absl::string_view name, object, file;  // Of `strings`.
+    std::vector<int64_t> self;
+  };
+
+  std::unique_ptr<std::deque<std::string>> strings = std::make_unique<std::deque<std::string>>();
+  std::vector<std::string> events;
+  std::vector<Function> functions;
+  std::vector<CallEdges::Edge> calls;  // One for each pair of functions.
   std::vector<std::string> header;
   std::string creator, command, pid;
   std::vector<int64_t> totals;  // As declared, for all parts together. Empty if they are not.
@@ -31,7 +42,7 @@ class Parser {
  public:
   // `kind` is the line's, which has no blanks around it. An error has no line number.
   absl::Status Parse(absl::string_view line, Kind kind);
-  bool has_costs() const { return !file_.graph.functions.empty(); }
+  bool has_costs() const { return !file_.functions.empty(); }
   absl::StatusOr<File> Finish() &&;
 
  private:

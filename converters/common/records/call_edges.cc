@@ -1,53 +1,53 @@
-#include "converters/formats/callgrind/stacks.h"
+#include "converters/common/records/call_edges.h"
 
 #include <algorithm>
 #include <numeric>
 
 #include "converters/common/records/apportion.h"
 
-namespace profconv::callgrind {
+namespace profconv {
 namespace {
 
-// How many shares, one for each stack and event, may be worked out beyond a few for each call.
-constexpr size_t kShareBudget = size_t{4} << 20;
+// How many shares, one for each stack and type, may be worked out beyond a few for each call.
+constexpr size_t kEdgeShareBudget = size_t{4} << 20;
 constexpr size_t kFewestStacks = 8;
 constexpr size_t kMostStacks = 1024;
-constexpr int kDeepestStack = 512;
+constexpr int kDeepestEstimatedStack = 512;
 
-class Estimator {
+class StackEstimator {
  public:
-  Estimator(const CallGraph& graph, const std::vector<LocationId>& frames, ProfileBuilder& builder)
+  StackEstimator(const CallEdges& graph, ProfileBuilder& builder)
       : graph_(graph),
-        frames_(frames),
         builder_(builder),
-        events_(graph.events.size()),
-        limit_(std::clamp(kShareBudget / events_ / (graph.calls.size() + 1), kFewestStacks,
+        type_count_(graph.types.size()),
+        limit_(std::clamp(kEdgeShareBudget / type_count_ / (graph.edges.size() + 1), kFewestStacks,
                           kMostStacks)),
         nodes_(graph.functions.size()) {
     for (size_t id = 0; id < nodes_.size(); ++id)
       nodes_[id].uncalled.assign(graph.functions[id].self.begin(), graph.functions[id].self.end());
-    for (const CallGraph::Call& call : graph.calls) {
+    for (const CallEdges::Edge& call : graph.edges) {
       nodes_[call.caller].out.push_back(&call);
       nodes_[call.callee].in.push_back(&call);
-      for (size_t event = 0; event < events_; ++event) {
-        nodes_[call.caller].uncalled[event] += call.cost[event];
-        nodes_[call.callee].uncalled[event] -= call.cost[event];
+      for (size_t type = 0; type < type_count_; ++type) {
+        nodes_[call.caller].uncalled[type] += call.cost[type];
+        nodes_[call.callee].uncalled[type] -= call.cost[type];
       }
     }
   }
 
-  bool Run(const std::vector<int>& types, LabelSetId labels) {
+  // Returns whether any weight went under [not shown].
+  bool Run(LabelSetId labels) {
     bool hidden = false;
     for (const uint32_t id : CallersFirst()) {
       FindStacks(id);
       const Node& node = nodes_[id];
       std::vector<double> shares(node.stacks.size());
-      for (size_t event = 0; event < events_; ++event) {
-        for (size_t i = 0; i < shares.size(); ++i) shares[i] = node.shares[i * events_ + event];
-        const std::vector<int64_t> parts = Apportion(graph_.functions[id].self[event], shares);
+      for (size_t type = 0; type < type_count_; ++type) {
+        for (size_t i = 0; i < shares.size(); ++i) shares[i] = node.shares[i * type_count_ + type];
+        const std::vector<int64_t> parts = Apportion(graph_.functions[id].self[type], shares);
         for (size_t i = 0; i < parts.size(); ++i) {
           if (parts[i] == 0) continue;
-          builder_.Add(builder_.Sample(node.stacks[i].id, labels), types[event], parts[i]);
+          builder_.Add(builder_.Sample(node.stacks[i].id, labels), graph_.types[type], parts[i]);
           hidden |= node.stacks[i].hidden;
         }
       }
@@ -62,10 +62,10 @@ class Estimator {
     bool hidden = false;
   };
   struct Node {
-    std::vector<const CallGraph::Call*> in, out;
+    std::vector<const CallEdges::Edge*> in, out;
     std::vector<double> uncalled;  // The cost that no call accounts for, where it is a root.
-    std::vector<Stack> stacks;     // Empty until its turn.
-    std::vector<double> shares;    // For each stack and event. An event's add up to 1.
+    std::vector<Stack> stacks;     // Empty until FindStacks().
+    std::vector<double> shares;    // For each stack and type. A type's add up to 1.
   };
   // A stack from which a function is called.
   struct Caller {
@@ -107,25 +107,25 @@ class Estimator {
   // The first caller is the empty stack.
   void FindCallers(const Node& node) {
     callers_.assign(1, {{}, 0});
-    shares_.resize(events_);
-    for (size_t event = 0; event < events_; ++event)
-      shares_[event] = std::max(node.uncalled[event], 0.0);
-    for (const CallGraph::Call* call : node.in) {
+    shares_.resize(type_count_);
+    for (size_t type = 0; type < type_count_; ++type)
+      shares_[type] = std::max(node.uncalled[type], 0.0);
+    for (const CallEdges::Edge* call : node.in) {
       const Node& caller = nodes_[call->caller];
       for (size_t i = 0; i < caller.stacks.size(); ++i) {
         callers_.push_back({caller.stacks[i], shares_.size()});
-        for (size_t event = 0; event < events_; ++event)
-          shares_.push_back(caller.shares[i * events_ + event] * call->cost[event]);
+        for (size_t type = 0; type < type_count_; ++type)
+          shares_.push_back(caller.shares[i * type_count_ + type] * call->cost[type]);
       }
     }
-    for (size_t event = 0; event < events_; ++event) {
+    for (size_t type = 0; type < type_count_; ++type) {
       double sum = 0;
-      for (const Caller& caller : callers_) sum += shares_[caller.index + event];
+      for (const Caller& caller : callers_) sum += shares_[caller.index + type];
       for (Caller& caller : callers_) {
-        double& share = shares_[caller.index + event];
-        // An event that no call has goes as the first does, and the first to the last caller.
+        double& share = shares_[caller.index + type];
+        // A type that no call has goes as the first does, and the first to the last caller.
         share = sum > 0                       ? share / sum
-                : event > 0                   ? shares_[caller.index]
+                : type > 0                    ? shares_[caller.index]
                 : &caller == &callers_.back() ? 1
                                               : 0;
         caller.weight = std::max(caller.weight, share);
@@ -142,25 +142,24 @@ class Estimator {
     for (const Caller& caller : callers_) {
       if (caller.weight <= 0) break;
       const double* shares = &shares_[caller.index];
-      if (node.stacks.size() < limit_ && caller.stack.depth < kDeepestStack) {
-        node.stacks.push_back({builder_.Push(caller.stack.id, frames_[id]), caller.stack.depth + 1,
-                               caller.stack.hidden});
-        node.shares.insert(node.shares.end(), shares, shares + events_);
+      if (node.stacks.size() < limit_ && caller.stack.depth < kDeepestEstimatedStack) {
+        node.stacks.push_back({builder_.Push(caller.stack.id, graph_.functions[id].frame),
+                               caller.stack.depth + 1, caller.stack.hidden});
+        node.shares.insert(node.shares.end(), shares, shares + type_count_);
         continue;
       }
-      rest.resize(events_);
-      for (size_t event = 0; event < events_; ++event) rest[event] += shares[event];
+      rest.resize(type_count_);
+      for (size_t type = 0; type < type_count_; ++type) rest[type] += shares[type];
     }
     if (rest.empty()) return;
     const StackId hidden = builder_.Push(0, builder_.InternFrame({.name = kNotShown}));
-    node.stacks.push_back({builder_.Push(hidden, frames_[id]), 2, true});
+    node.stacks.push_back({builder_.Push(hidden, graph_.functions[id].frame), 2, true});
     node.shares.insert(node.shares.end(), rest.begin(), rest.end());
   }
 
-  const CallGraph& graph_;
-  const std::vector<LocationId>& frames_;
+  const CallEdges& graph_;
   ProfileBuilder& builder_;
-  const size_t events_;
+  const size_t type_count_;
   const size_t limit_;
   std::vector<Node> nodes_;
   // Of the current function.
@@ -170,9 +169,18 @@ class Estimator {
 
 }  // namespace
 
-bool AddEstimatedStacks(const CallGraph& graph, const std::vector<LocationId>& frames,
-                        const std::vector<int>& types, LabelSetId labels, ProfileBuilder& builder) {
-  return Estimator(graph, frames, builder).Run(types, labels);
+void AddEstimatedStacks(const CallEdges& graph, LabelSetId labels, ProfileBuilder& builder,
+                        Diagnostics& diagnostics) {
+  if (!graph.edges.empty()) {
+    for (const int type : graph.types)
+      builder.sample_type(type).set_accuracy(ir::SampleType::ESTIMATED);
+    diagnostics.Report(Code::kEstimated,
+                       "stacks are estimated from the calls; each function's own cost is exact");
+  }
+  if (StackEstimator(graph, builder).Run(labels)) {
+    diagnostics.Report(Code::kHiddenWeight,
+                       "the callers of a function's lightest stacks are [not shown]");
+  }
 }
 
-}  // namespace profconv::callgrind
+}  // namespace profconv

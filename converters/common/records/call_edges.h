@@ -1,0 +1,47 @@
+// Estimates stacks for a source that has none: it gives each function's own cost, and the cost of
+// the calls from one function to another.
+//
+// Such a source does not say which caller a function had when it called another. So each function
+// is taken to behave alike for all its callers: its own cost is shared among their stacks, in
+// proportion to the cost of their calls to it.
+//
+// A call that closes a cycle is ignored. A function keeps a bounded number of stacks, and its
+// lightest and deepest ones become one under [not shown]. So the result is linear in the size of
+// the graph, and each function's own cost stays exact.
+
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "converters/base/diagnostics.h"
+#include "converters/model/builder.h"
+
+namespace profconv {
+
+// Each list of costs has one entry for each of `types`.
+struct CallEdges {
+  struct Function {
+    LocationId frame = 0;
+    std::vector<int64_t> self;
+  };
+  struct Edge {
+    uint32_t caller = 0;  // Both are indexes into `functions`.
+    uint32_t callee = 0;
+    // Finite, in the unit of `self`, and with all that the callee calls. Where a function costs
+    // more than the calls to it, it is a root for the rest. A type for which no call to a function
+    // has a cost is shared like the first type.
+    std::vector<double> cost;
+  };
+
+  std::vector<int> types;  // Sample types of the builder. There is at least one.
+  std::vector<Function> functions;
+  std::vector<Edge> edges;
+};
+
+// Adds the own cost of each function to `builder`. If there are edges, it marks the types as
+// estimated, and says so in `diagnostics`.
+void AddEstimatedStacks(const CallEdges& graph, LabelSetId labels, ProfileBuilder& builder,
+                        Diagnostics& diagnostics);
+
+}  // namespace profconv
