@@ -1,6 +1,10 @@
 #include "converters/common/perf/names.h"
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "converters/base/path.h"
+#include "converters/model/profile.h"
 #include "converters/text/words.h"
 
 namespace profconv::perf {
@@ -22,6 +26,12 @@ bool IsKernel(absl::string_view binary, uint64_t address) {
   const absl::string_view file = BaseName(binary);
   return absl::StartsWith(file, "vmlinux") || absl::EndsWith(file, ".ko") ||
          absl::StrContains(file, ".ko.");
+}
+
+std::string UnresolvedName(absl::string_view binary) {
+  const absl::string_view file = BaseName(absl::StripSuffix(binary, " (deleted)"));
+  if (file.empty()) return std::string(kUnknown);
+  return file[0] == '[' ? std::string(file) : absl::StrCat("[", file, "]");
 }
 
 absl::string_view WithoutOffset(absl::string_view name) {
