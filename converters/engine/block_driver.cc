@@ -12,6 +12,7 @@
 
 #include "converters/base/status.h"
 #include "converters/engine/turnstile.h"
+#include "converters/text/words.h"
 
 namespace profconv {
 namespace {
@@ -76,6 +77,7 @@ class BlockDriver::Run {
 
   int64_t next_line() const { return next_line_; }
   int64_t empty_lines() const { return empty_lines_; }
+  absl::string_view last_line() const { return last_line_; }
   size_t bytes_taken() const { return bytes_taken_; }
 
  private:
@@ -121,6 +123,10 @@ class BlockDriver::Run {
       next_line_ += taken.lines;
       empty_lines_ += taken.empty_lines;
       bytes_taken_ += taken.bytes;
+      if (taken.bytes > 0) {
+        const absl::string_view lines = block->substr(0, taken.bytes - 1);
+        last_line_ = std::string(TrimRight(lines.substr(lines.rfind('\n') + 1)));
+      }
     } else {
       taken = {};
     }
@@ -143,6 +149,7 @@ class BlockDriver::Run {
   int64_t next_line_;
   int64_t empty_lines_ = 0;
   size_t bytes_taken_ = 0;
+  std::string last_line_;
   absl::Status status_;
   std::exception_ptr thrown_;
 };
@@ -182,7 +189,7 @@ absl::StatusOr<bool> BlockDriver::Offer(LineReader& lines) {
     run.Work(*parsers[0]);
   }
   RETURN_IF_ERROR(run.Finish());
-  lines.TakeBack(run.next_line() - first_line, run.empty_lines());
+  lines.TakeBack(run.next_line() - first_line, run.empty_lines(), run.last_line());
   if (run.bytes_taken() >= options_.block_bytes) until_attempt_ = interval_ = kShortestInterval;
   return run.bytes_taken() > 0;
 }

@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "absl/strings/match.h"
 #include "converters/base/status.h"
 #include "converters/engine/section_list.h"
 #include "converters/engine/sections.h"
+#include "converters/engine/unread_formats.h"
 #include "converters/io/compression.h"
 #include "converters/text/encoding.h"
 
@@ -42,17 +42,6 @@ const Format* DetectBinary(absl::string_view head, const FormatTable& table) {
   });
   return format != nullptr && std::holds_alternative<BinaryReader>(format->reader) ? format
                                                                                    : nullptr;
-}
-
-// Unclaimed JSON is not scanned as text, where `"count": 12` would pass for a folded stack.
-absl::Status RefuseJson(const json::Outline& outline) {
-  using Shape = json::Outline::Shape;
-  // What is still open on its first line may be a long line of a log.
-  const bool is_json = outline.shape == Shape::kWhole || outline.shape == Shape::kTooDeep ||
-                       (outline.shape == Shape::kOpen && absl::StrContains(outline.text, '\n'));
-  if (!is_json) return absl::OkStatus();
-  return NoSamplesError(
-      0, "no profile found: this is JSON in no format that `profconv formats` lists");
 }
 
 // Null for a text that is to be scanned for sections.
@@ -123,6 +112,7 @@ absl::StatusOr<ReadResult> ReadProfile(std::unique_ptr<Source> source, const Rea
   ASSIGN_OR_RETURN(std::unique_ptr<Input> input, Decompressed(std::move(source)));
   ASSIGN_OR_RETURN(absl::string_view head, input->Peek(kHeadBytes));
   if (format == nullptr) format = DetectBinary(head, table);
+  const absl::Status refusal = format == nullptr ? RefuseKnownBinary(head) : absl::OkStatus();
   if (format == nullptr || !std::holds_alternative<BinaryReader>(format->reader)) {
     ASSIGN_OR_RETURN(input, Decoded(std::move(input)));
     ASSIGN_OR_RETURN(head, input->Peek(kHeadBytes));
@@ -131,6 +121,7 @@ absl::StatusOr<ReadResult> ReadProfile(std::unique_ptr<Source> source, const Rea
   if (format == nullptr) {
     ASSIGN_OR_RETURN(format, DetectDocument(head, table));
   }
+  if (format == nullptr) RETURN_IF_ERROR(refusal);
   const ReadFunction* read = WholeInputReader(format);
   if (read == nullptr) return ReadSections(*input, format, options, memory);
   return WholeInputRun(*format, options, memory).Run(*read, *input);

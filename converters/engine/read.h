@@ -21,6 +21,7 @@ struct ReadOptions {
   std::string format;  // Empty to go by the content.
   int section = 0;     // From 1. With 0, the largest.
   Detail detail = Detail::All();
+  std::optional<std::string> only_type;  // As in ReadContext.
   OptionValues format_options;
   BlockOptions blocks;
   const Host* host = &Host::Empty();

@@ -19,9 +19,11 @@ namespace {
 struct TextSection : OpenSection {
   TextSection(const Format& format, bool forced, const ReadOptions& options, MemoryBudget& memory)
       : OpenSection(format, forced, options, memory),
-        reader(std::get<TextReader>(format.reader).open(context)),
+        traits(std::get<TextReader>(format.reader)),
+        reader(traits.open(context)),
         driver(*reader, options.blocks) {}
 
+  const TextReader& traits;
   std::unique_ptr<SectionReader> reader;
   BlockDriver driver;
 };
@@ -32,7 +34,8 @@ class Scanner {
       : only_(only),
         options_(options),
         memory_(memory),
-        lines_(input, repairs_, &memory),
+        lines_(
+            input, [this](absl::string_view line) { return IsRecord(line); }, &memory),
         sections_(options, memory) {
     for (const Format& format : options.formats->formats()) {
       const auto* reader = std::get_if<TextReader>(&format.reader);
@@ -47,6 +50,7 @@ class Scanner {
         has_binary_ |= absl::StrContains(line->text, '\0');
         gap_.Add(*line);
         lines_.Advance();
+        lines_.TakeRepairs(nullptr);  // Only repairs to a profile's own lines are of interest.
       }
       RETURN_IF_ERROR(fatal_);
     }
@@ -54,7 +58,7 @@ class Scanner {
     CloseSection();
     if (sections_.empty()) return NothingFound();
     ASSIGN_OR_RETURN(ReadResult result, std::move(sections_).Finish());
-    result.diagnostics.Append(repairs_);
+    result.diagnostics.Append(of_text_);
     return result;
   }
 
@@ -64,55 +68,99 @@ class Scanner {
     const TextReader* reader;
   };
 
+  bool IsRecord(absl::string_view line) const {
+    return std::any_of(candidates_.begin(), candidates_.end(), [&](const Candidate& candidate) {
+      return candidate.reader->is_record != nullptr && candidate.reader->is_record(line);
+    });
+  }
+
   // False if the current line belongs to no profile.
   bool ReadAtLine() {
     const int64_t passed = lines_.passed();
+    if (open_.has_value()) lines_.set_unwanted_repairs(open_->traits.unwanted_repairs);
     if (open_.has_value() && open_->reader->Continues(lines_, gap_)) {
-      const bool adjacent = gap_.other_lines == 0 && gap_.comments.empty();
-      const absl::StatusOr<bool> read = adjacent ? open_->driver.Offer(lines_) : false;
-      fatal_ = read.status();
-      if (read.ok() && !*read) ReadBlock();
+      ReadFurtherBlock();
     } else if (const Candidate* found = Detect()) {
       CloseSection();
       open_.emplace(*found->format, only_ != nullptr, options_, memory_);
       open_->section.first_line = lines_.Peek()->number;
+      lines_.set_unwanted_repairs(open_->traits.unwanted_repairs);
       ReadBlock();
     } else {
       return false;
     }
+    lines_.set_unwanted_repairs({});
     open_->size += lines_.passed() - passed;
     open_->section.last_line = lines_.last_number();
     gap_ = {};
     return true;
   }
 
+  void ReadFurtherBlock() {
+    if (gap_.other_lines == 0 && gap_.prompts == 0 && gap_.comments.empty()) {
+      const absl::StatusOr<bool> read = open_->driver.Offer(lines_);
+      fatal_ = read.status();
+      if (read.ok() && !*read) ReadBlock();
+      return;
+    }
+    // No line goes uncounted: the reader warns of the gap, or else it gets a note.
+    const int64_t skipped = open_->diagnostics.Count(Code::kSkippedLines);
+    ReadBlock();
+    if (open_->diagnostics.Count(Code::kSkippedLines) == skipped) NoteGap();
+  }
+
   void ReadBlock() {
     const int64_t passed = lines_.passed();
-    lines_.ChargePassedLines(!std::get<TextReader>(open_->section.format->reader).streams);
+    lines_.ChargePassedLines(!open_->traits.streams);
     open_->section.status.Update(open_->reader->Read(lines_, gap_));
     if (lines_.passed() == passed) lines_.Advance();
     lines_.ChargePassedLines(false);
+    lines_.TakeRepairs(&open_->diagnostics);
   }
 
+  // The format that is surest that a section starts at the current line, if any is sure enough.
   const Candidate* Detect() {
-    const absl::string_view line = TrimLeft(lines_.Text());
+    lines_.set_unwanted_repairs({});
+    const absl::string_view repaired = TrimLeft(lines_.Text());
     const Candidate* best = nullptr;
-    Match best_match = only_ != nullptr ? Match::kNo : Match::kPossible;
+    Match best_match = Match::kNo;
     for (const Candidate& candidate : candidates_) {
-      if (candidate.reader->may_start != nullptr && !candidate.reader->may_start(line)) continue;
-      const Match match = candidate.reader->detect(lines_, gap_);
-      if (match == Match::kPossible && possible_.format == nullptr)
-        possible_ = {candidate.format, lines_.Peek()->number};
-      if (match <= best_match) continue;
-      best = &candidate;
-      best_match = match;
+      const Match match = Ask(*candidate.reader, repaired);
+      if (match == Match::kPossible && !IsNamed(*candidate.format)) {
+        if (possible_.format == nullptr) possible_ = {candidate.format, lines_.Peek()->number};
+      } else if (match > best_match) {
+        best = &candidate;
+        best_match = match;
+      }
     }
     return best;
   }
 
+  Match Ask(const TextReader& reader, absl::string_view repaired_line) {
+    if (reader.unwanted_repairs.empty()) {
+      const bool may_start = reader.may_start == nullptr || reader.may_start(repaired_line);
+      return may_start ? reader.detect(lines_, gap_) : Match::kNo;
+    }
+    lines_.set_unwanted_repairs(reader.unwanted_repairs);
+    const bool may_start = reader.may_start == nullptr || reader.may_start(TrimLeft(lines_.Text()));
+    const Match match = may_start ? reader.detect(lines_, gap_) : Match::kNo;
+    lines_.set_unwanted_repairs({});
+    return match;
+  }
+
+  // An extension speaks only for a file that starts with the profile.
+  bool IsNamed(const Format& format) const {
+    return only_ != nullptr ||
+           (gap_.at_start && gap_.other_lines == 0 && format.HasInputExtension(options_.path));
+  }
+
+  void NoteGap() {
+    of_text_.Report(Code::kOtherText, "passed over a line of other text", gap_.first_number,
+                    gap_.first, gap_.other_lines + gap_.prompts);
+  }
+
   void CloseSection() {
-    repairs_.Report(Code::kOtherText, "passed over a line of other text", gap_.first_number,
-                    gap_.first, gap_.other_lines);
+    NoteGap();
     if (!open_.has_value()) return;
     const absl::Status status = open_->section.status;
     absl::StatusOr<Profile> profile = status.ok() ? open_->reader->Finish(gap_) : status;
@@ -143,7 +191,7 @@ class Scanner {
   const ReadOptions& options_;
   MemoryBudget& memory_;
   std::vector<Candidate> candidates_;
-  Diagnostics repairs_;  // And all else that concerns the whole text.
+  Diagnostics of_text_;  // What concerns no section.
   LineReader lines_;
   Gap gap_{.at_start = true};
   std::optional<TextSection> open_;

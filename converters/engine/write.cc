@@ -24,9 +24,10 @@ absl::Status WriteProfile(Profile& profile, const WriteOptions& options, std::un
     diagnostics.Report(Code::kViewer, "neither pprof nor speedscope opens zstd; both open gzip");
   if (!writer.binary) RETURN_IF_ERROR(CheckRoomForNames(profile, memory));
   if (!writer.needs.order) DropOrder(profile);
-  RETURN_IF_ERROR(ReportLosses(profile, *options.format.format, diagnostics));
+  if (!writer.is_table) RETURN_IF_ERROR(ReportLosses(profile, *options.format.format, diagnostics));
 
-  WriteContext context{options.format_options, diagnostics};
+  WriteContext context{
+      .options = options.format_options, .diagnostics = diagnostics, .changes = options.changes};
   if (writer.keeps.comm_as_root) context.root_frames.resize(profile.label_set_count());
   for (LabelSetId id = 1; options.comm_as_root && id < context.root_frames.size(); ++id)
     context.root_frames[id] = profile.LabelText(id, kCommLabel);

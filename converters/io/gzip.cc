@@ -44,6 +44,10 @@ class Inflater final : public Source {
         stream_.next_in = reinterpret_cast<const Bytef*>(next.data());
         stream_.avail_in = next.size();
       }
+      // Tapes and some archivers pad the last member with zeros, which gzip ignores too.
+      for (; between_members_ && stream_.avail_in > 0 && *stream_.next_in == 0; --stream_.avail_in)
+        ++stream_.next_in;
+      if (stream_.avail_in == 0) continue;
       const int result = inflate(&stream_, Z_NO_FLUSH);
       if (result != Z_OK && result != Z_STREAM_END) {
         return InputError(absl::StrCat("the gzip data is damaged: ",

@@ -1,12 +1,15 @@
 #include "converters/io/zstd.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
+#include <bit>
 #include <new>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "converters/base/limits.h"
 #include "converters/base/status.h"
 
 namespace profconv {
@@ -18,6 +21,8 @@ class ZstdDecoder final : public Source {
  public:
   explicit ZstdDecoder(std::unique_ptr<Input> packed) : packed_(std::move(packed)) {
     if (context_ == nullptr) throw std::bad_alloc();
+    // `zstd --long` makes windows larger than the library's default limit of 128 MiB.
+    ZSTD_DCtx_setParameter(context_, ZSTD_d_windowLogMax, std::bit_width(kBudgetBytes) - 1);
   }
   ~ZstdDecoder() override { ZSTD_freeDCtx(context_); }
 
@@ -31,6 +36,11 @@ class ZstdDecoder final : public Source {
         in_ = {next.data(), next.size(), 0};
       }
       const size_t result = ZSTD_decompressStream(context_, &out, &in_);
+      if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge) {
+        return InputError(
+            "the zstd data needs more memory than is allowed; pipe it through `zstd -dc "
+            "--long=31`");
+      }
       if (ZSTD_isError(result) != 0) {
         return InputError(absl::StrCat("the zstd data is damaged: ", ZSTD_getErrorName(result)));
       }
@@ -86,8 +96,10 @@ class ZstdEncoder final : public Sink {
 }  // namespace
 
 bool IsZstd(absl::string_view head) {
-  // pzstd starts with a skippable frame.
-  return absl::StartsWith(head, "\x28\xb5\x2f\xfd") || absl::StartsWith(head, "\x50\x2a\x4d\x18");
+  // A skippable frame, as pzstd starts with, has a magic number from 0x184d2a50 to 0x184d2a5f.
+  const bool is_skippable =
+      head.size() >= 4 && (head[0] & 0xf0) == 0x50 && head.substr(1, 3) == "\x2a\x4d\x18";
+  return is_skippable || absl::StartsWith(head, "\x28\xb5\x2f\xfd");
 }
 
 std::unique_ptr<Source> ZstdSource(std::unique_ptr<Input> packed) {

@@ -20,6 +20,8 @@ namespace profconv {
 struct Format {
   bool can_read() const { return !std::holds_alternative<std::monostate>(reader); }
   bool can_write() const { return writer.has_value(); }
+  // Whether a path ends in one of input_extensions, before any .gz or .zst.
+  bool HasInputExtension(absl::string_view path) const;
 
   std::string name;
   std::string alias;

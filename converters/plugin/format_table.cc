@@ -31,6 +31,13 @@ absl::Status NoSuchFormat(const FormatTable& table, absl::string_view name, absl
 
 }  // namespace
 
+bool Format::HasInputExtension(absl::string_view path) const {
+  TakeCompressionSuffix(path);
+  return std::any_of(
+      input_extensions.begin(), input_extensions.end(),
+      [&](const std::string& extension) { return absl::EndsWithIgnoreCase(path, extension); });
+}
+
 absl::Status FormatTable::Add(Format format) {
   if (format.name.empty() || Find(format.name) != nullptr) {
     return UsageError(absl::StrCat("the format name ", Quoted(format.name), " is empty or taken"));

@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/text/numbers.h"
 
 namespace profconv {
 
@@ -21,6 +22,8 @@ absl::Status FormatOption::Check(absl::string_view value) const {
       return refuse_unless(value == "true" || value == "false", "true or false");
     case Kind::kChoice:
       return refuse_unless(std::count(choices.begin(), choices.end(), value) > 0, Placeholder());
+    case Kind::kCount:
+      return refuse_unless(ParseCount(value).has_value(), "a whole number");
     case Kind::kPercent:
       return refuse_unless(absl::SimpleAtod(value, &percent) && percent >= 0 && percent <= 100,
                            "a number from 0 to 100");
@@ -31,12 +34,17 @@ absl::Status FormatOption::Check(absl::string_view value) const {
 }
 
 std::string FormatOption::Placeholder() const {
+  if (kind == Kind::kCount) return "N";
   return kind == Kind::kPercent ? "PERCENT" : absl::StrJoin(choices, "|");
 }
 
 absl::string_view OptionValues::Text(absl::string_view name) const {
   const auto found = given.find(std::string(name));
   return found != given.end() ? found->second : absl::string_view();
+}
+
+int64_t OptionValues::Count(absl::string_view name, int64_t otherwise) const {
+  return ParseCount(Text(name)).value_or(otherwise);
 }
 
 double OptionValues::Percent(absl::string_view name) const {

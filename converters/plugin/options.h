@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -14,7 +15,7 @@ namespace profconv {
 // Formats may share an option by listing equal ones.
 struct FormatOption {
   enum class Side { kReading, kWriting };
-  enum class Kind { kSwitch, kChoice, kPercent, kText };
+  enum class Kind { kSwitch, kChoice, kCount, kPercent, kText };
 
   // A usage error if the option does not take this value.
   absl::Status Check(absl::string_view value) const;
@@ -34,6 +35,7 @@ struct OptionValues {
   bool IsOn(absl::string_view name) const { return Text(name) == "true"; }
   absl::string_view Text(absl::string_view name) const;
   double Percent(absl::string_view name) const;
+  int64_t Count(absl::string_view name, int64_t otherwise) const;
 
   std::map<std::string, std::string> given;
 };

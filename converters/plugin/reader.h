@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -44,9 +45,13 @@ struct ReadContext {
   ProfileBuilder NewBuilder() const { return ProfileBuilder(detail, &memory); }
 
   Detail detail;
-  bool forced = false;  // The user has named this format, with --from or by the file's extension.
+  bool forced = false;  // The user has named this format with --from.
+  bool named = false;   // Or by the extension of the file.
   int threads = 1;      // How many the reader may keep busy.
   std::string path;     // Of the input, if that is a file. Its neighbours are opened with `host`.
+  // If set, only one sample type will be used: the one that this name selects, or with no name the
+  // default. A reader of many types may then sum each of the others into a single sample.
+  std::optional<std::string> only_type;
   const OptionValues& options;
   Diagnostics& diagnostics;
   Claims& claims;

@@ -67,6 +67,9 @@ struct TextReader {
   // is shown to every format, and `detect` is called only where this says yes. The line is not
   // empty, and has no blanks at either end.
   bool (*may_start)(absl::string_view trimmed_line) = nullptr;
+  // Optional, for a format whose lines can start with or hold any name: whether a line is a whole
+  // record as it stands. Such a line is repaired only if the text around it shows the damage.
+  bool (*is_record)(absl::string_view line) = nullptr;
   // The kinds of repair that must not touch the lines of a section, since the format itself prints
   // what looks like that damage.
   Repairs unwanted_repairs;

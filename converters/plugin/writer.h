@@ -15,6 +15,8 @@
 
 namespace profconv {
 
+struct Changes;
+
 // What a format has a place for. From this the engine reports what is lost, and refuses what cannot
 // be written. The round-trip test and the table in docs/formats.md follow it too.
 struct Keeps {
@@ -37,7 +39,8 @@ struct Keeps {
             .binaries = true,
             .negative_weights = Negatives::kAll,
             .fractions = true,
-            .accuracy = true};
+            .accuracy = true,
+            .drop_frames = true};
   }
 
   bool callers = false;
@@ -50,6 +53,8 @@ struct Keeps {
   Negatives negative_weights = Negatives::kNone;
   bool fractions = false;  // Otherwise a value with decimals is written as the IR stores it.
   bool accuracy = false;   // Whether a sample type is estimated or inclusive.
+  bool drop_frames =
+      false;  // pprof's drop_frames and keep_frames. Otherwise the commands apply them.
 };
 
 struct WriteContext {
@@ -58,6 +63,7 @@ struct WriteContext {
   // For each label set, the name of the frame to put under its samples' stacks, or the empty text.
   // Only a writer that keeps comm_as_root gets any.
   std::vector<std::string> root_frames;
+  const Changes* changes = nullptr;  // From a diff: how each function changed, and its noise.
 };
 
 struct Writer {
@@ -67,6 +73,7 @@ struct Writer {
   bool for_viewer = false;  // Opened by programs that cannot read zstd.
   // A diff gives this writer both sides, as the types `before` and `after`, not their difference.
   bool shows_both_sides = false;
+  bool is_table = false;  // A summary to read, which names what it shows. No losses are reported.
   // The profile is valid and has samples. Failures of `out` are the caller's to report.
   std::function<absl::Status(const Profile& profile, const WriteContext& context, Output& out)>
       write;

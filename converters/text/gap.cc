@@ -8,7 +8,8 @@ namespace profconv {
 namespace {
 
 constexpr size_t kKeptBytes = 4096;
-constexpr size_t kKeptComments = 256;
+// Of a longer header, such as that of a machine with hundreds of cores, the middle is dropped.
+constexpr ptrdiff_t kCommentsKeptAtEachEnd = 256;
 
 // Of Markdown, Trac, Jira and forums.
 bool IsFence(absl::string_view line) {
@@ -27,8 +28,10 @@ bool IsPrompt(absl::string_view line) {
     return (command == "perf" && !is_header) || command == "sudo" ||
            absl::StartsWith(command, "./");
   }
-  if (absl::StartsWith(prompt, "~")) return prompt.back() == '>' || prompt.back() == '$';
-  if (!absl::StrContains(prompt, '@') || absl::StrContains(prompt, ';')) return false;
+  if (absl::StrContains(prompt, ';')) return false;
+  if (absl::StartsWith(prompt, "~/") || (prompt.size() == 2 && prompt[0] == '~'))
+    return prompt.back() == '>' || prompt.back() == '$';
+  if (!absl::StrContains(prompt, '@')) return false;
   if (prompt[0] == '[' && !absl::StrContains(prompt, ']')) prompt = TakeWord(line);
   return absl::EndsWith(prompt, "$") || absl::EndsWith(prompt, "#");
 }
@@ -46,9 +49,13 @@ void Gap::Add(const Line& line) {
     has_blank = true;
   } else if (IsBoundary(text)) {
     has_boundary = ends_at_boundary = true;
+    if (!IsFence(text)) ++prompts;
     comments.clear();
   } else if (text[0] == '#') {
-    if (comments.size() < kKeptComments) comments.emplace_back(text);
+    if (std::ssize(comments) == 3 * kCommentsKeptAtEachEnd)
+      comments.erase(comments.begin() + kCommentsKeptAtEachEnd,
+                     comments.end() - kCommentsKeptAtEachEnd);
+    comments.emplace_back(text);
   } else {
     ends_at_boundary = false;
     last.assign(text.data(), text.size());

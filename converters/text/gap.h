@@ -22,6 +22,7 @@ struct Gap {
   bool at_start = false;  // No profile has come before.
   bool has_blank = false;
   bool has_boundary = false;
+  int64_t prompts = 0;
   // The lines that start with "#", since the last boundary: perhaps the next profile's header.
   std::vector<std::string> comments;
   // All the other lines, and the beginnings of the first and the last of them.

@@ -15,26 +15,70 @@ constexpr size_t kChunkBytes = size_t{32} << 10;
 }  // namespace
 
 bool LineReader::ReadLine() {
+  absl::string_view raw;
   while (!repair_.Next(scratch_)) {
     if (unsplit_.empty() && !ReadChunk()) {
       repair_.Flush();
       if (repair_.Next(scratch_)) break;
       return false;
     }
-    const char* raw = unsplit_.data();
-    const absl::string_view text = TakeLine(unsplit_);
+    raw = TakeLine(unsplit_);
+    const absl::string_view previous = std::exchange(previous_, raw);
     unterminated_ = unsplit_.empty() && chunks_.back().bytes.back() != '\n';
     const int64_t number = next_number_++;
-    if (!repair_.active() && !NeedsRepair(text)) {
-      lines_.push_back({{text, number, unterminated_}, raw, {}});
+    if (!repair_.active() && !NeedsRepair(raw)) {
+      Entry& entry = lines_.emplace_back();
+      entry.line = {raw, number, unterminated_};
+      entry.raw = raw;
       return true;
     }
-    repair_.Feed(text, number);
+    repair_.Feed({raw, number, previous, [&] { return FollowingText(); }});
   }
   Entry& entry = lines_.emplace_back();
   entry.repaired.swap(scratch_);
   entry.line = {entry.repaired, repair_.number(), unterminated_ && !repair_.has_next()};
+  entry.repairs = repair_.repairs();
+  entry.suspect = true;
+  if (!repair_.has_next() && !entry.repairs.Has(Repair::kQuotedPrintable)) entry.raw = raw;
   return true;
+}
+
+absl::string_view LineReader::FollowingText() {
+  if (unsplit_.size() >= repair::kEvidenceBytes) return unsplit_.substr(0, repair::kEvidenceBytes);
+  const absl::StatusOr<absl::string_view> more =
+      input_.Peek(repair::kEvidenceBytes - unsplit_.size());
+  status_.Update(more.status());
+  return following_ = absl::StrCat(unsplit_, more.value_or(""));
+}
+
+const Line* LineReader::WithoutUnwantedRepairs(Entry& entry) const {
+  const Repairs wanted = entry.repairs.Without(unwanted_);
+  if (wanted == entry.repairs || entry.raw.data() == nullptr) return &entry.line;
+  if (entry.spared == nullptr) entry.spared = std::make_unique<Entry>();
+  Entry& spared = *entry.spared;
+  if (!std::exchange(spared.suspect, true) || spared.repairs != wanted) {
+    spared.repairs = wanted;
+    spared.repaired = WithRepairs(entry.raw, wanted);
+    spared.line = {spared.repaired, entry.line.number, entry.line.unterminated};
+  }
+  return &spared.line;
+}
+
+void LineReader::CountRepairs(const Entry& entry) {
+  has_repairs_ = true;
+  for (int kind = 0; kind < kRepairKinds; ++kind) {
+    if (!entry.repairs.Without(unwanted_).Has(static_cast<Repair>(kind))) continue;
+    if (repair_counts_[kind].lines++ == 0) repair_counts_[kind].first = entry.line.number;
+  }
+}
+
+void LineReader::ReportRepairs(Diagnostics* diagnostics) {
+  for (int kind = 0; kind < kRepairKinds; ++kind) {
+    const RepairCount count = std::exchange(repair_counts_[kind], {});
+    if (diagnostics == nullptr) continue;
+    diagnostics->Report(Code::kRepaired, DescribeRepair(static_cast<Repair>(kind)), count.first, {},
+                        count.lines);
+  }
 }
 
 bool LineReader::ReadChunk() {
@@ -66,7 +110,7 @@ bool LineReader::ReadChunk() {
 }
 
 int64_t LineReader::HandOver() {
-  const auto is_raw = [](const Entry& entry) { return entry.raw != nullptr; };
+  const auto is_raw = [](const Entry& entry) { return !entry.suspect; };
   if (Peek() == nullptr || repair_.active() || !std::all_of(lines_.begin(), lines_.end(), is_raw)) {
     return 0;
   }
@@ -75,7 +119,8 @@ int64_t LineReader::HandOver() {
     input_.Unread(chunks_.back().bytes);
   }
   const absl::string_view bytes = chunks_.back().bytes;
-  input_.Unread(bytes.substr(lines_.front().raw - bytes.data()));
+  input_.Unread(bytes.substr(lines_.front().raw.data() - bytes.data()));
+  previous_ = {};  // The next line has passed as clean, so nothing will look before it.
   lines_.clear();
   chunks_.clear();
   chunk_bytes_ = 0;
@@ -83,7 +128,8 @@ int64_t LineReader::HandOver() {
   return next_number_;
 }
 
-void LineReader::TakeBack(int64_t lines, int64_t empty) {
+void LineReader::TakeBack(int64_t lines, int64_t empty, absl::string_view last_line) {
+  previous_ = kept_previous_ = std::string(last_line);
   next_number_ += lines;
   passed_ += lines - empty;
   last_number_ = next_number_ - 1;

@@ -2,10 +2,12 @@
 
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/strings/string_view.h"
@@ -24,16 +26,19 @@ struct Line {
 
 class LineReader {
  public:
-  LineReader(Input& input, Diagnostics& diagnostics, MemoryBudget* budget = nullptr)
-      : input_(input), repair_(diagnostics), charge_(budget) {}
+  // `is_record` protects clean records from repair: see repair/evidence.h.
+  explicit LineReader(Input& input, repair::RecordTest is_record = nullptr,
+                      MemoryBudget* budget = nullptr)
+      : input_(input), repair_(std::move(is_record)), charge_(budget) {}
 
-  // The line `ahead` after the current one, or null past the end. It and its text last until
+  // The line `ahead` after the current one, or null past the end. The line and its text last until
   // Advance() passes it.
   const Line* Peek(size_t ahead = 0) {
     while (ahead >= lines_.size()) {
       if (!ReadLine()) return nullptr;
     }
-    return &lines_[ahead].line;
+    Entry& entry = lines_[ahead];
+    return unwanted_.empty() ? &entry.line : WithoutUnwantedRepairs(entry);
   }
 
   // The same line's text, which past the end is empty.
@@ -46,6 +51,7 @@ class LineReader {
     for (; count > 0 && Peek() != nullptr; --count, ++passed_) {
       last_number_ = lines_.front().line.number;
       if (charges_passed_) passed_bytes_ += kRowBytes + lines_.front().line.text.size();
+      if (!lines_.front().repairs.empty()) CountRepairs(lines_.front());
       lines_.pop_front();
     }
   }
@@ -56,6 +62,14 @@ class LineReader {
   // A failure to read looks like the end of the text, and is told here.
   const absl::Status& status() const { return status_; }
 
+  // From now on, lines are shown without these repairs.
+  void set_unwanted_repairs(Repairs kinds) { unwanted_ = kinds; }
+  // Takes the count of the repairs that were made to the lines passed since the last call, and
+  // reports it if there are `diagnostics`.
+  void TakeRepairs(Diagnostics* diagnostics) {
+    if (std::exchange(has_repairs_, false)) ReportRepairs(diagnostics);
+  }
+
   // While this is on, each line that is passed is charged to the budget as a row that a reader
   // keeps. The charge lasts until it is released.
   void ChargePassedLines(bool on) { charges_passed_ = on; }
@@ -64,9 +78,10 @@ class LineReader {
   // Gives the raw bytes from the current line on back to the input, for code that reads blocks.
   // Returns that line's number, or 0 if repair is under way and the bytes are not what is shown.
   int64_t HandOver();
-  // Goes on after `lines` lines have been read from the input behind this reader's back. The
-  // `empty` ones between records do not count as passed, as they are no part of a section's size.
-  void TakeBack(int64_t lines, int64_t empty);
+  // Goes on after `lines` lines, of which the last was `last_line`, have been read from the input
+  // by other code. The `empty` ones between records do not count as passed, as they are no part of
+  // a section's size.
+  void TakeBack(int64_t lines, int64_t empty, absl::string_view last_line);
   Input& input() { return input_; }
 
  private:
@@ -74,8 +89,16 @@ class LineReader {
 
   struct Entry {
     Line line;
-    const char* raw = nullptr;  // Where the line starts in its chunk; null if it was repaired.
+    absl::string_view
+        raw;  // The line in its chunk. Null if repair made it of several, or split it.
+    Repairs repairs;
+    bool suspect = false;  // It went through repair, whether or not that changed it.
     std::string repaired;
+    std::unique_ptr<Entry> spared;  // The same line with fewer repairs, once that was asked for.
+  };
+  struct RepairCount {
+    int64_t lines = 0;
+    int64_t first = 0;
   };
   // Whole lines of the input, but for the input's last.
   struct Chunk {
@@ -85,6 +108,10 @@ class LineReader {
 
   bool ReadLine();
   bool ReadChunk();
+  absl::string_view FollowingText();
+  const Line* WithoutUnwantedRepairs(Entry& entry) const;
+  void CountRepairs(const Entry& entry);
+  void ReportRepairs(Diagnostics* diagnostics);
 
   Input& input_;
   PasteRepair repair_;
@@ -92,6 +119,12 @@ class LineReader {
   absl::string_view unsplit_;  // The rest of the last chunk.
   std::deque<Entry> lines_;
   std::string scratch_;
+  absl::string_view previous_;  // The raw line before the next one: in a chunk, or else in:
+  std::string kept_previous_;
+  std::string following_;  // For FollowingText().
+  Repairs unwanted_;
+  std::array<RepairCount, kRepairKinds> repair_counts_;
+  bool has_repairs_ = false;
   int64_t next_number_ = 1;
   int64_t passed_ = 0;
   int64_t last_number_ = 0;

@@ -140,7 +140,8 @@ absl::Status CheckRepair(absl::string_view bytes) {
   Diagnostics diagnostics;
   std::vector<std::string> repaired;
   int64_t number = 1;
-  for (LineReader lines(input, diagnostics); lines.Peek() != nullptr; lines.Advance()) {
+  for (LineReader lines(input); lines.Peek() != nullptr;
+       lines.Advance(), lines.TakeRepairs(&diagnostics)) {
     RETURN_IF_ERROR(Expect(lines.Peek()->number >= number, "a line number goes back"));
     RETURN_IF_ERROR(Expect(!absl::StrContains(lines.Text(), '\n'), "a line holds a line end"));
     number = lines.Peek()->number;

@@ -280,7 +280,7 @@ namespace profconv {
 Format PprofFormat() {
   return {.name = "pprof",
           .description = "the protocol buffer of pprof, which speedscope opens too",
-          .output_extensions = {".pb.gz", ".pprof", ".pb"},
+          .output_extensions = {".pb.gz", ".pprof", ".pb", ".pgo"},
           .reader = BinaryReader{pprof::Detect, pprof::Read},
           .writer = Writer{.needs = Detail::AllButOrder(),
                            .keeps = {.callers = true,
@@ -288,7 +288,8 @@ Format PprofFormat() {
                                      .all_labels = true,
                                      .binaries = true,
                                      .negative_weights = Keeps::Negatives::kAll,
-                                     .fractions = true},
+                                     .fractions = true,
+                                     .drop_frames = true},
                            .binary = true,
                            .for_viewer = true,
                            .write = pprof::Write}};

@@ -27,6 +27,11 @@ class Repairs {
 
   constexpr void Add(Repair kind) { bits_ |= BitOf(kind); }
   constexpr bool Has(Repair kind) const { return (bits_ & BitOf(kind)) != 0; }
+  constexpr Repairs Without(Repairs others) const {
+    Repairs rest = *this;
+    rest.bits_ &= ~others.bits_;
+    return rest;
+  }
   constexpr bool empty() const { return bits_ == 0; }
   constexpr bool operator==(const Repairs&) const = default;
 

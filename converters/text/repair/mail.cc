@@ -17,8 +17,27 @@ constexpr size_t kLongestEncodedLine = 78;
 bool IsUpperHex(char c) { return IsDigit(c) || (c >= 'A' && c <= 'F'); }
 
 bool IsEncodedByte(absl::string_view line, size_t at) {
-  return at + 2 < line.size() && line[at] == '=' && IsUpperHex(line[at + 1]) &&
+  return at < line.size() && at + 2 < line.size() && line[at] == '=' && IsUpperHex(line[at + 1]) &&
          IsUpperHex(line[at + 2]);
+}
+
+bool IsEncodingHeader(absl::string_view line) {
+  return absl::EqualsIgnoreCase(line, "Content-Transfer-Encoding: quoted-printable");
+}
+
+// How much the code at `at` speaks for the encoding. "prio=20" and "n>=20" look like one too.
+int WeightOfCode(absl::string_view line, size_t at) {
+  const absl::string_view code = line.substr(at + 1, 2);
+  const bool is_blank = code == "20" || code == "09";
+  const bool starts_character = code[0] >= 'C';  // In UTF-8, of several bytes.
+  if (IsEncodedByte(line, at + 3) && (is_blank || starts_character || code == "3D"))
+    return EncodingHints::kProof;
+  const char before = at > 0 ? line[at - 1] : ' ';
+  const bool at_end = at + 3 == line.size();  // Where encoders must encode a blank.
+  if (is_blank && (at == 0 || (at_end && absl::StrContains(" \t|:%", before))))
+    return EncodingHints::kProof;
+  if (code == "3D" && IsBlank(before)) return EncodingHints::kProof;
+  return code == "3D" || (is_blank && at_end && !absl::StrContains("<>!", before)) ? 1 : 0;
 }
 
 }  // namespace
@@ -67,22 +86,23 @@ bool FitsQuotedPrintable(absl::string_view line) {
   return true;
 }
 
-bool ProvesQuotedPrintable(absl::string_view line) {
-  if (absl::EqualsIgnoreCase(line, "Content-Transfer-Encoding: quoted-printable")) return true;
-  const size_t first = line.size() > kLongestEncodedLine ? line.npos : line.find('=');
-  if (first == line.npos || !FitsQuotedPrintable(line)) return false;
-  if (line.back() == '=' && line.size() >= kShortestBrokenLine) {
-    // operator=, operator+=, operator<<=
-    return !absl::StrContains(line.substr(line.size() - 11), "operator");
+bool MayBeQuotedPrintable(absl::string_view line) {
+  if (line.size() > kLongestEncodedLine) return false;
+  return absl::StrContains(line, '=') ? FitsQuotedPrintable(line) : IsEncodingHeader(line);
+}
+
+EncodingHints HintsOfQuotedPrintable(absl::string_view line) {
+  if (!MayBeQuotedPrintable(line)) return {};
+  if (IsEncodingHeader(line)) return {.codes = EncodingHints::kProof};
+  EncodingHints hints;
+  // A name such as operator<<= may end a long line too.
+  if (line.back() == '=' && line.size() >= kShortestBrokenLine &&
+      !absl::StrContains(line.substr(line.size() - 11), "operator")) {
+    hints.soft_break = EncodingHints::kProof;
   }
-  for (size_t at = first; at != line.npos && at + 2 < line.size(); at = line.find('=', at + 1)) {
-    const absl::string_view code = line.substr(at + 1, 2);
-    // A tracepoint may well print "prio=20".
-    const bool after_key = at > 0 && (IsLetter(line[at - 1]) || IsDigit(line[at - 1]));
-    if ((code == "20" || code == "09" || code == "3D") && !after_key) return true;
-    if (code[0] >= 'C' && IsEncodedByte(line, at + 3)) return true;  // UTF-8
-  }
-  return false;
+  for (size_t at = line.find('='); IsEncodedByte(line, at); at = line.find('=', at + 1))
+    hints.codes = std::max(hints.codes, WeightOfCode(line, at));
+  return hints;
 }
 
 bool DecodeQuotedPrintable(absl::string_view line, std::string& out) {

@@ -22,7 +22,8 @@ constexpr absl::string_view kElements[] = {"a",    "b", "body", "br",  "code", "
 struct Tag {
   absl::string_view name;
   size_t length;
-  bool closes;
+  bool ends;  // It closes an element, or breaks the line.
+  bool opens_block;
   bool unmistakable;  // It could not be the argument of a C++ template, as <code> could.
 };
 
@@ -40,31 +41,16 @@ std::optional<Tag> TagAt(absl::string_view line, size_t at) {
   const bool attributes = absl::StartsWith(extra, " ") && absl::StrContains(extra, '=');
   if (!extra.empty() && !attributes && TrimLeft(extra) != "/") return std::nullopt;
   const bool opens_block = (name == "pre" || name == "html" || name == "code") && at == 0;
-  return Tag{name, end + (closes ? 3 : 2), closes,
+  return Tag{name, end + (closes ? 3 : 2), closes || name == "br", opens_block && !closes,
              closes || attributes || opens_block || name == "br"};
 }
 
-bool RemoveTags(std::string& line) {
-  bool is_html = false;
-  for (size_t at = line.find('<'); at != line.npos && !is_html; at = line.find('<', at + 1)) {
-    const std::optional<Tag> tag = TagAt(line, at);
-    is_html = tag.has_value() && tag->unmistakable;
+bool HasTagThat(absl::string_view line, bool Tag::*quality) {
+  for (size_t at = line.find('<'); at != line.npos; at = line.find('<', at + 1)) {
+    if (const std::optional<Tag> tag = TagAt(line, at); tag.has_value() && *tag.*quality)
+      return true;
   }
-  if (!is_html) return false;
-  std::string kept;
-  for (size_t at = 0; at < line.size();) {
-    const std::optional<Tag> tag = line[at] == '<' ? TagAt(line, at) : std::nullopt;
-    if (!tag.has_value()) {
-      kept += line[at++];
-      continue;
-    }
-    at += tag->length;
-    if (tag->name == "pre") absl::StrAppend(&kept, kept.empty() ? "" : "\n", kFence, "\n");
-    if (tag->name == "br") kept += '\n';
-  }
-  if (absl::EndsWith(kept, "\n")) kept.pop_back();
-  line.swap(kept);
-  return true;
+  return false;
 }
 
 // The character for what stands between & and ;.
@@ -82,6 +68,67 @@ std::optional<char32_t> EntityValue(absl::string_view name) {
   }
   if (!code.has_value() || *code > 0x10ffff || (*code < ' ' && *code != '\t')) return std::nullopt;
   return static_cast<char32_t>(*code);
+}
+
+}  // namespace
+
+bool HasMarksInside(absl::string_view line) {
+  // The loop has no branch, so it is vectorised.
+  uint8_t found = 0;
+  for (const char c : line) {
+    found |= static_cast<uint8_t>(c == '\x1b') | static_cast<uint8_t>(c == '&') |
+             static_cast<uint8_t>(c == '<') | static_cast<uint8_t>(c == '`') |
+             static_cast<uint8_t>(c == '\xa0') | static_cast<uint8_t>(c == '\xef');
+  }
+  if (found == 0) return false;
+  thread_local std::string copy;
+  copy.assign(line.data(), line.size());
+  return RemoveColour(copy) || DetachFences(copy) || HasTags(line) || DecodeEntities(copy) ||
+         RestoreSpaces(copy);
+}
+
+bool HasTags(absl::string_view line) { return HasTagThat(line, &Tag::unmistakable); }
+bool HasEndTag(absl::string_view line) { return HasTagThat(line, &Tag::ends); }
+
+bool OpensHtmlBlock(absl::string_view line) {
+  const std::optional<Tag> tag = absl::StartsWith(line, "<") ? TagAt(line, 0) : std::nullopt;
+  return tag.has_value() && tag->opens_block;
+}
+
+bool RemoveTags(std::string& line) {
+  if (!HasTags(line)) return false;
+  std::string kept;
+  for (size_t at = 0; at < line.size();) {
+    const std::optional<Tag> tag = line[at] == '<' ? TagAt(line, at) : std::nullopt;
+    if (!tag.has_value()) {
+      kept += line[at++];
+      continue;
+    }
+    at += tag->length;
+    if (tag->name == "pre") absl::StrAppend(&kept, kept.empty() ? "" : "\n", kFence, "\n");
+    if (tag->name == "br") kept += '\n';
+  }
+  if (absl::EndsWith(kept, "\n")) kept.pop_back();
+  line.swap(kept);
+  return true;
+}
+
+bool HasEntities(absl::string_view line) {
+  if (!absl::StrContains(line, '&')) return false;
+  std::string copy(line);
+  return DecodeEntities(copy);
+}
+
+bool HasBareBracket(absl::string_view line) {
+  for (size_t at = line.find('<'); at != line.npos; at = line.find('<', at + 1)) {
+    if (!TagAt(line, at).has_value()) return true;
+  }
+  return false;
+}
+
+bool HasEscapedBrackets(absl::string_view line) {
+  const bool has_pair = line.find("&gt;", line.find("&lt;")) != line.npos;
+  return (has_pair || absl::StartsWith(line, "&gt;")) && !HasBareBracket(line);
 }
 
 bool DecodeEntities(std::string& line) {
@@ -111,14 +158,6 @@ bool DetachFences(std::string& line) {
   if (absl::EndsWith(line, kFence)) line.insert(size - kFence.size(), "\n");
   if (absl::StartsWith(line, kFence)) line.insert(kFence.size(), "\n");
   return true;
-}
-
-}  // namespace
-
-bool RemoveMarkup(std::string& line) {
-  const bool fences = DetachFences(line);
-  const bool tags = RemoveTags(line);
-  return DecodeEntities(line) || tags || fences;
 }
 
 }  // namespace profconv::repair

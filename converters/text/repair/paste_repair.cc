@@ -1,112 +1,119 @@
 #include "converters/text/repair/paste_repair.h"
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
-#include "converters/base/escape.h"
 #include "converters/base/limits.h"
-#include "converters/io/compression.h"
 #include "converters/text/repair/stages.h"
 #include "converters/text/words.h"
 
 namespace profconv {
-namespace {
-
-// A cheap test that nearly all clean lines fail. The loop has no branch, so it is vectorised.
-bool MayHoldDamage(absl::string_view line) {
-  uint8_t found = 0;
-  for (const char c : line) {
-    found |= static_cast<uint8_t>(c == '\x1b') | static_cast<uint8_t>(c == '&') |
-             static_cast<uint8_t>(c == '<') | static_cast<uint8_t>(c == '`') |
-             static_cast<uint8_t>(c == '\xa0') | static_cast<uint8_t>(c == '\xef');
-  }
-  return found != 0;
-}
-
-bool HoldsDamage(absl::string_view line) {
-  if (!MayHoldDamage(line)) return false;
-  thread_local std::string copy;
-  copy.assign(line.data(), line.size());
-  return repair::RemoveColour(copy) || repair::RemoveMarkup(copy) || repair::RestoreSpaces(copy);
-}
-
-}  // namespace
 
 bool StartNeedsRepair(absl::string_view line) {
   return repair::QuoteLength(line) > 0 || repair::LogPrefixLength(line) > 0 ||
-         repair::ProvesQuotedPrintable(line);
+         repair::MayBeQuotedPrintable(line);
 }
 
-bool NeedsRepair(absl::string_view line) { return StartNeedsRepair(line) || HoldsDamage(line); }
-
-std::string EscapeForText(absl::string_view name) {
-  std::string text = OneLine(name);
-  // It may come to stand at the start of a file.
-  if (LooksPacked(text) || absl::StartsWith(text, "\xff\xfe") || absl::StartsWith(text, "\xfe\xff"))
-    text.replace(0, 1, absl::StrCat("\\x", absl::Hex(static_cast<uint8_t>(text[0]))));
-  if (absl::StrContains(text, '=') && repair::ProvesQuotedPrintable(" " + text))
-    absl::StrReplaceAll({{"=", R"(\x3d)"}}, &text);
-  if (!HoldsDamage(text)) return text;
-  return absl::StrReplaceAll(text, {{"&", R"(\x26)"},
-                                    {"<", R"(\x3c)"},
-                                    {"`", R"(\x60)"},
-                                    {"\xc2\xa0", R"(\xc2\xa0)"},
-                                    {" \xa0", R"( \xa0)"},
-                                    {"\xef\xbb\xbf", R"(\xef\xbb\xbf)"}});
+bool NeedsRepair(absl::string_view line) {
+  return StartNeedsRepair(line) || repair::HasMarksInside(line);
 }
 
-void PasteRepair::Feed(absl::string_view line, int64_t number) {
+absl::string_view DescribeRepair(Repair kind) {
+  constexpr absl::string_view kPhrases[kRepairKinds] = {
+      "decoded quoted-printable", "removed terminal colours",   "removed HTML or Markdown",
+      "replaced no-break spaces", "removed a log's timestamps", "split a flattened text",
+      "removed mail quoting"};
+  return kPhrases[static_cast<int>(kind)];
+}
+
+std::string WithRepairs(absl::string_view line, Repairs kinds) {
+  std::string text(line);
+  if (kinds.Has(Repair::kColours)) repair::RemoveColour(text);
+  if (kinds.Has(Repair::kMarkup)) repair::DecodeEntities(text);
+  if (kinds.Has(Repair::kSpaces)) repair::RestoreSpaces(text);
+  if (kinds.Has(Repair::kLogPrefix)) text.erase(0, repair::LogPrefixLength(text));
+  if (kinds.Has(Repair::kQuoting)) text.erase(0, repair::QuoteLength(text));
+  return text;
+}
+
+void PasteRepair::Feed(const repair::Place& place) {
+  const absl::string_view line = place.line;
   if (!unfinished_) {
     text_.clear();
-    number_ = number;
+    number_ = place.number;
+    repairs_ = {};
   }
-  quoted_printable_ =
-      quoted_printable_ ? repair::FitsQuotedPrintable(line) : repair::ProvesQuotedPrintable(line);
+  quoted_printable_ = quoted_printable_ ? repair::FitsQuotedPrintable(line)
+                                        : repair::MayBeQuotedPrintable(line) &&
+                                              evidence_.ShowsQuotedPrintable(place);
   if (quoted_printable_) {
-    if (absl::StrContains(line, '=')) Note("decoded quoted-printable");
+    if (absl::StrContains(line, '=')) repairs_.Add(Repair::kQuotedPrintable);
     unfinished_ = repair::DecodeQuotedPrintable(line, text_) && text_.size() < kMaxLineBytes;
     if (unfinished_) return;
   } else {
     text_.append(line.data(), line.size());
   }
-  unfinished_ = true;
-  Flush();
+  RepairWholeLine(place);
 }
 
 void PasteRepair::Flush() {
-  if (!unfinished_) return;
+  if (unfinished_)
+    RepairWholeLine({.number = number_, .following = [] { return absl::string_view(); }});
+}
+
+void PasteRepair::RepairWholeLine(const repair::Place& place) {
   unfinished_ = false;
-  if (MayHoldDamage(text_)) {
-    if (repair::RemoveColour(text_)) Note("removed terminal colours");
-    if (repair::RemoveMarkup(text_)) Note("removed HTML or Markdown");
-    if (repair::RestoreSpaces(text_)) Note("replaced no-break spaces or a byte order mark");
+  const auto now = [&] {
+    return repair::Place{text_, place.number, place.previous, place.following};
+  };
+  const auto note = [&](Repair kind, bool made) {
+    if (made) repairs_.Add(kind);
+  };
+  if (repair::HasMarksInside(text_)) {
+    note(Repair::kColours, repair::RemoveColour(text_));
+    const bool tags = repair::HasTags(text_) && evidence_.ShowsTags(now());
+    const bool entities = repair::HasEntities(text_) && evidence_.ShowsEntities(now());
+    note(Repair::kMarkup, repair::DetachFences(text_));
+    note(Repair::kMarkup, tags && repair::RemoveTags(text_));
+    note(Repair::kMarkup, entities && repair::DecodeEntities(text_));
+    note(Repair::kSpaces, (repair::PadsWithNoBreakSpaces(text_) || !evidence_.IsRecord(text_)) &&
+                              repair::RestoreSpaces(text_));
   }
   position_ = repair::LogPrefixLength(text_);
-  if (position_ > 0) Note("removed a log's timestamps");
-  flattened_ = !absl::StrContains(text_, '\n') &&
-               repair::IsFlattened(absl::string_view(text_).substr(position_));
-  if (flattened_) Note("split a text that was flattened to one line");
+  flattened_end_ = 0;
+  // Once other damage is proven, a mark at the start needs no proof of its own.
+  const bool marked = position_ > 0 || repair::QuoteLength(text_) > 0;
+  has_prefixes_ = !marked || !repairs_.empty() || evidence_.ShowsPrefix(now());
+  if (!has_prefixes_) position_ = 0;
+  note(Repair::kLogPrefix, position_ > 0);
 }
 
 bool PasteRepair::Next(std::string& line) {
   if (position_ == std::string::npos) return false;
-  const absl::string_view rest = absl::string_view(text_).substr(position_);
-  absl::string_view next =
-      rest.substr(0, flattened_ ? repair::FlattenedLineLength(rest) : rest.find('\n'));
-  position_ = next.size() == rest.size() ? std::string::npos
-                                         : position_ + next.size() + (flattened_ ? 0 : 1);
-  if (const size_t quote = repair::QuoteLength(next); quote > 0) {
-    Note("removed mail quoting");
+  const absl::string_view text = text_;
+  absl::string_view next;
+  if (position_ >= flattened_end_) {
+    next = text.substr(position_, text.find('\n', position_) - position_);
+    if (has_prefixes_ && repair::IsFlattened(next)) flattened_end_ = position_ + next.size();
+  }
+  if (position_ < flattened_end_) {
+    repairs_.Add(Repair::kFlattening);
+    next = text.substr(position_, flattened_end_ - position_);
+    next = next.substr(0, repair::FlattenedLineLength(next));
+  }
+  position_ += next.size();
+  if (position_ == text.size()) {
+    position_ = std::string::npos;
+  } else if (text[position_] == '\n') {
+    ++position_;
+  }
+  if (const size_t quote = has_prefixes_ ? repair::QuoteLength(next) : 0; quote > 0) {
+    repairs_.Add(Repair::kQuoting);
     next.remove_prefix(quote);
+    if (repair::LogPrefixLength(next) > 0) repairs_.Add(Repair::kLogPrefix);
     next.remove_prefix(repair::LogPrefixLength(next));
   }
   next = TrimRight(next);
   line.assign(next.data(), next.size());
   return true;
-}
-
-void PasteRepair::Note(absl::string_view what) {
-  diagnostics_.Report(Code::kRepaired, what, number_);
 }
 
 }  // namespace profconv

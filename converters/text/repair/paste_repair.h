@@ -1,5 +1,5 @@
 // The one layer that undoes damage from pasting, in front of every text reader. It chains the
-// stages of stages.h, and only lines that show damage go through it.
+// stages of stages.h, each where evidence.h allows. Only lines that look damaged go through it.
 
 #pragma once
 
@@ -7,46 +7,55 @@
 #include <string>
 
 #include "absl/strings/string_view.h"
-#include "converters/base/diagnostics.h"
+#include "converters/text/repair/escaping.h"
+#include "converters/text/repair/evidence.h"
+#include "converters/text/repair/kinds.h"
 
 namespace profconv {
 
-// Whether repair would change this line. Code that reads raw blocks must leave such a line alone.
+// Whether repair may change this line. Code that reads raw blocks must leave such a line alone.
 bool NeedsRepair(absl::string_view line);
-// The part of that test which cannot be made on the pieces of a line. It does not read a long one.
+// The part of that test which cannot be made on the pieces of a line. It does not read a long line.
 bool StartNeedsRepair(absl::string_view line);
 
-// For writers of text: a name on one line, with all escaped that repair would take for damage.
-std::string EscapeForText(absl::string_view name);
+// For a note: "removed mail quoting".
+absl::string_view DescribeRepair(Repair kind);
+
+// A line of the input with only these repairs made, which must not be ones that split or join
+// lines.
+std::string WithRepairs(absl::string_view line, Repairs kinds);
 
 class PasteRepair {
  public:
-  explicit PasteRepair(Diagnostics& diagnostics) : diagnostics_(diagnostics) {}
+  explicit PasteRepair(repair::RecordTest is_record) : evidence_(std::move(is_record)) {}
 
-  // Whether any line at all must be fed, since it may belong to quoted-printable text.
+  // Whether every line must be fed, since it may belong to quoted-printable text.
   bool active() const { return quoted_printable_; }
 
-  // Takes a line of the input. It gives no line, one, or many.
-  void Feed(absl::string_view line, int64_t number);
+  // Takes a line of the input, which gives no line, one, or many.
+  void Feed(const repair::Place& place);
   // The end of the input completes a broken line.
   void Flush();
 
   // Moves the next repaired line into `line`. False if more must be fed first.
   bool Next(std::string& line);
   bool has_next() const { return position_ != std::string::npos; }
-  // The number of the input's line on which that one began.
+  // The number of the input's line on which that line began, and what was done to it.
   int64_t number() const { return number_; }
+  Repairs repairs() const { return repairs_; }
 
  private:
-  void Note(absl::string_view what);
+  void RepairWholeLine(const repair::Place& place);
 
-  Diagnostics& diagnostics_;
+  repair::Evidence evidence_;
   bool quoted_printable_ = false;
   bool unfinished_ = false;  // text_ ends in a soft line break.
-  bool flattened_ = false;
+  bool has_prefixes_ = false;
   std::string text_;  // Lines for Next(), from position_ on.
   size_t position_ = std::string::npos;
+  size_t flattened_end_ = 0;  // Up to here, text_ is lines that were flattened to one.
   int64_t number_ = 0;
+  Repairs repairs_;
 };
 
 }  // namespace profconv

@@ -78,6 +78,15 @@ bool RestoreSpaces(std::string& line) {
   return changed;
 }
 
+bool PadsWithNoBreakSpaces(absl::string_view line) {
+  if (absl::StartsWith(line, "\xef\xbb\xbf") || absl::StartsWith(line, "\xa0") ||
+      absl::StartsWith(line, "\xc2\xa0"))
+    return true;
+  const auto holds = [&](absl::string_view pair) { return absl::StrContains(line, pair); };
+  return holds(" \xa0") || holds("\t\xa0") || holds(" \xc2\xa0") || holds("\t\xc2\xa0") ||
+         holds("\xc2\xa0 ") || holds("\xc2\xa0\xc2\xa0");
+}
+
 size_t LogPrefixLength(absl::string_view line) {
   if (line.empty() || IsBlank(line[0])) return 0;
   absl::string_view rest = line;

@@ -17,9 +17,8 @@ std::string After(bool (*stage)(std::string&), std::string line) {
 
 std::vector<std::pair<int64_t, std::string>> NumberedLines(absl::string_view text) {
   Input input(MemorySource(text));
-  Diagnostics diagnostics;
   std::vector<std::pair<int64_t, std::string>> found;
-  for (LineReader lines(input, diagnostics); lines.Peek() != nullptr; lines.Advance())
+  for (LineReader lines(input); lines.Peek() != nullptr; lines.Advance())
     found.emplace_back(lines.Peek()->number, lines.Text());
   return found;
 }
@@ -36,9 +35,10 @@ TEST(Repair, RestoresSpacesButNotInsideCharacters) {
 }
 
 TEST(Repair, TellsMarkupFromTemplates) {
-  EXPECT_EQ(After(repair::RemoveMarkup, "<span class=\"k\">f&lt;int&gt;</span>&#x27;"), "f<int>'");
-  for (const char* name : {"std::span<code>", "f<a, b>(T&, U&&)", "x&y;z"})
-    EXPECT_EQ(After(repair::RemoveMarkup, name), name);
+  EXPECT_THAT(NumberedLines("<span class=\"k\">f&lt;int&gt;</span>&#x27;"),
+              ElementsAre(Pair(1, "f<int>'")));
+  for (const char* name : {"std::span<code>", "f<a, b>(T&, U&&)", "x&y;z", "<div id=menu>"})
+    EXPECT_THAT(NumberedLines(name), ElementsAre(Pair(1, name)));
 }
 
 TEST(Repair, TellsALogsPrefixFromPerfsOwnTimes) {
@@ -52,9 +52,10 @@ TEST(Repair, TellsALogsPrefixFromPerfsOwnTimes) {
 }
 
 TEST(Repair, TellsQuotedPrintableFromATracepoint) {
-  EXPECT_TRUE(repair::ProvesQuotedPrintable("   |=20"));
-  EXPECT_TRUE(repair::ProvesQuotedPrintable("+ 3.00% f =E2=96=92"));
-  EXPECT_FALSE(repair::ProvesQuotedPrintable("sched_switch: prio=20"));
+  EXPECT_THAT(NumberedLines("   |=20"), ElementsAre(Pair(1, "   |")));
+  EXPECT_THAT(NumberedLines("+ 3.00% f =E2=96=92"), ElementsAre(Pair(1, "+ 3.00% f ▒")));
+  for (const char* line : {"sched_switch: prio=20", "5.00% query(id)=2024", "5.00% check n>=20"})
+    EXPECT_THAT(NumberedLines(line), ElementsAre(Pair(1, line)));
 }
 
 TEST(Repair, KeepsTheNumbersOfLinesThatItJoins) {
