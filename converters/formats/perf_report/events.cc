@@ -7,10 +7,10 @@
 #include "absl/strings/str_format.h"
 #include "converters/base/status.h"
 #include "converters/common/perf/names.h"
-#include "converters/formats/perf_report/flat_chains.h"
-#include "converters/formats/perf_report/names.h"
+#include "converters/formats/perf_report/infer/flat_chains.h"
+#include "converters/formats/perf_report/infer/names.h"
 #include "converters/formats/perf_report/options.h"
-#include "converters/formats/perf_report/stacks.h"
+#include "converters/formats/perf_report/stacks/stacks.h"
 #include "converters/model/samples.h"
 
 namespace profconv::perf_report {
@@ -19,31 +19,31 @@ namespace {
 // Rounding errors mostly cancel, so a long table is allowed no more than a short one.
 constexpr double kMostRoundedRows = 10;
 
-void AddRows(const Table& table, const Scale& scale, size_t member, int type, int samples_type,
-             Ledger& ledger) {
-  for (const Entry& entry : table.entries) {
-    const Figures& figures = entry.figures[member];
-    if (figures.samples == 0 && scale.SelfOf(figures) == 0) continue;
-    const StackId stack = ledger.PushRow(0, entry);
-    const LabelSetId labels = ledger.LabelsOf(entry);
-    ledger.Add(stack, labels, type, scale.SelfOf(figures));
-    ledger.Add(stack, labels, samples_type, static_cast<double>(figures.samples));
+// Adds each row as a stack of one frame.
+void AddRows(const WeightedTable& table, int type, int samples_type, StackSink& sink) {
+  for (const WeightedEntry& entry : table.entries) {
+    if (entry.samples == 0 && entry.self == 0) continue;
+    const StackId stack = sink.PushRow(0, entry);
+    const LabelSetId labels = sink.LabelsOf(entry);
+    sink.Add(stack, labels, type, entry.self);
+    sink.Add(stack, labels, samples_type, entry.samples);
   }
 }
 
 // Makes a type up to 100%, so that its percentages are those of the text. Returns what it lacked.
-double MakeUp(const Table& table, const Scale& scale, int type, Ledger& ledger) {
+double MakeUp(const PrintedTable& table, const Scale& scale, int type, StackSink& sink) {
   if (type < 0) return 0;
-  const double lacking = scale.total - ledger.Sum(type);
+  const double lacking = scale.total - sink.Sum(type);
   const double rows = std::min(static_cast<double>(table.entries.size()), kMostRoundedRows);
   const bool exact = scale.basis == Scale::kPeriods && !table.has_children();
   if (lacking <= (exact ? 0 : scale.rounding * rows)) return std::min(lacking, 0.0);
-  ledger.Add(ledger.PushHidden(0), 0, type, lacking);
+  sink.Add(sink.PushHidden(0), 0, type, lacking);
   return lacking;
 }
 
 // The header's count if it is exact, else at the rate of the rows that are there.
-double SamplesLacking(const Table& table, const Scale& scale, double lacking, double listed) {
+double SamplesLacking(const PrintedTable& table, const Scale& scale, double lacking,
+                      double listed) {
   const Header& header = table.header;
   if (header.samples.has_value() && header.samples_unit == 1 && header.member_count() == 1) {
     return lacking > 0 ? static_cast<double>(*header.samples) - listed : 0;
@@ -51,17 +51,17 @@ double SamplesLacking(const Table& table, const Scale& scale, double lacking, do
   return lacking > 0 && lacking < scale.total ? listed * lacking / (scale.total - lacking) : 0;
 }
 
-// Keys such as the binary change along a stack, so with Children their trees repeat its samples.
-bool RowsOverlap(const Table& table, const Scale& scale) {
-  const auto has_callees = [&](const Entry& entry) {
-    return entry.children > entry.self + 2 * scale.rounding;
+// Whether some samples are in the Children of more than one row.
+bool RowsOverlap(const WeightedTable& table) {
+  const auto has_callees = [&](const WeightedEntry& entry) {
+    return entry.children > entry.self + table.tolerance.of_two_rows();
   };
   return std::any_of(table.entries.begin(), table.entries.end(), has_callees);
 }
 
 // Whether a row's symbol has branches below it in one of its own chains.
-bool HasRecursion(const Table& table) {
-  return std::any_of(table.entries.begin(), table.entries.end(), [](const Entry& entry) {
+bool HasRecursion(const WeightedTable& table) {
+  return std::any_of(table.entries.begin(), table.entries.end(), [](const WeightedEntry& entry) {
     const auto is_below_symbol = [&](const Node& node) {
       const Node& parent = entry.tree[node.parent];
       return node.kind != Node::kRun && parent.parent != 0 && parent.name == entry.symbol;
@@ -70,33 +70,33 @@ bool HasRecursion(const Table& table) {
   });
 }
 
-void AddTrees(const Recovery& recovery, int samples_type, Diagnostics& diagnostics) {
-  const Table& table = recovery.table;
-  const bool overlap = table.has_children() && RowsOverlap(table, recovery.scale);
-  if (recovery.weighing.uneven) {
+void AddTrees(const SolverInput& input, int samples_type, Diagnostics& diagnostics) {
+  const WeightedTable& table = input.table;
+  const bool overlap = table.has_children && RowsOverlap(table);
+  if (table.uneven_counts) {
     diagnostics.Report(
         Code::kEstimated,
         "the trees count samples, which differ in period; a branch was given its share by count",
         table.line);
   }
-  if (recovery.style.fractal && recovery.style.caller_first && HasRecursion(table)) {
+  if (table.style.fractal && table.style.caller_first && HasRecursion(table)) {
     diagnostics.Report(Code::kEstimated,
-                       "a fractal tree does not show the weight of a function that goes on to call "
-                       "itself; the innermost call has it",
+                       "a fractal tree does not show the self time of each level of a recursion; "
+                       "all of it went to the innermost call",
                        table.line);
   }
-  if (!overlap) return AddOwnStacks(recovery, table.has_children() ? -1 : samples_type);
-  if (table.layout == Layout::kNone || !table.has_symbols) {
+  if (!overlap) return AddOwnStacks(input, table.has_children ? -1 : samples_type);
+  if (!table.has_trees || !table.has_symbols) {
     diagnostics.Report(
         Code::kNotExpressed,
         "took the Self column: Children can be placed only with symbols and their call graphs",
         table.line);
-    return AddRows(table, recovery.scale, 0, recovery.type, -1, recovery.ledger);
+    return AddRows(table, input.type, -1, input.sink);
   }
-  if ((recovery.style.caller_first ? AddCallerFirstStacks : AddCalleeFirstStacks)(recovery)) {
+  if ((table.style.caller_first ? AddCallerFirstStacks : AddCalleeFirstStacks)(input)) {
     diagnostics.Report(Code::kEstimated,
-                       "the text does not tell everywhere a function's own weight from its "
-                       "callees'; the sample type 'self' has what the rows say",
+                       "some self times in the call tree are estimated; --sample-type self has the "
+                       "exact Self column",
                        table.line);
   }
 }
@@ -116,7 +116,7 @@ void ReportHidden(const Profile& profile, Diagnostics& diagnostics) {
   diagnostics.Report(
       Code::kHiddenWeight,
       absl::StrFormat(
-          "%.2f%% of the weight has frames that the text leaves out, which are [not shown]",
+          "the text omits frames of %.2f%% of the weight; they are drawn as [not shown]",
           100.0 * static_cast<double>(hidden) / static_cast<double>(profile.Total(type))));
 }
 
@@ -127,7 +127,7 @@ bool Events::Has(absl::string_view name) const {
                      [&](const Event& event) { return event.name == name; });
 }
 
-Events::Event Events::AddTypes(const Table& table, const Scale& scale, size_t member) {
+Events::Event Events::AddTypes(const PrintedTable& table, const Scale& scale, size_t member) {
   const Header& header = table.header;
   Event event{.name = header.events.empty() ? "" : header.events[member]};
   absl::string_view name = event.name;
@@ -154,13 +154,13 @@ Events::Event Events::AddTypes(const Table& table, const Scale& scale, size_t me
                                         unit, accuracy(exact));
   }
   const bool whole_numbers =
-      header.states_graph || (scale.equal_samples > 0 && !table.has_children());
+      header.written_by_profconv || (scale.equal_samples > 0 && !table.has_children());
   event.weight = builder_.AddSampleType(name, unit, accuracy(exact && (flat || whole_numbers)));
   builder_.sample_type(event.weight).set_decimals(header.decimals);
   return events_.emplace_back(event);
 }
 
-absl::Status Events::Add(Table& table) {
+absl::Status Events::Add(PrintedTable table) {
   Diagnostics& diagnostics = context_.diagnostics;
   if (table.header.lost > 0 && events_.empty()) {
     builder_.Declare("lost", table.header.lost);
@@ -169,8 +169,7 @@ absl::Status Events::Add(Table& table) {
                        table.line);
   }
   if (table.entries.empty()) return absl::OkStatus();
-  UnifyNames(table, diagnostics);
-  SeparateFlatChains(table);
+  table = WithSeparateChains(WithUnifiedNames(std::move(table), diagnostics));
   const Style style = InferStyle(table, GraphOptions::From(context_.options), diagnostics);
   // The row that stands in for a missing one has figures for one event only.
   for (size_t member = 0; member < table.entries[0].figures.size(); ++member) {
@@ -178,22 +177,21 @@ absl::Status Events::Add(Table& table) {
     const Event event = AddTypes(table, scale, member);
     if (scale.total > 0x1p53)
       diagnostics.Report(Code::kRounded, "weights above 2^53 keep 15 digits", table.line);
-    Ledger ledger(table.names, builder_);
+    StackSink sink(table.names, builder_);
+    ASSIGN_OR_RETURN(const WeightedTable weighted, Weigh(table, style, scale, member, diagnostics));
     if (member == 0) {  // The trees are the first event's.
-      ASSIGN_OR_RETURN(const Weighing weighing, Weigh(style, scale, table, diagnostics));
-      AddTrees({table, style, scale, weighing, ledger, event.weight}, event.samples, diagnostics);
+      AddTrees({weighted, sink, event.weight}, event.samples, diagnostics);
     } else {
-      AddRows(table, scale, member, event.weight, -1, ledger);
+      AddRows(weighted, event.weight, -1, sink);
     }
-    if (event.self >= 0) AddRows(table, scale, member, event.self, event.samples, ledger);
-    if (ledger.Sum(event.weight) == 0) continue;
+    if (event.self >= 0) AddRows(weighted, event.self, event.samples, sink);
+    if (sink.Sum(event.weight) == 0) continue;
 
-    const double lacking = MakeUp(table, scale, event.weight, ledger);
-    const double lacking_rows =
-        event.self >= 0 ? MakeUp(table, scale, event.self, ledger) : lacking;
+    const double lacking = MakeUp(table, scale, event.weight, sink);
+    const double lacking_rows = event.self >= 0 ? MakeUp(table, scale, event.self, sink) : lacking;
     if (event.samples >= 0)
-      ledger.Add(ledger.PushHidden(0), 0, event.samples,
-                 SamplesLacking(table, scale, lacking_rows, ledger.Sum(event.samples)));
+      sink.Add(sink.PushHidden(0), 0, event.samples,
+               SamplesLacking(table, scale, lacking_rows, sink.Sum(event.samples)));
     if (-lacking > scale.total * kRounding / 100 * static_cast<double>(table.entries.size() + 1)) {
       diagnostics.Report(
           Code::kOverlap,

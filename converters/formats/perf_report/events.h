@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "converters/formats/perf_report/table.h"
-#include "converters/formats/perf_report/weights.h"
+#include "converters/formats/perf_report/infer/weights.h"
+#include "converters/formats/perf_report/table/printed_table.h"
 #include "converters/model/builder.h"
 #include "converters/plugin/format.h"
 
@@ -20,12 +20,12 @@ class Events {
   ProfileBuilder& builder() { return builder_; }
   bool Has(absl::string_view name) const;
 
-  // Takes the table through the stages from names to stacks.
-  absl::Status Add(Table& table);
+  // Takes the table through the stages infer/ and stacks/.
+  absl::Status Add(PrintedTable table);
   absl::StatusOr<Profile> Finish();
 
  private:
-  // The sample types of one event. Those that it lacks are -1.
+  // The sample types of one event, or -1 for a type that the event lacks.
   struct Event {
     std::string name;
     int samples = -1;
@@ -33,7 +33,7 @@ class Events {
     int weight = -1;
   };
 
-  Event AddTypes(const Table& table, const Scale& scale, size_t member);
+  Event AddTypes(const PrintedTable& table, const Scale& scale, size_t member);
 
   const ReadContext& context_;
   ProfileBuilder builder_;

@@ -1,4 +1,5 @@
-// What the text of a perf report does not say. The reader works it out unless the user tells it.
+// The options of `perf report -g` that its text does not state. The reader infers them unless the
+// user gives them.
 
 #pragma once
 

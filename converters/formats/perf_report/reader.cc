@@ -1,6 +1,26 @@
-#include "converters/formats/perf_report/reader.h"
+// Reads the text of `perf report` and `perf top`: a table for each event, with a tree under a row.
+//
+// clang-format off
+//   report = table+            table = header? (row tree?)+ | tree
+//
+//   # Children      Self  Command  Shared Object  Symbol
+//       41.98%    13.58%  t        t              [.] mid
+//               |--28.40%--mid
+//               |          leaf
+//                --13.58%--main
+//                          mid
+//
+// Each stage is a folder, and includes only the stages above it:
+//
+//   syntax/   what one line says: a header line, a row or a line of a tree
+//   table/    lines to a PrintedTable
+//   infer/    a PrintedTable to a WeightedTable, by inferring the options that perf ran with
+//   stacks/   a WeightedTable to samples
+// clang-format on
 
+#include <memory>
 #include <optional>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -9,8 +29,8 @@
 #include "converters/common/writing/percent_limit.h"
 #include "converters/formats/perf_report/events.h"
 #include "converters/formats/perf_report/options.h"
-#include "converters/formats/perf_report/table_parser.h"
-#include "converters/formats/perf_report/writer.h"
+#include "converters/formats/perf_report/table/table_parser.h"
+#include "converters/formats/perf_report/writer/writer.h"
 #include "converters/text/words.h"
 
 namespace profconv::perf_report {
@@ -24,7 +44,7 @@ bool IsBareRow(absl::string_view line) {
   return InferColumns(line, header);
 }
 
-// perf annotate starts with the same line.
+// perf annotate starts with the same "Samples:" line, so titles or a row must follow.
 bool OpensTable(LineReader& lines) {
   if (!IsOpening(lines.Text())) return false;
   if (absl::StrContains(lines.Text(), "PerfTop:")) return true;
@@ -51,7 +71,7 @@ class ReportReader final : public SectionReader {
     }
     parser_.emplace(gap, lines.Peek()->number, context_);
     absl::Status status = parser_->Read(lines, gap);
-    refresh_ = parser_->table().header.refresh;
+    refresh_ = parser_->header().refresh;
     return status;
   }
 
@@ -61,7 +81,7 @@ class ReportReader final : public SectionReader {
     // The table of another event belongs to this report. One of the same event is another report.
     Header next;
     ParseHeaderLine(lines.Text(), next);
-    const std::vector<std::string>& current = parser_->table().header.events;
+    const std::vector<std::string>& current = parser_->header().events;
     return gap.other_lines == 0 && !next.refresh && !next.events.empty() && !current.empty() &&
            next.events[0] != current[0] && !events_.Has(next.events[0]) && OpensTable(lines);
   }
@@ -70,18 +90,17 @@ class ReportReader final : public SectionReader {
     RETURN_IF_ERROR(FinishTable());
     ASSIGN_OR_RETURN(Profile profile, events_.Finish());
     if (profile.type_count() > 0 || gap.other_lines == 0) return profile;
-    return NoSamplesError(
-        gap.first_number,
-        absl::StrCat("the perf report has no samples, since this is no row of its table: ",
-                     Quoted(gap.first)));
+    return NoSamplesError(gap.first_number,
+                          absl::StrCat("no rows found in the perf report; cannot parse this line: ",
+                                       Quoted(gap.first)));
   }
 
   bool IsRefresh() const override { return refresh_; }
 
  private:
   absl::Status FinishTable() {
-    RETURN_IF_ERROR(parser_->Finish());
-    return events_.Add(parser_->table());
+    ASSIGN_OR_RETURN(PrintedTable table, parser_->Finish());
+    return events_.Add(std::move(table));
   }
 
   const ReadContext& context_;
@@ -89,8 +108,6 @@ class ReportReader final : public SectionReader {
   std::optional<TableParser> parser_;
   bool refresh_ = false;
 };
-
-}  // namespace
 
 Match Detect(LineReader& lines, const Gap& /*gap*/) {
   const absl::string_view line = lines.Text();
@@ -104,6 +121,7 @@ std::unique_ptr<SectionReader> Open(const ReadContext& context) {
   return std::make_unique<ReportReader>(context);
 }
 
+}  // namespace
 }  // namespace profconv::perf_report
 
 namespace profconv {

@@ -2,9 +2,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "converters/formats/perf_report/header.h"
-#include "converters/formats/perf_report/row.h"
-#include "converters/formats/perf_report/tree_line.h"
+#include "converters/formats/perf_report/syntax/header.h"
+#include "converters/formats/perf_report/syntax/row.h"
+#include "converters/formats/perf_report/syntax/tree_line.h"
 #include "tests/support/convert.h"
 
 namespace profconv::test {

@@ -1,0 +1,263 @@
+#include "converters/formats/perf_report/syntax/header.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "converters/base/limits.h"
+#include "converters/formats/perf_report/syntax/row.h"
+#include "converters/text/numbers.h"
+#include "converters/text/words.h"
+
+namespace profconv::perf_report {
+namespace {
+
+constexpr size_t kMaxTitlesBytes = 8192;
+
+struct KnownTitle {
+  absl::string_view words;
+  Role role;
+};
+
+// "Symbol size" must come before "Symbol", since the first match wins. Titles of several words are
+// listed so that they can be found when a paste has collapsed the blanks between columns.
+constexpr KnownTitle kKnownTitles[] = {
+    {"Children", Role::kChildren},
+    {"Self", Role::kSelf},
+    {"Overhead", Role::kSelf},
+    {"pcnt", Role::kSelf},
+    {"Samples", Role::kSamples},
+    {"Period", Role::kPeriod},
+    {"samples", Role::kOtherNumber},
+    {"Latency", Role::kOtherNumber},
+    {"sys", Role::kOtherNumber},
+    {"usr", Role::kOtherNumber},
+    {"guest sys", Role::kOtherNumber},
+    {"guest usr", Role::kOtherNumber},
+    {"Command: Pid", Role::kThread},
+    {"Pid:Command", Role::kThread},
+    {"Tgid:Command", Role::kThread},
+    {"Command", Role::kComm},
+    {"CPU", Role::kCpu},
+    {"Shared Object", Role::kBinary},
+    {"Source Shared Object", Role::kBinary},
+    {"DSO", Role::kBinary},
+    {"Symbol size", Role::kOtherKey},
+    {"Symbol Offset", Role::kOtherKey},
+    {"Symbol", Role::kSymbol},
+    {"Source Symbol", Role::kSymbol},
+    {"function", Role::kSymbol},
+    {"Target Symbol", Role::kOtherSymbol},
+    {"Data Symbol", Role::kOtherSymbol},
+    {"Data Physical Address", Role::kOtherSymbol},
+    {"Data Cacheline", Role::kOtherSymbol},
+    {"Target Shared Object", Role::kOtherKey},
+    {"Data Object", Role::kOtherKey},
+    {"Source File", Role::kOtherKey},
+    {"Trace output", Role::kOtherKey},
+    {"Local Weight", Role::kOtherKey},
+    {"Memory access", Role::kOtherKey},
+    {"TLB access", Role::kOtherKey},
+    {"Local INSTR Latency", Role::kOtherKey},
+    {"Basic Block Cycles", Role::kOtherKey},
+    {"Parent symbol", Role::kOtherKey},
+    {"IPC", Role::kOtherKey},
+    {"[IPC Coverage]", Role::kOtherKey},
+};
+
+absl::string_view WithoutHash(absl::string_view line) {
+  line = TrimLeft(line);
+  absl::ConsumePrefix(&line, "#");
+  return TrimLeft(line);
+}
+
+const KnownTitle* TakeKnownTitle(absl::string_view& text) {
+  for (const KnownTitle& known : kKnownTitles) {
+    absl::string_view rest = text;
+    absl::string_view words = known.words;
+    while (!words.empty() && FirstWord(rest) == FirstWord(words)) {
+      TakeWord(rest);
+      TakeWord(words);
+    }
+    if (!words.empty()) continue;
+    text = rest;
+    return &known;
+  }
+  return nullptr;
+}
+
+// If `padded`, columns are two blanks apart, so a single blank is inside a title.
+void AddTitles(absl::string_view text, bool padded, Header& header) {
+  bool after_unknown = false;
+  while (!TrimLeft(text).empty()) {
+    const bool adjoins = padded && after_unknown && !absl::StartsWith(text, "  ");
+    if (const KnownTitle* known = adjoins ? nullptr : TakeKnownTitle(text)) {
+      header.columns.push_back({known->role, std::string(known->words)});
+      after_unknown = false;
+    } else if (const absl::string_view word = TakeWord(text); word == "/") {
+      header.hierarchy = true;
+      after_unknown = false;
+    } else if (adjoins) {
+      absl::StrAppend(&header.columns.back().title, " ", word);
+    } else {
+      header.columns.push_back({Role::kOtherKey, std::string(word)});
+      after_unknown = true;
+    }
+  }
+}
+
+// With -t, the first title is followed by the separator.
+char SeparatorOf(absl::string_view titles) {
+  for (const char c : titles) {
+    if (absl::ascii_ispunct(c) && !absl::StrContains(":/[]_()", c)) return c;
+  }
+  return 0;
+}
+
+size_t CountOf(Role role, const Header& header) {
+  return std::count_if(header.columns.begin(), header.columns.end(),
+                       [&](const Column& column) { return column.role == role; });
+}
+
+void ParseTitles(absl::string_view text, Header& header) {
+  header.columns.clear();
+  header.separator = SeparatorOf(text);
+  if (header.separator == 0) {
+    AddTitles(text, absl::StrContains(text, "  "), header);
+  } else {
+    for (const absl::string_view title : absl::StrSplit(text, header.separator))
+      AddTitles(Trim(title), true, header);
+  }
+  if (absl::StrContains(text, "Baseline")) {
+    header.unsupported = "this is the output of perf diff; give both reports to `profconv diff`";
+  } else if (CountOf(Role::kSelf, header) > 1 && CountOf(Role::kSymbol, header) > 1) {
+    header.unsupported = "two tables stand side by side; cut them apart";
+  } else if (header.Has(Role::kChildren) && !header.Has(Role::kSelf)) {
+    header.unsupported = "the table has a Children column but no Self, so its rows overlap";
+  }
+}
+
+// "cycles", "anon group { a, b }" or "a, b". A comma with no blank is inside "cpu/a=1,b=2/".
+void ParseEvents(absl::string_view names, Header& header) {
+  if (const size_t open = names.find("{ "); open != names.npos)
+    names = absl::StripSuffix(names.substr(open + 2), " }");
+  header.events = absl::StrSplit(names, absl::MaxSplits(", ", kMaxEvents - 1), absl::SkipEmpty());
+}
+
+// "48K of event 'cycles', 4000 Hz, Event count (approx.): 5", or "4K cycles".
+void ParseOpening(absl::string_view text, Header& header) {
+  absl::string_view count = TakeWord(text);
+  header.samples_unit = absl::ConsumeSuffix(&count, "K")   ? 1000
+                        : absl::ConsumeSuffix(&count, "M") ? 1'000'000
+                                                           : 1;
+  header.samples = ParseCount(count);
+  if (header.samples > kBillion) header.samples.reset();
+  if (header.samples.has_value()) *header.samples *= header.samples_unit;
+  const size_t open = text.find('\'');
+  if (open != text.npos) {
+    ParseEvents(text.substr(open + 1, text.rfind('\'') - open - 1), header);
+  } else if (!text.empty()) {
+    ParseEvents(Trim(text), header);
+  } else {
+    header.samples.reset();  // In 2009, this was a sum of periods.
+  }
+}
+
+// "PerfTop: 8000 irqs/sec kernel:20.0% [4000Hz cycles], (all, 2 CPUs)"
+void ParseTopLine(absl::string_view text, Header& header) {
+  header.refresh = true;
+  const size_t open = text.find('[');
+  if (open != text.npos)
+    header.events = {std::string(LastWord(text.substr(open + 1, text.find(']', open) - open - 1)))};
+}
+
+bool ParseSetting(absl::string_view text, Header& header) {
+  const auto take = [&](absl::string_view key, std::string& field) {
+    if (!absl::ConsumePrefix(&text, key)) return false;
+    field = std::string(TrimLeft(text));
+    return true;
+  };
+  std::string value;
+  if (take("Total Lost Samples:", value)) {
+    header.lost = ParseCount(value).value_or(0);
+  } else if (take("Event decimals:", value)) {
+    header.decimals = static_cast<int>(std::min<int64_t>(ParseCount(value).value_or(0), 18));
+  } else if (take("Call graph: graph,", value)) {
+    header.written_by_profconv = absl::EndsWith(value, ",callee,period");
+    header.unpruned = absl::StartsWith(value, "0,");
+  } else {
+    return take("comm:", header.comm) || take("dso:", header.binary) ||
+           take("symbol:", header.symbol) || take("Event unit:", header.unit);
+  }
+  return true;
+}
+
+bool IsRule(absl::string_view text) {
+  return text.size() >= 4 && text.find_first_not_of("._- ") == text.npos && text != "....";
+}
+
+}  // namespace
+
+bool Header::Has(Role role) const { return CountOf(role, *this) > 0; }
+
+bool IsOpening(absl::string_view line) {
+  line = WithoutHash(line);
+  const absl::string_view word = TakeWord(line);
+  if (word != "Samples:" && word != "Events:" && word != "PerfTop:") return false;
+  return !line.empty() && IsDigit(TrimLeft(line)[0]);
+}
+
+bool IsTitles(absl::string_view line) {
+  line = WithoutHash(line);
+  if (line.empty() || !IsLetter(line[0]) || line.size() > kMaxTitlesBytes) return false;
+  const auto starts = [&](const KnownTitle& known) {
+    return known.words[0] == line[0] && absl::StartsWith(line, known.words);
+  };
+  if (!absl::StartsWith(line, "Baseline") &&
+      std::none_of(std::begin(kKnownTitles), std::end(kKnownTitles), starts))
+    return false;
+  Header header;
+  ParseTitles(line, header);
+  const auto is_known_key = [](const Column& column) {
+    return (!IsNumber(column.role) && column.role != Role::kOtherKey) ||
+           absl::StartsWith(column.title, "Source") || column.title == "Trace output";
+  };
+  const bool has_key = std::any_of(header.columns.begin(), header.columns.end(), is_known_key);
+  const bool has_share =
+      header.Has(Role::kSelf) || header.Has(Role::kChildren) || absl::StartsWith(line, "Baseline");
+  // A sentence may start with "Overhead" too, but its other words are in lower case.
+  const auto in_lower_case = [](const Column& column) {
+    return column.role == Role::kOtherKey && absl::ascii_islower(column.title[0]);
+  };
+  const bool wordy = std::any_of(header.columns.begin(), header.columns.end(), in_lower_case);
+  if (has_share)
+    return header.columns.size() > 1 && (has_key || !wordy || absl::StrContains(line, "  "));
+  return has_key && !wordy && (header.Has(Role::kSamples) || header.Has(Role::kPeriod));
+}
+
+bool ParseHeaderLine(absl::string_view line, Header& header) {
+  constexpr absl::string_view kCount = "Event count (approx.):";
+  absl::string_view text = WithoutHash(line);
+  const bool is_comment = absl::StartsWith(TrimLeft(line), "#");
+  if (is_comment && ParseSetting(text, header)) return true;
+  // Mail may have wrapped the event count to a line of its own. In a row, these words are a name.
+  const size_t count =
+      !IsOpening(line) && FindLevel(text) != text.npos ? text.npos : text.rfind(kCount);
+  if (count != text.npos)
+    header.event_count =
+        ParseCount(absl::StripSuffix(FirstWord(text.substr(count + kCount.size())), ","));
+  if (IsOpening(line)) {
+    const bool is_top = TakeWord(text) == "PerfTop:";
+    (is_top ? ParseTopLine : ParseOpening)(text, header);
+  } else if (IsTitles(line)) {
+    ParseTitles(text, header);
+  } else {
+    return count != text.npos || is_comment || IsRule(text);
+  }
+  return true;
+}
+
+}  // namespace profconv::perf_report

@@ -1,0 +1,269 @@
+#include "converters/formats/perf_report/syntax/row.h"
+
+#include <algorithm>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
+#include "absl/types/span.h"
+#include "converters/text/numbers.h"
+#include "converters/text/words.h"
+
+namespace profconv::perf_report {
+namespace {
+
+using Columns = absl::Span<const Column>;
+using Cells = absl::Span<absl::string_view>;
+
+// A larger percentage is not from perf, whose Children can pass 100% only by a small factor.
+constexpr double kMaxPercent = 10000;
+// Without titles, a larger number is taken for a period and not for a count of samples.
+constexpr int64_t kMostSamples = 5'000'000;
+
+char TakeMarker(absl::string_view& line) {
+  line = TrimLeft(line);
+  if (line.size() < 2 || (line[0] != '+' && line[0] != '-') || !IsBlank(line[1])) return 0;
+  const char marker = line[0];
+  line.remove_prefix(1);
+  return marker;
+}
+
+bool ParseNumber(absl::string_view word, Role role, bool bare_percent, Figures& figures) {
+  if (role == Role::kSamples || role == Role::kPeriod) {
+    const std::optional<int64_t> count = ParseCount(word);
+    (role == Role::kSamples ? figures.samples : figures.period) = count.value_or(0);
+    return count.has_value();
+  }
+  const bool has_sign = absl::ConsumeSuffix(&word, "%");
+  const std::optional<Decimal> number = ParseDecimal(word);
+  if (!number.has_value() || word[0] == '-') return word == "N/A";
+  if (role == Role::kOtherNumber) return true;
+  (role == Role::kChildren ? figures.children : figures.self) = number->ToDouble();
+  return (has_sign || (bare_percent && !IsDigits(word))) && number->ToDouble() < kMaxPercent;
+}
+
+bool IsSymbol(const Column& column) {
+  return column.role == Role::kSymbol || column.role == Role::kOtherSymbol;
+}
+
+// Splits at runs of two or more blanks. Old perf also puts such a run between "[.]" and an address,
+// where it does not end the cell.
+bool SplitAtGaps(absl::string_view text, Columns columns, Cells cells) {
+  for (size_t i = 0; i < columns.size(); ++i) {
+    text = TrimLeft(text);
+    size_t from = 0;
+    if (IsSymbol(columns[i]) && columns[i].title != "function") {
+      const size_t level = FindLevel(text);
+      if (level == text.npos || (level > 0 && !absl::StartsWith(text, "0x"))) return false;
+      from = std::min(text.find_first_not_of(' ', level + 3), text.size());
+    }
+    const bool takes_rest = i + 1 == columns.size() && columns[i].role == Role::kOtherKey;
+    cells[i] = text.substr(0, takes_rest ? text.npos : text.find("  ", from));
+    text.remove_prefix(cells[i].size());
+    if (cells[i].empty()) return false;
+  }
+  return text.empty();
+}
+
+// Removes the last word, or the last few where they are one binary's name: "[JIT] tid 12".
+absl::string_view TakeLastCell(absl::string_view& text) {
+  const absl::string_view whole = TrimRight(text);
+  if (TakeLastWord(text) == "(deleted)") TakeLastWord(text);
+  absl::string_view rest = text;
+  if (TakeLastWord(rest) == "tid" && TakeLastWord(rest) == "[JIT]") text = rest;
+  return whole.substr(text.size());
+}
+
+// Gives each column one word, and the spare words to the column that most often has blanks in it.
+// If no column is such, the cells stay empty.
+void SplitAtWords(absl::string_view text, Columns columns, Cells cells) {
+  if (columns.empty()) return;
+  const auto merit = [](const Column& column) {
+    return IsSymbol(column)               ? 3
+           : column.role == Role::kComm   ? 2
+           : column.role == Role::kThread ? 1
+                                          : 0;
+  };
+  const size_t wide =
+      std::max_element(columns.begin(), columns.end(),
+                       [&](const Column& a, const Column& b) { return merit(a) < merit(b); }) -
+      columns.begin();
+  for (size_t i = columns.size() - 1; i > wide; --i) cells[i] = TakeLastCell(text);
+  for (size_t i = 0; i < wide; ++i) cells[i] = TakeWord(text);
+  cells[wide] = Trim(text);
+  if (merit(columns[wide]) == 0 && columns.size() > 1 && absl::StrContains(cells[wide], ' '))
+    std::fill(cells.begin(), cells.end(), "");
+}
+
+// -v puts an address and a letter before the "[.]".
+absl::string_view WithoutVerbosePrefix(absl::string_view before_level) {
+  absl::string_view rest = before_level;
+  return TakeLastWord(rest).size() == 1 && absl::StartsWith(TakeLastWord(rest), "0x")
+             ? rest
+             : before_level;
+}
+
+bool SplitKeys(absl::string_view text, Columns columns, bool inferred, Cells cells) {
+  if (SplitAtGaps(text, columns, cells)) return true;
+  std::fill(cells.begin(), cells.end(), "");
+  size_t first = 0;  // The first column that has no cell yet.
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (!IsSymbol(columns[i]) || columns[i].title == "function") continue;
+    const size_t skip = IsSymbol(columns[first]) && first < i ? 3 : 0;
+    const size_t level = FindLevel(text.substr(std::min(skip, text.size())));
+    if (level == text.npos && columns[i].role == Role::kSymbol) return false;
+    if (level == text.npos) continue;
+    const absl::string_view before = WithoutVerbosePrefix(text.substr(0, skip + level));
+    if (first == i && !Trim(before).empty()) return false;
+    SplitAtWords(before, columns.subspan(first, i - first), cells.subspan(first, i - first));
+    text.remove_prefix(skip + level);
+    first = i;
+  }
+  if (inferred) {  // Columns after the symbol are unknown.
+    const size_t name = std::min(text.find_first_not_of(' ', 3), text.size());
+    if (absl::StrContains(text.substr(name), "% ")) return false;
+    text = absl::StripSuffix(text.substr(0, text.find("  ", name)), " - -");
+  }
+  SplitAtWords(text, columns.subspan(first), cells.subspan(first));
+  return std::any_of(cells.begin(), cells.end(),
+                     [](absl::string_view cell) { return !cell.empty(); });
+}
+
+bool ParseSeparated(absl::string_view line, const Header& header, Row& row) {
+  const auto take_cell = [&](bool last) {
+    const absl::string_view cell = line.substr(0, last ? line.npos : line.find(header.separator));
+    line.remove_prefix(std::min(cell.size() + 1, line.size()));
+    return TrimCell(cell);
+  };
+  while (!line.empty() && line.back() == header.separator) line.remove_suffix(1);
+  for (size_t i = 0; i < header.columns.size(); ++i) {
+    const Role role = header.columns[i].role;
+    if (line.empty()) return false;
+    if (!IsNumber(role)) {
+      row.cells[i] = take_cell(i + 1 == header.columns.size());
+      continue;
+    }
+    absl::string_view cell;
+    for (Figures& figures : row.figures) {
+      if (TrimLeft(cell).empty()) cell = take_cell(false);
+      if (!ParseNumber(TakeWord(cell), role, true, figures)) return false;
+    }
+    if (!cell.empty()) return false;
+  }
+  return true;
+}
+
+bool ParseAligned(absl::string_view line, const Header& header, Row& row) {
+  size_t first = 0;
+  size_t end = header.columns.size();
+  for (; first < end && IsNumber(header.columns[first].role); ++first) {
+    for (Figures& figures : row.figures) {
+      if (!ParseNumber(TakeWord(line), header.columns[first].role, false, figures)) return false;
+    }
+  }
+  for (; end > first && IsNumber(header.columns[end - 1].role); --end) {
+    for (auto figures = row.figures.rbegin(); figures != row.figures.rend(); ++figures) {
+      if (!ParseNumber(TakeLastWord(line), header.columns[end - 1].role, false, *figures))
+        return false;
+    }
+  }
+  line = Trim(line);
+  if (line.empty() || first == end || (header.inferred && ParsePercent(FirstWord(line))))
+    return false;
+  if (header.hierarchy) {
+    row.cells = {line};
+    return true;
+  }
+  if (!SplitKeys(line, Columns(header.columns).subspan(first, end - first), header.inferred,
+                 absl::MakeSpan(row.cells).subspan(first, end - first))) {
+    return false;
+  }
+  // -F can put numbers between the keys.
+  for (size_t i = first; i < end; ++i) {
+    if (IsNumber(header.columns[i].role) &&
+        !ParseNumber(row.cells[i], header.columns[i].role, false, row.figures[0]))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+size_t FindLevel(absl::string_view text) {
+  for (size_t at = text.find('['); at != text.npos && at + 2 < text.size();
+       at = text.find('[', at + 1)) {
+    const bool apart = (at == 0 || !(IsLetter(text[at - 1]) || IsDigit(text[at - 1]))) &&
+                       (at + 3 == text.size() || IsBlank(text[at + 3]));
+    if (text[at + 2] == ']' && apart && absl::StrContains(".kguH?", text[at + 1])) return at;
+  }
+  return text.npos;
+}
+
+Symbol ParseSymbol(absl::string_view cell) {
+  const size_t level = FindLevel(cell);
+  if (level == cell.npos) return {cell};
+  return {TrimLeft(cell.substr(level + 3)), cell[level + 1] == 'k' || cell[level + 1] == 'g'};
+}
+
+std::optional<Row> ParseRow(absl::string_view line, const Header& header) {
+  Row row{.marker = TakeMarker(line)};
+  line = TrimLeft(line);
+  if (line.empty() || header.columns.empty() ||
+      (IsNumber(header.columns[0].role) && !IsDigit(line[0]) && line[0] != 'N' && line[0] != '"'))
+    return std::nullopt;
+  row.figures.resize(header.member_count());
+  row.cells.resize(header.columns.size());
+  if (!(header.separator != 0 ? ParseSeparated : ParseAligned)(line, header, row))
+    return std::nullopt;
+  return row;
+}
+
+bool InferColumns(absl::string_view line, Header& header) {
+  TakeMarker(line);
+  line = TrimLeft(line);
+  const size_t level = !line.empty() && IsDigit(line[0]) ? FindLevel(line) : line.npos;
+  if (level == line.npos) return false;
+  const absl::string_view before = WithoutVerbosePrefix(line.substr(0, level));
+  const char separator = absl::StrContains(",;|", line[level - 1]) ? line[level - 1] : 0;
+  std::vector<absl::string_view> words;
+  if (separator != 0) {
+    words = absl::StrSplit(before.substr(0, before.size() - 1), separator);
+  } else {
+    words = absl::StrSplit(before, absl::ByAnyChar(" \t"), absl::SkipEmpty());
+  }
+
+  size_t at = 0;
+  while (at < words.size() && ParsePercent(Trim(words[at]))) ++at;
+  const size_t members = header.member_count();
+  if (at == 0 || at % members != 0 || at / members > 2) return false;
+  std::vector<Column> columns;
+  if (at / members == 2) columns.push_back({Role::kChildren});
+  columns.push_back({Role::kSelf});
+  size_t counts = 0;
+  while (counts < 2 * members && at + counts < words.size() && IsDigits(Trim(words[at + counts])))
+    ++counts;
+  if (counts >= members) {
+    const bool is_period =
+        counts < 2 * members && ParseCount(Trim(words[at])).value_or(INT64_MAX) > kMostSamples;
+    columns.push_back({is_period ? Role::kPeriod : Role::kSamples});
+    if (counts == 2 * members) columns.push_back({Role::kPeriod});
+    at += counts / members * members;
+  }
+  if (at < words.size() && absl::EndsWith(words[at], "%"))
+    return false;  // The deltas of perf diff.
+
+  // The name of a binary may have several words.
+  absl::string_view keys = before;
+  const size_t more =
+      separator == 0 && at < words.size() ? absl::c_count(TakeLastCell(keys), ' ') : 0;
+  if (words.size() - at >= 2 + more) columns.push_back({Role::kComm});
+  if (words.size() - at >= 1) columns.push_back({Role::kBinary});
+  columns.push_back({Role::kSymbol});
+  header.columns = std::move(columns);
+  header.separator = separator;
+  header.inferred = true;
+  return true;
+}
+
+}  // namespace profconv::perf_report

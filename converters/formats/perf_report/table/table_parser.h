@@ -1,0 +1,55 @@
+// Reads the lines of one table into a PrintedTable.
+
+#pragma once
+
+#include <optional>
+
+#include "absl/status/statusor.h"
+#include "converters/formats/perf_report/syntax/hierarchy.h"
+#include "converters/formats/perf_report/table/printed_table.h"
+#include "converters/formats/perf_report/table/tree_parser.h"
+#include "converters/plugin/format.h"
+
+namespace profconv::perf_report {
+
+// Whether a tree without its row starts at the current line.
+bool StartsBareTree(LineReader& lines);
+
+class TableParser {
+ public:
+  // `gap` holds the comment lines above the table.
+  TableParser(const Gap& gap, int64_t line, const ReadContext& context);
+
+  // Reads lines while they belong to the table. If the table has begun, `gap` is the text that
+  // interrupted it.
+  absl::Status Read(LineReader& lines, const Gap& gap);
+  // Whether the table goes on at this line, after other text.
+  bool ResumesAt(absl::string_view line) const;
+
+  // The parser cannot be used afterwards.
+  absl::StatusOr<PrintedTable> Finish();
+  const Header& header() const { return table_.header; }
+
+ private:
+  bool IsOnScreen(absl::string_view line) const;
+  bool TakeHeaderLine(absl::string_view line);
+  bool TakeBodyLine(const TableLine& line);
+  std::optional<Row> AsRow(absl::string_view line) const;
+  void AddEntry(const Row& row, const TableLine& line);
+  void SetKeys(const Row& row, bool clipped, PrintedEntry& entry);
+  void StartBareTree(const TableLine& line);
+  void FinishEntry();
+  bool ReachesEdge(absl::string_view line);
+
+  const ReadContext& context_;
+  PrintedTable table_;
+  TreeParser trees_{table_, context_};
+  std::optional<Hierarchy> hierarchy_;
+  bool opened_ = false;  // The header's first line has come.
+  bool in_body_ = false;
+  size_t frame_column_ = 0;  // The column that names the frame.
+  size_t widest_ = 0;
+  absl::Status status_;
+};
+
+}  // namespace profconv::perf_report
