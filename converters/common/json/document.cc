@@ -1,7 +1,5 @@
 #include "converters/common/json/document.h"
 
-#include <simdjson.h>
-
 #include <algorithm>
 #include <bit>
 #include <charconv>
@@ -12,6 +10,7 @@
 #include "converters/base/escape.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
+#include "converters/common/json/parser.h"
 #include "converters/text/json_outline.h"
 
 namespace profconv::json {
@@ -34,65 +33,47 @@ struct ValueAccess {
   }
 };
 
-struct Document::Tape {
-  simdjson::dom::document document;
-  MemoryCharge charge;
-};
+Value ValueOf(simdjson::dom::element element) { return ValueAccess::Wrap(element); }
 
 namespace {
 
-constexpr size_t kParserBytesPerByte = 14;
-
-absl::Status ErrorAt(absl::string_view text, size_t offset, absl::string_view cause) {
-  const absl::string_view before = text.substr(0, offset);
-  const size_t column = offset - (before.rfind('\n') + 1) + 1;
-  const absl::string_view rest = text.substr(offset, 20);
-  return InputError(
-      std::count(before.begin(), before.end(), '\n') + 1,
-      absl::StrCat(cause, " at column ", column, ": ", Quoted(rest.substr(0, rest.find('\n')))));
-}
-
-absl::Status Explain(simdjson::error_code error, absl::string_view text) {
-  if (error == simdjson::MEMALLOC) return InputError("there is not enough memory for the JSON");
+// simdjson names no place, so the outline looks for one.
+absl::Status Explain(simdjson::error_code error, absl::string_view text, size_t max_nesting) {
   const Outline outline = OutlineOf(text);
-  switch (outline.shape) {
+  const Place place = Place().After(outline.text);
+  const absl::string_view rest = text.substr(outline.text.size());
+  switch (error == simdjson::MEMALLOC ? Outline::Shape::kWhole : outline.shape) {
     case Outline::Shape::kOpen:
-      return InputError("the JSON is cut short");
+      return CutShortError();
     case Outline::Shape::kFollowed:
-      return ErrorAt(text, outline.text.size(), "text follows the JSON");
+      return ErrorAt(place, rest, "text follows the JSON");
     case Outline::Shape::kMalformed:
-      return ErrorAt(text, outline.text.size(), "the JSON is malformed");
+      return ErrorAt(place, rest, "the JSON is malformed");
     case Outline::Shape::kTooDeep:
-      error = simdjson::DEPTH_ERROR;
+      if (max_nesting == kMaxJsonNesting) error = simdjson::DEPTH_ERROR;
       break;
     case Outline::Shape::kWhole:
       break;
   }
-  switch (error) {
-    case simdjson::DEPTH_ERROR:
-      return InputError(absl::StrCat("the JSON is nested more than ", kMaxJsonNesting, " deep"));
-    case simdjson::UTF8_ERROR:
-      return InputError("the JSON is not valid UTF-8");
-    case simdjson::STRING_ERROR:
-      return InputError("a string in the JSON has an invalid escape");
-    default:
-      return InputError("a number in the JSON is malformed or out of range");
-  }
+  return InputError(CauseOf(error, max_nesting));
 }
 
 }  // namespace
 
-Value Value::operator[](absl::string_view key) const {
-  Value found;
-  if (const auto object = ValueAccess::As<simdjson::dom::object>(*this)) {
-    for (const simdjson::dom::key_value_pair member : *object) {
-      if (key == absl::string_view(member.key.data(), member.key.size())) {
-        found = ValueAccess::Wrap(member.value);
-      }
+void Value::Find(absl::Span<const absl::string_view> keys, Value* found) const {
+  const auto object = ValueAccess::As<simdjson::dom::object>(*this);
+  if (!object.has_value()) return;
+  for (const simdjson::dom::key_value_pair member : *object) {
+    const absl::string_view key(member.key.data(), member.key.size());
+    for (size_t i = 0; i < keys.size(); ++i) {
+      // Comparing one byte first spares most calls of memcmp.
+      if (keys[i].size() != key.size() || (!key.empty() && keys[i][0] != key[0])) continue;
+      if (keys[i] == key) found[i] = ValueAccess::Wrap(member.value);
     }
   }
-  return found;
 }
+
+bool Value::IsTrue() const { return ValueAccess::As<bool>(*this).value_or(false); }
 
 std::optional<absl::string_view> Value::String() const {
   const auto text = ValueAccess::As<std::string_view>(*this);
@@ -101,6 +82,7 @@ std::optional<absl::string_view> Value::String() const {
 }
 
 std::optional<int64_t> Value::Integer() const {
+  if (const auto whole = ValueAccess::As<int64_t>(*this)) return whole;
   const std::optional<Decimal> number = Number();
   if (!number.has_value() || number->billionths != 0 || number->rounded) return std::nullopt;
   return number->whole;
@@ -125,6 +107,59 @@ std::optional<Decimal> Value::Number() const {
   return number;
 }
 
+std::optional<int64_t> Value::Nanoseconds(int64_t nanoseconds_per_unit) const {
+  std::optional<int64_t> whole = ValueAccess::As<int64_t>(*this);
+  int64_t fraction = 0;
+  if (!whole.has_value()) {
+    const std::optional<double> real = ValueAccess::As<double>(*this);
+    if (!real.has_value() || std::abs(*real) >= 0x1p63) return std::nullopt;
+    whole = static_cast<int64_t>(*real);
+    fraction = std::llround((*real - static_cast<double>(*whole)) *
+                            static_cast<double>(nanoseconds_per_unit));
+  }
+  const __int128_t time = static_cast<__int128_t>(*whole) * nanoseconds_per_unit + fraction;
+  if (time < -kMaxNanoseconds || time > kMaxNanoseconds) return std::nullopt;
+  return static_cast<int64_t>(time);
+}
+
+std::string Value::Text() const {
+  if (const auto text = String()) return std::string(*text);
+  const std::optional<int64_t> number = Integer();
+  return number.has_value() ? absl::StrCat(*number) : "";
+}
+
+std::vector<Value> Value::Items() const {
+  std::vector<Value> items;
+  if (const auto array = ValueAccess::As<simdjson::dom::array>(*this)) {
+    items.reserve(array->size());
+    for (const simdjson::dom::element item : *array) items.push_back(ValueAccess::Wrap(item));
+  }
+  return items;
+}
+
+Value Value::At(size_t index) const {
+  const auto array = ValueAccess::As<simdjson::dom::array>(*this);
+  simdjson::dom::element item;
+  if (!array.has_value() || array->at(index).get(item) != simdjson::SUCCESS) return {};
+  return ValueAccess::Wrap(item);
+}
+
+absl::Status Value::ForEachMember(
+    absl::string_view name,
+    absl::FunctionRef<absl::Status(absl::string_view key, const Value&)> visit) const {
+  const auto object = ValueAccess::As<simdjson::dom::object>(*this);
+  if (!object.has_value()) {
+    return InputError(absl::StrCat(name, present_ ? " is not an object" : " is missing"));
+  }
+  for (const simdjson::dom::key_value_pair member : *object) {
+    const absl::string_view key(member.key.data(), member.key.size());
+    const absl::Status status = visit(key, ValueAccess::Wrap(member.value));
+    if (!status.ok())
+      return InputError(absl::StrCat(name, "[", Quoted(key), "]", status.message()));
+  }
+  return absl::OkStatus();
+}
+
 absl::Status Value::ForEach(absl::string_view name,
                             absl::FunctionRef<absl::Status(const Value&)> visit) const {
   const auto array = ValueAccess::As<simdjson::dom::array>(*this);
@@ -142,9 +177,10 @@ absl::Status Value::ForEach(absl::string_view name,
 
 Document::Document() : tape_(std::make_unique<Tape>()) {}
 Document::Document(Document&&) noexcept = default;
+Document& Document::operator=(Document&&) noexcept = default;
 Document::~Document() = default;
 
-absl::StatusOr<Document> Document::Parse(Input& input, MemoryBudget& memory) {
+absl::StatusOr<Document> Document::Parse(Input& input, MemoryBudget& memory, size_t max_nesting) {
   MemoryCharge text_charge(&memory);
   ASSIGN_OR_RETURN(std::string text, input.ReadAll(kMaxMessageBytes, "the JSON", text_charge));
   const size_t size = text.size();
@@ -153,15 +189,14 @@ absl::StatusOr<Document> Document::Parse(Input& input, MemoryBudget& memory) {
   RETURN_IF_ERROR(parsed.tape_->charge.Set(size * kParserBytesPerByte));
   text.resize(size + simdjson::SIMDJSON_PADDING);
 
+  const absl::string_view json(text.data(), size);
   simdjson::dom::parser parser;
-  simdjson::error_code error = parser.allocate(size, kMaxJsonNesting + 1);
-  if (error == simdjson::SUCCESS) {
-    error = parser.parse_into_document(parsed.tape_->document, text.data(), size, false).error();
-  }
-  if (error != simdjson::SUCCESS) return Explain(error, absl::string_view(text.data(), size));
+  const simdjson::error_code error = ParsePadded(json, max_nesting, parser, parsed.tape_->document);
+  if (error != simdjson::SUCCESS) return Explain(error, json, max_nesting);
+  parsed.tape_->root = ValueOf(parsed.tape_->document.root());
   return parsed;
 }
 
-Value Document::root() const { return ValueAccess::Wrap(tape_->document.root()); }
+Value Document::root() const { return tape_->root; }
 
 }  // namespace profconv::json

@@ -1,5 +1,5 @@
-// A JSON document, parsed by simdjson. Nothing else includes simdjson's header, which is slow to
-// compile.
+// A JSON document in memory, parsed by simdjson. stream.h reads one that may not fit in memory.
+// Only common/json/ includes simdjson's header, which is slow to compile.
 
 #pragma once
 
@@ -7,17 +7,26 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
+#include "converters/base/limits.h"
 #include "converters/io/input.h"
 #include "converters/text/numbers.h"
 
 namespace profconv::json {
 
-// A part of a document, which must outlive it. One that is absent has no members and no type, so
-// a path such as root["a"]["b"].String() needs one check, at its end.
+// Times are kept within 146 years of 0, so that any two can be added or subtracted.
+inline constexpr int64_t kMaxNanoseconds = INT64_MAX / 2;
+inline constexpr int64_t kMicrosecond = 1000;
+inline constexpr int64_t kMillisecond = 1'000'000;
+
+// A part of a document. The document must outlive the value. An absent value has no members and no
+// type, so a path such as root["a"]["b"].String() needs one check, at its end.
 class Value {
  public:
   Value() = default;
@@ -25,22 +34,44 @@ class Value {
   // False for null too, which some programs write in place of leaving a member out.
   bool present() const { return present_; }
   // Of equal keys the last counts, as in JavaScript.
-  Value operator[](absl::string_view key) const;
+  Value operator[](absl::string_view key) const { return Members(key)[0]; }
+  // Several members in one pass: const auto [name, line] = frame.Members("name", "line");
+  template <typename... Keys>
+  std::array<Value, sizeof...(Keys)> Members(const Keys&... keys) const {
+    std::array<Value, sizeof...(Keys)> found;
+    Find({absl::string_view(keys)...}, found.data());
+    return found;
+  }
+  // An item of an array. It takes time in proportion to `index`, so it is for short rows.
+  Value At(size_t index) const;
+  // The items of an array. Any other value has none.
+  std::vector<Value> Items() const;
 
   std::optional<absl::string_view> String() const;
-  // 3.0 is one too.
+  // A string, or an integer in digits, for an id that may be either. Otherwise the empty text.
+  std::string Text() const;
+  bool IsTrue() const;
+  // 3.0 is an integer too.
   std::optional<int64_t> Integer() const;
   // Rounded to nine decimals. The error of binary fractions, as in 0.30000000000000004, does not
   // count as `rounded`.
   std::optional<Decimal> Number() const;
+  // A time in units such as kMicrosecond, rounded. Nothing if it is beyond kMaxNanoseconds.
+  std::optional<int64_t> Nanoseconds(int64_t nanoseconds_per_unit) const;
 
   // Visits the items of an array up to the first error, to which it adds the path: an error
   // ".b is missing" from the third item of `name` becomes "name[2].b is missing".
   absl::Status ForEach(absl::string_view name,
                        absl::FunctionRef<absl::Status(const Value&)> visit) const;
+  // The same for the members of an object.
+  absl::Status ForEachMember(
+      absl::string_view name,
+      absl::FunctionRef<absl::Status(absl::string_view key, const Value&)> visit) const;
 
  private:
   friend struct ValueAccess;
+
+  void Find(absl::Span<const absl::string_view> keys, Value* found) const;
 
   std::array<uintptr_t, 2> element_ = {};  // The bytes of a simdjson::dom::element.
   bool present_ = false;
@@ -49,17 +80,20 @@ class Value {
 class Document {
  public:
   // Reads all the rest of `input`.
-  static absl::StatusOr<Document> Parse(Input& input, MemoryBudget& memory);
+  static absl::StatusOr<Document> Parse(Input& input, MemoryBudget& memory,
+                                        size_t max_nesting = kMaxJsonNesting);
 
+  // One whose root is absent.
+  Document();
   Document(Document&&) noexcept;
+  Document& operator=(Document&&) noexcept;
   ~Document();
 
   Value root() const;
 
  private:
+  friend class Stream;
   struct Tape;
-
-  Document();
 
   std::unique_ptr<Tape> tape_;
 };

@@ -1,99 +1,119 @@
-#include "converters/formats/cpuprofile/reader.h"
+// Reads V8's CPU profile: a call tree, and for each sample its node and its time.
+//
+// clang-format off
+//   file    = profile | {"profile": profile} | {"result": {"profile": profile}}
+//   profile = {"nodes": [node...], "startTime": us, "endTime": us,
+//              "samples": [id...], "timeDeltas": [us...]}
+//           | {"head": nested, "startTime": s, "endTime": s,
+//              "samples": [id...], "timestamps": [us...]}
+//   node    = {"id": id, "callFrame": {frame}, "hitCount": n, "children": [id...] | "parent": id}
+//   nested  = {"id": id, frame, "hitCount": n, "children": [nested...]}
+//   frame   = "functionName": text, "url": text, "lineNumber": n, "columnNumber": n
+//
+//   {"nodes": [{"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2]},
+//              {"id": 2, "callFrame": {"functionName": "main", "url": "a.js", "lineNumber": 0}}],
+//    "startTime": 1000, "endTime": 3000, "samples": [2, 2], "timeDeltas": [10, 990]}
+// clang-format on
+//
+// The wrapped forms are the inspector's reply to Profiler.stop. The profile with `head` is the
+// older layout, which the v8-profiler packages still write.
 
-#include <algorithm>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
-#include "converters/common/json/document.h"
-#include "converters/formats/cpuprofile/call_tree.h"
-#include "converters/model/builder.h"
-#include "converters/text/json_outline.h"
+#include "converters/common/json/stream.h"
+#include "converters/common/v8/call_frame.h"
+#include "converters/common/v8/cpu_profile.h"
+#include "converters/plugin/format.h"
 
 namespace profconv::cpuprofile {
 namespace {
 
-// Times are kept below this, so that any two can be added or subtracted. It is 146 years.
-constexpr int64_t kMaxNanoseconds = INT64_MAX / 2;
+class FileReader {
+ public:
+  FileReader(Input& input, const ReadContext& context)
+      : stream_(input, context.memory),
+        builder_(context.NewBuilder()),
+        profile_(builder_, context.memory) {}
 
-struct Tick {
-  StackId stack = 0;
-  int64_t time = 0;
+  absl::StatusOr<Profile> Read() && {
+    builder_.AddSampleType("samples", "count");
+    RETURN_IF_ERROR(ReadObject(/*wrappers=*/0));
+    RETURN_IF_ERROR(stream_.ExpectEnd());
+    if (!has_nodes_) return InputError("the JSON is no cpuprofile: it has no nodes");
+    RETURN_IF_ERROR(SetStartAndEnd());
+    RETURN_IF_ERROR(std::move(profile_).Finish(/*labels=*/0));
+    const int last_type = builder_.profile().type_count() - 1;
+    builder_.metadata().set_default_sample_type(builder_.sample_type(last_type).name());
+    return std::move(builder_).Finish();
+  }
+
+ private:
+  static constexpr int kMaxWrappers = 2;
+
+  absl::Status ReadObject(int wrappers) {
+    return stream_.ForEachMember([&](absl::string_view key) {
+      const bool wraps = (key == "profile" || key == "result") && wrappers < kMaxWrappers;
+      return wraps && stream_.At('{') ? ReadObject(wrappers + 1) : ReadMember(key);
+    });
+  }
+
+  absl::Status ReadMember(absl::string_view key) {
+    if (key == "startTime") return stream_.Take(start_);
+    if (key == "endTime") return stream_.Take(end_);
+    if (key == "samples") return ReadArray(key, &v8::CpuProfile::AddSample);
+    if (key == "timeDeltas" && !std::exchange(has_times_, true))
+      return ReadArray(key, &v8::CpuProfile::AddTimeDelta);
+    if (key == "timestamps" && !std::exchange(has_times_, true))
+      return ReadArray(key, &v8::CpuProfile::AddTimestamp);
+    if (key == "nodes" && !std::exchange(has_nodes_, true))
+      return ReadArray(key, &v8::CpuProfile::AddNode);
+    if (key == "head" && stream_.At('{') && !std::exchange(has_nodes_, true)) {
+      json::Document head;
+      RETURN_IF_ERROR(stream_.Take(head, v8::kMaxTreeNesting));
+      return profile_.AddTree(head.root());
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadArray(absl::string_view key,
+                         absl::Status (v8::CpuProfile::*add)(const json::Value&)) {
+    return stream_.ForEachItem(key, [&](const json::Value& item) { return (profile_.*add)(item); });
+  }
+
+  absl::Status SetStartAndEnd() {
+    std::optional<int64_t> end = end_.root().Nanoseconds(json::kMicrosecond);
+    if (const std::optional<int64_t> first = profile_.first_timestamp()) {
+      // Beside timestamps, endTime is mostly in seconds. It is then far below them.
+      if (end.has_value() && *end < *first / 1000) end = end_.root().Nanoseconds(kBillion);
+    } else if (profile_.has_time_deltas() && profile_.has_samples()) {
+      const std::optional<int64_t> start = start_.root().Nanoseconds(json::kMicrosecond);
+      if (!start.has_value() || !end.has_value())
+        return InputError("startTime or endTime is missing, or is not a time");
+      profile_.set_start(*start);
+    }
+    if (end.has_value()) profile_.set_end(*end);
+    return absl::OkStatus();
+  }
+
+  json::Stream stream_;
+  ProfileBuilder builder_;
+  v8::CpuProfile profile_;
+  json::Document start_, end_;
+  bool has_nodes_ = false;
+  bool has_times_ = false;
 };
 
-// Nothing if the value is no number of microseconds, or too large.
-std::optional<int64_t> Nanoseconds(const json::Value& microseconds) {
-  const std::optional<Decimal> number = microseconds.Number();
-  if (!number.has_value()) return std::nullopt;
-  const __int128_t time = json::Billionths(*number) / 1'000'000;
-  if (time < -kMaxNanoseconds || time > kMaxNanoseconds) return std::nullopt;
-  return static_cast<int64_t>(time);
-}
-
-absl::StatusOr<std::vector<Tick>> ReadTicks(const json::Value& samples, CallTree& tree) {
-  std::vector<Tick> ticks;
-  if (!samples.present()) return ticks;
-  RETURN_IF_ERROR(samples.ForEach("samples", [&](const json::Value& id) -> absl::Status {
-    ASSIGN_OR_RETURN(const CallTree::Node* node, tree.Find(id));
-    ticks.push_back({node->stack});
-    return absl::OkStatus();
-  }));
-  return ticks;
-}
-
-// Gives the ticks their times, and sorts them: V8 takes samples from two queues, so a delta may be
-// negative.
-absl::Status ReadTimes(const json::Value& deltas, int64_t time, std::vector<Tick>& ticks) {
-  size_t count = 0;
-  RETURN_IF_ERROR(deltas.ForEach("timeDeltas", [&](const json::Value& value) {
-    const std::optional<int64_t> delta = Nanoseconds(value);
-    time += delta.value_or(0);
-    if (!delta.has_value() || std::abs(time) > kMaxNanoseconds) {
-      return InputError(" is not a time, or is too large");
-    }
-    if (count < ticks.size()) ticks[count].time = time;
-    ++count;
-    return absl::OkStatus();
-  }));
-  if (count != ticks.size()) {
-    return InputError(
-        absl::StrCat("there are ", ticks.size(), " samples but ", count, " timeDeltas"));
-  }
-  std::stable_sort(ticks.begin(), ticks.end(),
-                   [](const Tick& a, const Tick& b) { return a.time < b.time; });
-  return absl::OkStatus();
-}
-
-// A sample lasts until the next, and the last until the end of the profile.
-absl::Status AddTimedTicks(const json::Value& profile, std::vector<Tick> ticks, int samples,
-                           ProfileBuilder& builder) {
-  const std::optional<int64_t> start = Nanoseconds(profile["startTime"]);
-  const std::optional<int64_t> end = Nanoseconds(profile["endTime"]);
-  if (!start.has_value() || !end.has_value()) {
-    return InputError("startTime or endTime is missing, or is not a time");
-  }
-  RETURN_IF_ERROR(ReadTimes(profile["timeDeltas"], *start, ticks));
-  builder.metadata().set_duration_nanos(std::max<int64_t>(*end - *start, 0));
-  // Without a span of time there would be nothing to see in the default type.
-  const int64_t last = std::max(*end, ticks.back().time);
-  const int time = last > ticks.front().time ? builder.AddSampleType("time", "nanoseconds") : -1;
-  for (size_t i = 0; i < ticks.size(); ++i) {
-    const SampleId sample = builder.Event(ticks[i].stack, 0, ticks[i].time);
-    builder.Add(sample, samples, 1);
-    const int64_t until = i + 1 < ticks.size() ? ticks[i + 1].time : last;
-    if (time >= 0) builder.Add(sample, time, until - ticks[i].time);
-  }
-  return absl::OkStatus();
-}
-
-}  // namespace
-
 Match Detect(const json::Outline& outline) {
-  const bool has_frames = (outline.Has("nodes") || outline.Has("profile")) &&
-                          absl::StrContains(outline.text, "\"callFrame\"");
-  // In a long profile, whichever array comes first fills the head.
+  const auto mentions = [&](absl::string_view key) { return absl::StrContains(outline.text, key); };
+  // V8's heap profile has the same frames, with sizes in place of hits.
+  if (mentions("\"selfSize\"")) return Match::kNo;
+  const bool wrapped = outline.Has("profile") || (outline.Has("result") && mentions("\"profile\""));
+  const bool has_frames = ((outline.Has("nodes") || wrapped) && mentions("\"callFrame\"")) ||
+                          ((outline.Has("nodes") || outline.Has("head") || wrapped) &&
+                           mentions("\"functionName\"") && mentions("\"hitCount\""));
+  // In a long profile, whichever array comes first fills the outline.
   const bool has_times =
       outline.Has("timeDeltas") || (outline.Has("startTime") && outline.Has("samples") &&
                                     outline.shape == json::Outline::Shape::kOpen);
@@ -101,32 +121,10 @@ Match Detect(const json::Outline& outline) {
 }
 
 absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
-  ASSIGN_OR_RETURN(const json::Document document, json::Document::Parse(input, context.memory));
-  const json::Value root = document.root();
-  const json::Value profile = root["profile"]["nodes"].present() ? root["profile"] : root;
-  if (!profile["nodes"].present()) return InputError("the JSON is no cpuprofile: it has no nodes");
-
-  ProfileBuilder builder = context.NewBuilder();
-  const int samples = builder.AddSampleType("samples", "count");
-  CallTree tree;
-  RETURN_IF_ERROR(tree.Read(profile["nodes"], builder));
-  ASSIGN_OR_RETURN(std::vector<Tick> ticks, ReadTicks(profile["samples"], tree));
-  if (ticks.empty()) {
-    for (const CallTree::Node& node : tree.nodes()) {
-      if (node.hits > 0) builder.Add(builder.Sample(node.stack), samples, node.hits);
-    }
-  } else if (profile["timeDeltas"].present()) {
-    RETURN_IF_ERROR(AddTimedTicks(profile, std::move(ticks), samples, builder));
-  } else {
-    for (const Tick& tick : ticks) {
-      builder.Add(builder.Event(tick.stack, 0, std::nullopt), samples, 1);
-    }
-  }
-  const int last_type = builder.profile().type_count() - 1;
-  builder.metadata().set_default_sample_type(builder.sample_type(last_type).name());
-  return std::move(builder).Finish();
+  return FileReader(input, context).Read();
 }
 
+}  // namespace
 }  // namespace profconv::cpuprofile
 
 namespace profconv {

@@ -1,6 +1,7 @@
 #include "converters/formats/speedscope/reader.h"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <utility>
 #include <vector>
@@ -35,6 +36,7 @@ struct Part {
   absl::string_view name;
   const Measure* measure = nullptr;
   Timeline timeline;
+  std::optional<Decimal> end_value;
   std::string type;  // Parts that share this are added up.
   LabelSetId labels = 0;
 };
@@ -73,6 +75,7 @@ absl::StatusOr<std::vector<Part>> ReadParts(const json::Value& root, ProfileBuil
       return InputError(
           ".unit is not one of none, bytes, nanoseconds, microseconds, milliseconds and seconds");
     }
+    part.end_value = profile["endValue"].Number();
     ASSIGN_OR_RETURN(part.timeline, ReadTimeline(profile, frames, builder));
     return absl::OkStatus();
   };
@@ -106,7 +109,8 @@ void NameOwnParts(absl::string_view type, std::vector<Part>& parts, ProfileBuild
   }
 }
 
-// In other files the unit is all that is known of a weight, and a name matters only beside others.
+// In other files, the unit is all that is known of a weight. A profile's name becomes a label only
+// if the file has several profiles.
 void NameOtherParts(std::vector<Part>& parts, ProfileBuilder& builder) {
   const Measure* first_time = nullptr;
   for (Part& part : parts) {
@@ -119,13 +123,15 @@ void NameOtherParts(std::vector<Part>& parts, ProfileBuilder& builder) {
   }
 }
 
+bool IsOwnFile(const json::Value& root) { return root["exporter"].String() == "profconv"; }
+
 // Returns the name of the default sample type.
 std::string NameParts(const json::Value& root, std::vector<Part>& parts, ProfileBuilder& builder) {
   const absl::string_view name = root["name"].String().value_or("");
   const bool one_unit = std::all_of(parts.begin(), parts.end(), [&](const Part& part) {
     return part.measure == parts.front().measure;
   });
-  if (root["exporter"].String().value_or("") == "profconv" && !name.empty() && one_unit) {
+  if (IsOwnFile(root) && !name.empty() && one_unit) {
     NameOwnParts(name, parts, builder);
     return parts.back().type;
   }
@@ -144,7 +150,8 @@ struct Column {
   int64_t step = kBillion;  // The billionths in a stored 1.
 };
 
-// Gives a column the fewest decimals that are exact. False if its sum has no room for so many.
+// Gives a column the fewest decimals that keep its weights exact. False if it got fewer, since its
+// sum would not fit in 64 bits.
 bool ChooseDecimals(const std::vector<Part>& parts, Column& column) {
   __int128_t sum = 0;
   int64_t count = 0;
@@ -206,6 +213,21 @@ absl::Status AddColumn(const std::vector<Part>& parts, Column column, ProfileBui
   return builder.status();
 }
 
+// profconv writes a profile's total as its endValue. Other exporters give it other meanings.
+void ClaimEndValues(const std::vector<Part>& parts, const Profile& profile, Claims& claims) {
+  for (int type = 0; type < profile.type_count(); ++type) {
+    Claim claim{.type = std::string(profile.type_name(type)), .source = "endValue"};
+    const double scale = std::pow(10.0, profile.type(type).decimals());
+    for (const Part& part : parts) {
+      if (part.type != claim.type) continue;
+      if (!part.end_value.has_value()) return;
+      claim.value += part.end_value->ToDouble() * scale;
+      if (part.timeline.rounded) claim.tolerance += static_cast<double>(part.timeline.spans.size());
+    }
+    claims.push_back(std::move(claim));
+  }
+}
+
 }  // namespace
 
 Match Detect(const json::Outline& outline) {
@@ -233,6 +255,7 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
   for (const Column& column : ColumnsOf(parts, default_type)) {
     RETURN_IF_ERROR(AddColumn(parts, column, builder, context.diagnostics));
   }
+  if (IsOwnFile(root)) ClaimEndValues(parts, builder.profile(), context.claims);
   builder.metadata().set_default_sample_type(builder.InternString(default_type));
   return std::move(builder).Finish();
 }

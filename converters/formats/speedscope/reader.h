@@ -1,5 +1,6 @@
 // Reads speedscope's JSON. Stacks are indices into one table of frames, root first.
 //
+// clang-format off
 //   file    = {"$schema": url, "shared": {"frames": [frame...]}, "profiles": [profile...],
 //              "name": text, "exporter": text, "activeProfileIndex": n}
 //   frame   = {"name": text, "file": text, "line": n, "col": n}
@@ -11,6 +12,7 @@
 //   {"shared": {"frames": [{"name": "main"}, {"name": "work"}]},
 //    "profiles": [{"type": "sampled", "name": "app", "unit": "milliseconds",
 //                  "samples": [[0, 1], [0]], "weights": [1.5, 2]}]}
+// clang-format on
 
 #pragma once
 

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
+#include "converters/common/records/open_close.h"
 
 namespace profconv::speedscope {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 class TimelineReader {
  public:
   TimelineReader(absl::Span<const LocationId> frames, ProfileBuilder& builder)
-      : frames_(frames), builder_(builder) {}
+      : frames_(frames), builder_(builder), open_(builder) {}
 
   absl::StatusOr<Timeline> Sampled(const json::Value& profile) && {
     RETURN_IF_ERROR(profile["samples"].ForEach(
@@ -36,17 +37,12 @@ class TimelineReader {
     RETURN_IF_ERROR(profile["events"].ForEach(
         ".events", [&](const json::Value& event) { return AddEvent(event); }));
     if (!open_.empty()) {
-      return InputError(absl::StrCat(" ends with frame ", open_.back().frame, " still open"));
+      return InputError(absl::StrCat(" ends with frame ", open_.innermost(), " still open"));
     }
     return std::move(timeline_);
   }
 
  private:
-  struct OpenFrame {
-    size_t frame;
-    StackId stack;
-  };
-
   absl::Status AddSample(const json::Value& indices) {
     StackId& stack = timeline_.spans.emplace_back().stack;
     return indices.ForEach("", [&](const json::Value& index) {
@@ -63,22 +59,20 @@ class TimelineReader {
     if (!at.has_value()) return InputError(".at is not a number, or is too large");
     const std::optional<size_t> frame = FrameIndex(event["frame"]);
     if (!frame.has_value()) return InputError(".frame is not the index of a frame");
-    const StackId stack = open_.empty() ? 0 : open_.back().stack;
-    const __int128_t elapsed = *at - now_.value_or(*at);
-    if (elapsed < 0) return InputError(" is earlier than the event before it");
-    if (elapsed > 0) timeline_.spans.push_back({stack, elapsed});
-    now_ = at;
+    const auto stretch = open_.AdvanceTo(*at);
+    if (stretch.length < 0) return InputError(" is earlier than the event before it");
+    if (stretch.length > 0) timeline_.spans.push_back({stretch.stack, stretch.length});
 
     const absl::string_view type = event["type"].String().value_or("");
     if (type == "O") {
-      open_.push_back({*frame, builder_.Push(stack, frames_[*frame])});
+      open_.Open(frames_[*frame], *frame);
     } else if (type != "C") {
       return InputError(".type is neither O nor C");
-    } else if (open_.empty() || open_.back().frame != *frame) {
+    } else if (open_.empty() || open_.innermost() != *frame) {
       return InputError(
-          absl::StrCat(" closes frame ", *frame, ", which is not the innermost open"));
+          absl::StrCat(" closes frame ", *frame, ", which is not the innermost open frame"));
     } else {
-      open_.pop_back();
+      open_.CloseInnermost();
     }
     return absl::OkStatus();
   }
@@ -99,8 +93,7 @@ class TimelineReader {
   absl::Span<const LocationId> frames_;
   ProfileBuilder& builder_;
   Timeline timeline_;
-  std::vector<OpenFrame> open_;
-  std::optional<__int128_t> now_;
+  OpenFrames<__int128_t, size_t> open_;  // Each with its index in the file.
 };
 
 }  // namespace

@@ -48,6 +48,31 @@ TEST(Cpuprofile, TheReplyOfTheInspectorIsRead) {
             (Weights{{"main", 1}}));
 }
 
+// (root) calls main, which calls work.
+constexpr absl::string_view kHead = R"json("head":{"functionName":"(root)","id":1,"children":[
+    {"functionName":"main","url":"a.js","lineNumber":4,"id":2,"hitCount":3,"children":[
+    {"functionName":"work","id":7,"hitCount":4,"children":[]}]}]})json";
+
+TEST(Cpuprofile, TheOlderLayoutHasANestedTreeAndTimestamps) {
+  for (const char* end : {"50.001", "50001000"}) {
+    const Profile profile =
+        Read(absl::StrCat("{", kHead, R"(,"startTime":50,"endTime":)", end,
+                          R"(,"samples":[2,7],"timestamps":[50000100,50000400]})"))
+            .profile;
+    EXPECT_EQ(Stacks(profile), (Weights{{"main", 300'000}, {"main;work", 600'000}})) << end;
+    EXPECT_EQ(profile.location(profile.leaf(profile.stack_of(0))).line, 4);
+  }
+  EXPECT_EQ(Stacks(Read(absl::StrCat(R"({"id":3,"result":{"profile":{)", kHead, "}}}")).profile),
+            (Weights{{"main", 3}, {"main;work", 4}}));
+}
+
+TEST(Cpuprofile, ANestedTreeMayBeDeeperThanOtherJson) {
+  std::string json = R"({"head":)";
+  for (int i = 0; i < 1000; ++i) json += R"({"functionName":"f","hitCount":1,"children":[)";
+  for (int i = 0; i < 1000; ++i) json += "]}";
+  EXPECT_EQ(Stacks(Read(json + "}").profile).size(), 1000);
+}
+
 TEST(Cpuprofile, AnAnonymousFunctionIsNamedByItsPlace) {
   const Profile profile = Read(File(R"({"id":1,"callFrame":{"functionName":"",
       "url":"file:///app/a.js","lineNumber":11,"columnNumber":0}})"))
@@ -63,9 +88,9 @@ TEST(Cpuprofile, WhatIsNotATreeOfSamplesIsAnError) {
   const std::pair<std::string, const char*> cases[] = {
       {File(Node(1, "a", R"("children":[1])")), "cycle through node 1"},
       {File(Node(1, "a", R"("parent":2)") + "," + Node(2, "b", R"("parent":1)")), "cycle"},
-      {File(Tree() + "," + Node(9, "b", R"("children":[7])")), "gives node 7 a second parent"},
-      {File(Node(1, "a", R"("children":[5])")), "nodes[0].children[0] names node 5, which is"},
-      {File(Node(1, "a", R"("parent":5)")), "nodes[0].parent names node 5"},
+      {File(Tree() + "," + Node(9, "b", R"("children":[7])")), "node 7 has two parents"},
+      {File(Node(1, "a", R"("children":[5])")), "a child of node 1, node 5, is missing"},
+      {File(Node(1, "a", R"("parent":5)")), "the parent of node 1, node 5, is missing"},
       {File(Node(1, "a") + "," + Node(1, "b")), "nodes[1] repeats the id 1"},
       {File(Node(1, "a", R"("hitCount":-1)")), "hitCount is not a count"},
       {File(R"({"callFrame":{}})"), "nodes[0] has no id"},

@@ -101,6 +101,14 @@ TEST(SpeedscopeReader, OwnFilesGiveBackTypesThreadsAndSides) {
   }
 }
 
+TEST(SpeedscopeReader, TheTotalOfAnOwnFileIsChecked) {
+  const std::string profile =
+      R"({"type":"sampled","name":"cpu","endValue":9,"samples":[[0]],"weights":[5]})";
+  EXPECT_THAT(Warnings(Read(File(profile, R"("exporter":"profconv","name":"cpu",)")).diagnostics),
+              ElementsAre("sum-mismatch"));
+  EXPECT_THAT(Warnings(Read(File(profile)).diagnostics), IsEmpty());
+}
+
 TEST(SpeedscopeReader, AFaultIsNamedByItsPath) {
   const std::pair<std::string, const char*> cases[] = {
       {File(Sampled("[0],[1,3]", "1,1")), "profiles[0].samples[1][1] is not the index of a frame"},
@@ -141,7 +149,8 @@ TEST(JsonInput, BadSyntaxIsExplained) {
 TEST(JsonInput, ACutFileIsAlwaysAnError) {
   const std::string json = CorpusFile("speedscope/evented.json");
   for (size_t size = 2; size < json.rfind('}'); ++size) {
-    ASSERT_EQ(ErrorOf(json.substr(0, size)), "in: the JSON is cut short") << size;
+    ASSERT_NE(ErrorOf(json.substr(0, size)), "no error") << size;
+    ASSERT_EQ(ErrorOf(json.substr(0, size), {.format = "speedscope"}), "in: the JSON is cut short");
   }
 }
 
@@ -152,16 +161,16 @@ TEST(JsonInput, NestingIsLimited) {
   };
   EXPECT_EQ(ErrorOf(nested(256)), "no error");
   EXPECT_THAT(ErrorOf(nested(257)), HasSubstr("nested more than 256 deep"));
-  EXPECT_THAT(ErrorOf(std::string(1'000'000, '[')), HasSubstr("nested more than 256 deep"));
+  EXPECT_THAT(ErrorOf(std::string(1'000'000, '['), {.format = "speedscope"}),
+              HasSubstr("nested more than 256 deep"));
 }
 
 TEST(JsonInput, OtherDocumentsAreRefused) {
   std::string large = "[\n";
   for (int i = 0; i < 20'000; ++i) large += "{\n\"count\": 12\n},\n";
   for (const std::string& json : {std::string("{\n \"count\": 12\n}\n"), large + "0]"}) {
-    EXPECT_THAT(ErrorOf(json), HasSubstr("this JSON is neither speedscope's nor a cpuprofile"));
+    EXPECT_THAT(ErrorOf(json), HasSubstr("this is JSON in no format"));
   }
-  EXPECT_THAT(ErrorOf(R"({"traceEvents":[]})"), HasSubstr("a trace in Chrome's format"));
 }
 
 TEST(JsonInput, TextThatOnlyStartsLikeJsonReachesTheTextReaders) {

@@ -1,0 +1,46 @@
+// A call tree that a source lists as nodes with ids, in any order. The nodes become stacks.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "converters/model/builder.h"
+
+namespace profconv {
+
+class CallNodes {
+ public:
+  // A node with no frame, such as a made-up root, has its caller's stack. False if the id is taken.
+  bool Add(int64_t id, LocationId frame);
+  // Either node may be added later.
+  void Link(int64_t caller, int64_t callee) { links_.emplace_back(caller, callee); }
+
+  // Makes the stacks, once all nodes and links are there. An error if they are not a tree.
+  absl::Status PushStacks(ProfileBuilder& builder);
+  // After PushStacks(). Nothing if there is no such node.
+  std::optional<StackId> StackOf(int64_t id) const;
+
+  // About how much memory this takes.
+  size_t Bytes() const;
+
+ private:
+  struct Node {
+    int64_t id = 0;
+    LocationId frame = 0;
+    StackId stack = 0;
+    Node* caller = nullptr;
+  };
+
+  absl::Status FollowLinks();
+
+  std::vector<Node> nodes_;
+  std::vector<std::pair<int64_t, int64_t>> links_;
+  absl::flat_hash_map<int64_t, size_t> index_of_;
+};
+
+}  // namespace profconv

@@ -1,0 +1,68 @@
+// One CPU profile of V8, collected piece by piece: a cpuprofile file has the pieces in any order,
+// and a trace of DevTools spreads them over many events.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "converters/base/memory_budget.h"
+#include "converters/common/json/document.h"
+#include "converters/common/records/call_nodes.h"
+#include "converters/model/builder.h"
+
+namespace profconv::v8 {
+
+class CpuProfile {
+ public:
+  CpuProfile(ProfileBuilder& builder, MemoryBudget& memory) : builder_(builder), charge_(&memory) {}
+
+  // Each takes one item of its array. Errors are worded for json::Value::ForEach().
+  absl::Status AddNode(const json::Value& node);
+  absl::Status AddSample(const json::Value& id);
+  absl::Status AddTimeDelta(const json::Value& microseconds);
+  absl::Status AddTimestamp(const json::Value& microseconds);
+  // The older form of the nodes: a tree whose `children` are nodes, not ids.
+  absl::Status AddTree(const json::Value& head);
+
+  // In nanoseconds. The time deltas count from `start`, and the last sample lasts until `end`.
+  void set_start(int64_t start) { start_ = start; }
+  void set_end(int64_t end) { end_ = end; }
+
+  bool has_samples() const { return !samples_.empty(); }
+  bool has_time_deltas() const { return !times_.empty() && !absolute_times_; }
+  std::optional<int64_t> first_timestamp() const;
+
+  // Adds the samples to the builder, as samples/count and, if they have times, time/nanoseconds.
+  // The nodes' hit counts are used only where there is no list of samples.
+  absl::Status Finish(LabelSetId labels) &&;
+
+ private:
+  struct Tick {
+    StackId stack = 0;
+    int64_t time = 0;
+  };
+
+  absl::Status AddFrameAndHits(int64_t id, const json::Value& node);
+  absl::Status AddTime(std::optional<int64_t> time);
+  absl::Status Charge();
+  absl::StatusOr<std::vector<Tick>> Ticks() const;
+  void AddTimedTicks(std::vector<Tick> ticks, LabelSetId labels);
+  int TypeNamed(absl::string_view name, absl::string_view unit);
+
+  ProfileBuilder& builder_;
+  MemoryCharge charge_;
+  size_t uncharged_items_ = 0;
+  CallNodes nodes_;
+  std::vector<std::pair<int64_t, int64_t>> hits_;  // A node's id, and its count.
+  std::vector<int64_t> samples_;                   // The ids of nodes.
+  std::vector<int64_t> times_;                     // Since start_, unless they are absolute.
+  bool absolute_times_ = false;
+  int64_t start_ = 0;
+  std::optional<int64_t> end_;
+};
+
+}  // namespace profconv::v8
