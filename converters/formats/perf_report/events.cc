@@ -2,22 +2,25 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "converters/base/status.h"
+#include "converters/common/perf/event_order.h"
 #include "converters/common/perf/names.h"
+#include "converters/formats/perf_report/claims.h"
 #include "converters/formats/perf_report/infer/flat_chains.h"
 #include "converters/formats/perf_report/infer/names.h"
+#include "converters/formats/perf_report/infer/rounded_rows.h"
 #include "converters/formats/perf_report/options.h"
 #include "converters/formats/perf_report/stacks/stacks.h"
-#include "converters/model/samples.h"
 
 namespace profconv::perf_report {
 namespace {
 
-// Rounding errors mostly cancel, so a long table is allowed no more than a short one.
-constexpr double kMostRoundedRows = 10;
+// Undoing the rounding of small rows is worth a warning once it moves this share of the total.
+constexpr double kNotableShare = 0.01;
 
 // Adds each row as a stack of one frame.
 void AddRows(const WeightedTable& table, int type, int samples_type, StackSink& sink) {
@@ -41,14 +44,16 @@ double MakeUp(const PrintedTable& table, const Scale& scale, int type, StackSink
   return lacking;
 }
 
-// The header's count if it is exact, else at the rate of the rows that are there.
+// The samples of the rows that the text leaves out. They are estimated at the rate of the other
+// rows, within what the header allows.
 double SamplesLacking(const PrintedTable& table, const Scale& scale, double lacking,
                       double listed) {
   const Header& header = table.header;
-  if (header.samples.has_value() && header.samples_unit == 1 && header.member_count() == 1) {
-    return lacking > 0 ? static_cast<double>(*header.samples) - listed : 0;
-  }
-  return lacking > 0 && lacking < scale.total ? listed * lacking / (scale.total - lacking) : 0;
+  if (lacking <= 0) return 0;
+  const double estimate = lacking < scale.total ? listed * lacking / (scale.total - lacking) : 0;
+  if (!header.samples.has_value() || header.member_count() > 1 || header.live) return estimate;
+  const double fewest = static_cast<double>(*header.samples) - listed;
+  return std::clamp(estimate, fewest, fewest + static_cast<double>(header.samples_unit - 1));
 }
 
 // Whether some samples are in the Children of more than one row.
@@ -101,7 +106,7 @@ void AddTrees(const SolverInput& input, int samples_type, Diagnostics& diagnosti
   }
 }
 
-void ReportHidden(const Profile& profile, Diagnostics& diagnostics) {
+void ReportHidden(const Profile& profile, bool has_self, Diagnostics& diagnostics) {
   std::vector<bool> is_hidden(profile.location_count());
   for (LocationId id = 1; id < is_hidden.size(); ++id)
     is_hidden[id] = profile.FrameName(id) == kNotShown;
@@ -109,15 +114,26 @@ void ReportHidden(const Profile& profile, Diagnostics& diagnostics) {
   for (StackId id = 1; id < has_hidden.size(); ++id)
     has_hidden[id] = has_hidden[profile.parent(id)] || is_hidden[profile.leaf(id)];
   const int type = profile.default_type();
+  const int self = has_self ? profile.FindType("self") : -1;
   int64_t hidden = 0;
-  for (SampleId id = 0; id < profile.sample_count(); ++id)
-    hidden += has_hidden[profile.stack_of(id)] ? profile.value(id, type) : 0;
+  int64_t unnamed = 0;  // The weight that has a function in the Self column, but none in the tree.
+  for (SampleId id = 0; id < profile.sample_count(); ++id) {
+    const StackId stack = profile.stack_of(id);
+    hidden += has_hidden[stack] ? profile.value(id, type) : 0;
+    if (self >= 0 && is_hidden[profile.leaf(stack)])
+      unnamed += profile.value(id, type) - profile.value(id, self);
+  }
   if (hidden == 0) return;
-  diagnostics.Report(
-      Code::kHiddenWeight,
-      absl::StrFormat(
-          "the text omits frames of %.2f%% of the weight; they are drawn as [not shown]",
-          100.0 * static_cast<double>(hidden) / static_cast<double>(profile.Total(type))));
+  const double percent = 100.0 / static_cast<double>(profile.Total(type));
+  std::string message = absl::StrFormat(
+      "the text omits frames of %.2f%% of the weight; they are drawn as [not shown]",
+      static_cast<double>(hidden) * percent);
+  if (static_cast<double>(unnamed) * percent > kMostRoundedRows * kRounding) {
+    absl::StrAppendFormat(&message,
+                          ". The tree lacks %.2f%% of self time, which --sample-type self has",
+                          static_cast<double>(unnamed) * percent);
+  }
+  diagnostics.Report(Code::kHiddenWeight, message);
 }
 
 }  // namespace
@@ -172,58 +188,86 @@ absl::Status Events::Add(PrintedTable table) {
   table = WithSeparateChains(WithUnifiedNames(std::move(table), diagnostics));
   const Style style = InferStyle(table, GraphOptions::From(context_.options), diagnostics);
   // The row that stands in for a missing one has figures for one event only.
-  for (size_t member = 0; member < table.entries[0].figures.size(); ++member) {
-    const Scale scale = ScaleOf(table, style, member);
-    const Event event = AddTypes(table, scale, member);
-    if (scale.total > 0x1p53)
-      diagnostics.Report(Code::kRounded, "weights above 2^53 keep 15 digits", table.line);
-    StackSink sink(table.names, builder_);
-    ASSIGN_OR_RETURN(const WeightedTable weighted, Weigh(table, style, scale, member, diagnostics));
-    if (member == 0) {  // The trees are the first event's.
-      AddTrees({weighted, sink, event.weight}, event.samples, diagnostics);
-    } else {
-      AddRows(weighted, event.weight, -1, sink);
-    }
-    if (event.self >= 0) AddRows(weighted, event.self, event.samples, sink);
-    if (sink.Sum(event.weight) == 0) continue;
-
-    const double lacking = MakeUp(table, scale, event.weight, sink);
-    const double lacking_rows = event.self >= 0 ? MakeUp(table, scale, event.self, sink) : lacking;
-    if (event.samples >= 0)
-      sink.Add(sink.PushHidden(0), 0, event.samples,
-               SamplesLacking(table, scale, lacking_rows, sink.Sum(event.samples)));
-    if (-lacking > scale.total * kRounding / 100 * static_cast<double>(table.entries.size() + 1)) {
-      diagnostics.Report(
-          Code::kOverlap,
-          absl::StrFormat(
-              "the rows add up to %.2f%%, so they are not of one recording; their values were kept",
-              100 - 100 * lacking / scale.total),
-          table.line);
-    }
-  }
+  for (size_t member = 0; member < table.entries[0].figures.size(); ++member)
+    RETURN_IF_ERROR(AddEvent(table, style, member));
   return builder_.status().ok() ? absl::OkStatus()
                                 : InputError(table.line, builder_.status().message());
 }
 
+absl::Status Events::AddEvent(const PrintedTable& table, const Style& style, size_t member) {
+  Diagnostics& diagnostics = context_.diagnostics;
+  const Scale scale = ScaleOf(table, style, member);
+  const Event event = AddTypes(table, scale, member);
+  if (scale.total > 0x1p53)
+    diagnostics.Report(Code::kRounded, "weights above 2^53 keep 15 digits", table.line);
+  ASSIGN_OR_RETURN(const WeightedTable weighted, Weigh(table, style, scale, member, diagnostics));
+  if (weighted.unrounded > scale.total * kNotableShare) {
+    diagnostics.Report(Code::kRounded,
+                       "many rows are too light for two decimals, so their weights are estimates; "
+                       "perf report --show-total-period prints exact ones",
+                       table.line);
+  }
+  StackSink sink(table.names, builder_);
+  if (member == 0) {  // The trees are the first event's.
+    AddTrees({weighted, sink, event.weight}, event.samples, diagnostics);
+  } else {
+    AddRows(weighted, event.weight, -1, sink);
+  }
+  if (event.self >= 0) AddRows(weighted, event.self, event.samples, sink);
+  has_weight_ |= sink.Sum(event.weight) > 0;
+  // An event of a group may have no samples at all. Rows with Children show that an event has some.
+  const auto has_children = [](const WeightedEntry& entry) { return entry.children > 0; };
+  if (sink.Sum(event.weight) == 0 &&
+      std::none_of(weighted.entries.begin(), weighted.entries.end(), has_children))
+    return absl::OkStatus();
+  if (!Balance(table, scale, event, sink)) return absl::OkStatus();
+
+  ClaimTotals(table, scale, NameOf(event.weight), NameOf(event.samples), context_.claims);
+  // A table of percentages alone is copied to the profile, which leaves nothing to check.
+  if (member == 0 && !table.rowless && (weighted.has_trees || scale.basis == Scale::kPeriods))
+    ClaimFunctions(table, weighted, NameOf(event.weight), context_.claims);
+  return absl::OkStatus();
+}
+
+bool Events::Balance(const PrintedTable& table, const Scale& scale, const Event& event,
+                     StackSink& sink) {
+  const double lacking = MakeUp(table, scale, event.weight, sink);
+  const double lacking_rows = event.self >= 0 ? MakeUp(table, scale, event.self, sink) : lacking;
+  if (event.samples >= 0)
+    sink.Add(sink.PushHidden(0), 0, event.samples,
+             SamplesLacking(table, scale, lacking_rows, sink.Sum(event.samples)));
+  if (-lacking <= scale.total * kRounding / 100 * static_cast<double>(table.entries.size() + 1))
+    return true;
+  context_.diagnostics.Report(
+      Code::kOverlap,
+      absl::StrFormat(
+          "the rows add up to %.2f%%, so they are not of one recording; their values were kept",
+          100 - 100 * lacking / scale.total),
+      table.line);
+  return false;
+}
+
+std::string Events::NameOf(int type) const {
+  return type < 0 ? "" : std::string(builder_.profile().type_name(type));
+}
+
 absl::StatusOr<Profile> Events::Finish() {
-  if (events_.empty()) return Profile();
+  if (!has_weight_) return Profile();
   // With one event and percentages alone, the name of the event would promise more than is known.
   ir::SampleType& first = builder_.sample_type(events_[0].weight);
-  if (events_.size() == 1 && builder_.profile().string(first.unit()) == "ppm")
-    first.set_name(builder_.InternString("share"));
-  builder_.metadata().set_default_sample_type(first.name());
-  ASSIGN_OR_RETURN(Profile profile, std::move(builder_).Finish());
-  if (events_.size() > 1) {
-    // Samples of several events have no common count. The first event goes last, as the default.
-    std::rotate(events_.begin(), events_.begin() + 1, events_.end());
-    std::vector<int> types;
-    for (const Event& event : events_) {
-      if (event.self >= 0) types.push_back(event.self);
-      types.push_back(event.weight);
+  if (events_.size() == 1 && builder_.profile().string(first.unit()) == "ppm") {
+    for (Claim& claim : context_.claims) {
+      if (claim.type == NameOf(events_[0].weight)) claim.type = "share";
     }
-    KeepTypes(types, profile);
+    first.set_name(builder_.InternString("share"));
   }
-  ReportHidden(profile, context_.diagnostics);
+  std::vector<perf::EventTypes> types;
+  for (const Event& event : events_)
+    types.push_back(event.self >= 0 ? perf::EventTypes{event.self, event.weight}
+                                    : perf::EventTypes{event.weight});
+  ASSIGN_OR_RETURN(Profile profile, std::move(builder_).Finish());
+  perf::OrderEvents(events_[0].samples, types, profile);
+  ReportHidden(profile, events_[0].self >= 0, context_.diagnostics);
   return profile;
 }
 

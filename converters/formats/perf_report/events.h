@@ -7,6 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "converters/formats/perf_report/infer/weights.h"
+#include "converters/formats/perf_report/stacks/stack_sink.h"
 #include "converters/formats/perf_report/table/printed_table.h"
 #include "converters/model/builder.h"
 #include "converters/plugin/format.h"
@@ -35,9 +36,15 @@ class Events {
 
   Event AddTypes(const PrintedTable& table, const Scale& scale, size_t member);
 
+  absl::Status AddEvent(const PrintedTable& table, const Style& style, size_t member);
+  // Makes the event's types up to 100%, or warns that they exceed it. Returns false in that case.
+  bool Balance(const PrintedTable& table, const Scale& scale, const Event& event, StackSink& sink);
+  std::string NameOf(int type) const;
+
   const ReadContext& context_;
   ProfileBuilder builder_;
   std::vector<Event> events_;
+  bool has_weight_ = false;  // Some row has given weight to a function.
 };
 
 }  // namespace profconv::perf_report

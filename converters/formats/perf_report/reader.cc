@@ -18,6 +18,7 @@
 //   stacks/   a WeightedTable to samples
 // clang-format on
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -39,22 +40,38 @@ namespace {
 // How far below the first line of a header the table must show.
 constexpr size_t kHeaderLines = 16;
 
-bool IsBareRow(absl::string_view line) {
-  Header header;
-  return InferColumns(line, header);
-}
-
 // perf annotate starts with the same "Samples:" line, so titles or a row must follow.
 bool OpensTable(LineReader& lines) {
-  if (!IsOpening(lines.Text())) return false;
+  if (!IsOpening(lines.Text()) && !absl::StartsWith(TrimLeft(lines.Text()), kEventCount))
+    return false;
   if (absl::StrContains(lines.Text(), "PerfTop:")) return true;
   Header header;
   for (size_t ahead = 0; ahead < kHeaderLines; ++ahead) {
     const absl::string_view line = lines.Text(ahead);
-    if (IsTitles(line) || InferColumns(line, header)) return true;
-    if (!line.empty() && !ParseHeaderLine(line, header)) break;
+    if (IsTitles(line) || InferColumns(line, header) || InferCutColumns(line, header)) return true;
+    // A row that was wrapped before its symbol.
+    if (StartsLikeRow(line) && IsBareRow(absl::StrCat(line, " ", lines.Text(ahead + 1))))
+      return true;
+    // The second line may be the wrapped end of the first.
+    if (!line.empty() && !ParseHeaderLine(line, header) &&
+        (ahead != 1 || absl::StartsWith(TrimLeft(line), "Percent")))
+      break;
   }
   return absl::StartsWith(TrimLeft(lines.Text()), "#");
+}
+
+// A spreadsheet of anything may have columns called Samples, Period, CPU or Overhead.
+bool AreTitlesOfPerf(absl::string_view line) {
+  Header header;
+  ParseHeaderLine(line, header);
+  if (absl::StartsWith(TrimLeft(line), "#") || !header.unsupported.empty()) return true;
+  const auto is_of_perf = [&](const Column& column) {
+    if (!header.Has(Role::kSelf)) return column.title == "Symbol";
+    if (header.separator != 0) return column.title == "Symbol" || column.title == "Shared Object";
+    return (!IsNumber(column.role) && column.role != Role::kOtherKey) ||
+           absl::StartsWith(column.title, "Source") || column.title == "Trace output";
+  };
+  return std::any_of(header.columns.begin(), header.columns.end(), is_of_perf);
 }
 
 class ReportReader final : public SectionReader {
@@ -77,7 +94,7 @@ class ReportReader final : public SectionReader {
 
   bool Continues(LineReader& lines, const Gap& gap) override {
     if (gap.has_boundary || !parser_.has_value()) return false;
-    if (!IsOpening(lines.Text())) return parser_->ResumesAt(lines.Text());
+    if (!IsOpening(lines.Text())) return parser_->ResumesAt(lines, gap);
     // The table of another event belongs to this report. One of the same event is another report.
     Header next;
     ParseHeaderLine(lines.Text(), next);
@@ -109,12 +126,33 @@ class ReportReader final : public SectionReader {
   bool refresh_ = false;
 };
 
+bool MayStart(absl::string_view line) {
+  // "100.00%" is the longest first word of a row.
+  constexpr size_t kLongestPercent = 8;
+  if (IsDigit(line[0])) return absl::StrContains(line.substr(0, kLongestPercent), '%');
+  if (line[0] == '#') line = TrimLeft(line.substr(1));
+  if (line.empty()) return false;
+  return line[0] == '-' || line[0] == '+' || line[0] == '|' || MayBeTitles(line) ||
+         absl::StartsWith(line, "Event");
+}
+
 Match Detect(LineReader& lines, const Gap& /*gap*/) {
   const absl::string_view line = lines.Text();
-  if (OpensTable(lines) || IsTitles(line)) return Match::kCertain;
-  if (IsBareRow(line)) return Match::kCertain;
+  if (OpensTable(lines)) return Match::kCertain;
+  if (IsTitles(line)) return AreTitlesOfPerf(line) ? Match::kCertain : Match::kPossible;
+  // perf prints decimals. Prose such as "50% in [k] functions" does not.
+  const auto has_decimals = [&] {
+    return line.substr(0, line.find('%')).find_first_of(".,") != line.npos;
+  };
+  if (IsBareRow(line))
+    return has_decimals() || IsBareRow(lines.Text(1)) ? Match::kCertain : Match::kPossible;
   Header unused;
-  return StartsBareTree(lines) || InferHierarchy(lines, unused) ? Match::kLikely : Match::kNo;
+  if (StartsCutRow(lines) || StartsBareTree(lines) || InferHierarchy(lines, unused))
+    return Match::kLikely;
+  const bool is_wrapped_row = StartsLikeRow(line) && has_decimals() &&
+                              FindLevel(lines.Text(1)) != line.npos &&
+                              IsBareRow(TableLines().Current(lines, unused).text);
+  return is_wrapped_row ? Match::kLikely : Match::kNo;
 }
 
 std::unique_ptr<SectionReader> Open(const ReadContext& context) {
@@ -132,7 +170,9 @@ Format PerfReportFormat() {
   return {.name = "perf-report",
           .description = "the text of `perf report` or `perf top`, from --stdio or from the screen",
           .options = options,
-          .reader = TextReader{.detect = perf_report::Detect, .open = perf_report::Open},
+          .reader = TextReader{.detect = perf_report::Detect,
+                               .open = perf_report::Open,
+                               .may_start = perf_report::MayStart},
           .writer = Writer{.needs = {.binaries = true},
                            .keeps = {.callers = true,
                                      .types = Keeps::Types::kAll,

@@ -129,6 +129,49 @@ void CompleteClipped(PrintedTable& table, Diagnostics& diagnostics) {
   Rename(renaming, table);
 }
 
+// A narrow window can cut off the whole Symbol column. With Children, the tree of a function that
+// has callees and little self time has one root, which is that function.
+void RecoverCutSymbols(PrintedTable& table, Diagnostics& diagnostics) {
+  if (table.has_symbols || !table.has_children() || table.layout != Layout::kInteractive) return;
+  // A table that really is sorted by command or binary has most of its weight in the Self column.
+  double self = 0;
+  for (const PrintedEntry& entry : table.entries) self += entry.figures[0].self;
+  if (2 * self >= table.entries[0].figures[0].children) return;
+  const auto lacks_name = [](const PrintedEntry& entry) {
+    const auto is_root = [](const Node& node) { return node.parent == 0; };
+    return entry.tree.empty() || 2 * entry.figures[0].self >= entry.figures[0].children ||
+           std::any_of(entry.tree.begin() + 2, entry.tree.end(), is_root);
+  };
+  if (std::all_of(table.entries.begin(), table.entries.end(), lacks_name)) return;
+  for (const PrintedEntry& entry : table.entries) {
+    if (lacks_name(entry))
+      diagnostics.Report(Code::kSkippedLines, "skipped a row whose symbol is cut off", entry.line);
+  }
+  std::erase_if(table.entries, lacks_name);
+  for (PrintedEntry& entry : table.entries) entry.symbol = entry.tree[1].name;
+  table.has_symbols = true;
+}
+
+// --branch-history appends counts: "work t.c:7 (cycles:3)", "work t.c:9 (predicted:50.0% iter:2)".
+void DropBranchCounts(PrintedTable& table) {
+  constexpr absl::string_view kCounts[] = {
+      " (calltrace)", " (cycles:", " (predicted:", " (abort:", " (iter:", " (avg_cycles:"};
+  if (table.header.written_by_profconv) return;
+  Renaming renaming = Identity(table.names);
+  bool has_counts = false;
+  for (NameId id = kHidden + 1; id < renaming.size(); ++id) {
+    const absl::string_view text = table.names[id].text;
+    const size_t open = absl::EndsWith(text, ")") ? text.rfind(" (") : text.npos;
+    const auto starts = [&](absl::string_view count) {
+      return absl::StartsWith(text.substr(open), count);
+    };
+    if (open == text.npos || std::none_of(std::begin(kCounts), std::end(kCounts), starts)) continue;
+    renaming[id] = table.names.Intern(text.substr(0, open));
+    has_counts = true;
+  }
+  if (has_counts) Rename(renaming, table);
+}
+
 void DescribeNames(PrintedTable& table) {
   for (const PrintedEntry& entry : table.entries) {
     if (entry.symbol == kHidden) continue;
@@ -147,7 +190,9 @@ void DescribeNames(PrintedTable& table) {
 }  // namespace
 
 PrintedTable WithUnifiedNames(PrintedTable table, Diagnostics& diagnostics) {
+  RecoverCutSymbols(table, diagnostics);
   RestoreSeparators(table);
+  DropBranchCounts(table);
   DropSources(table);
   if (table.header.Has(Role::kSymbol)) CompleteSymbols(table);
   CompleteClipped(table, diagnostics);

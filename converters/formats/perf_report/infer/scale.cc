@@ -51,23 +51,49 @@ int64_t FindEqualSamples(const PrintedTable& table, const Style& style) {
   return 0;
 }
 
+// Finds the number of samples if the Samples column is proportional to the percentages, or returns
+// 0.
+int64_t CountEqualSamples(const PrintedTable& table) {
+  const Header& header = table.header;
+  if (!header.Has(Role::kSamples) || !header.Has(Role::kSelf)) return 0;
+  double listed = 0;
+  for (const PrintedEntry& entry : table.entries)
+    listed += static_cast<double>(entry.figures[0].samples);
+  // A header such as "19K" is not exact, but the column is if the table is whole.
+  const double count = header.samples.has_value() && header.samples_unit == 1
+                           ? static_cast<double>(*header.samples)
+                           : listed;
+  const auto fits = [&](const PrintedEntry& entry) {
+    const Figures& figures = entry.figures[0];
+    return std::abs(100 * static_cast<double>(figures.samples) / count - figures.self) <=
+           kRounding + 1e-9;
+  };
+  const bool divides =
+      count >= 1 && count < 0x1p53 && *header.event_count % static_cast<int64_t>(count) == 0;
+  return divides && std::all_of(table.entries.begin(), table.entries.end(), fits)
+             ? static_cast<int64_t>(count)
+             : 0;
+}
+
 }  // namespace
 
 double Scale::FromPercent(double percent) const {
-  if (equal_samples == 0) return total * percent / 100;
+  if (!percentages_are_exact()) return total * percent / 100;
   const auto count = static_cast<double>(equal_samples);
   return std::round(percent / 100 * count) * (total / count);
 }
 
 double Scale::SelfOf(const Figures& figures) const {
   if (basis == kPeriods) return static_cast<double>(figures.period);
+  if (by_samples_column)
+    return static_cast<double>(figures.samples) * (total / static_cast<double>(equal_samples));
   return basis == kSamplesAlone ? static_cast<double>(figures.samples) : FromPercent(figures.self);
 }
 
 Scale ScaleOf(const PrintedTable& table, const Style& style, size_t member) {
   const Header& header = table.header;
   // The header's counts add the events of a group together.
-  const bool has_count = header.event_count > 0 && header.member_count() == 1;
+  const bool has_count = header.event_count > 0 && header.member_count() == 1 && !header.wall_clock;
   const bool has_percent = header.Has(Role::kSelf) || table.rowless;
   Scale scale;
   if (header.Has(Role::kPeriod) || !has_percent) {
@@ -89,7 +115,11 @@ Scale ScaleOf(const PrintedTable& table, const Style& style, size_t member) {
   }
   if (has_count && scale.basis != Scale::kSamplesAlone)
     scale.equal_samples = FindEqualSamples(table, style);
-  scale.rounding = scale.total * (scale.equal_samples > 0 ? kNoise : kRounding / 100);
+  if (scale.basis == Scale::kPercentOfCount && scale.equal_samples == 0) {
+    scale.equal_samples = CountEqualSamples(table);
+    scale.by_samples_column = scale.equal_samples > 0;
+  }
+  scale.rounding = scale.total * (scale.percentages_are_exact() ? kNoise : kRounding / 100);
   return scale;
 }
 

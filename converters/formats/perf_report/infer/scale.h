@@ -20,11 +20,13 @@ struct Scale {
   enum Basis { kPeriods, kPercentOfCount, kPercentAlone, kSamplesAlone };
   Basis basis = kPercentAlone;
   double total = 0;  // What 100% is.
+  bool percentages_are_exact() const { return equal_samples > 0 && !by_samples_column; }
   // How far a weight that comes from a percentage may be off.
   double rounding = 0;
-  // If all samples have the same period and there are few enough of them, each percentage stands
-  // for one exact count. This is then the number of samples, and otherwise 0.
+  // If all samples have the same period, and either there are few of them or a Samples column
+  // counts them, each row has one exact count. This is then the number of samples, and otherwise 0.
   int64_t equal_samples = 0;
+  bool by_samples_column = false;  // Then Self is that column times the period.
 };
 
 // For one event of the table's group.

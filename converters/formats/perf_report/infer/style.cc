@@ -40,7 +40,7 @@ int VoteOnMode(const PrintedTable& table, const PrintedEntry& entry) {
     const double slack = kRounding * (count[i] + 1);
     const bool fits_graph = sum[i] <= size[i] + slack;
     if (!fits_graph && sum[i] <= 100 + slack) ++vote;
-    if (fits_graph && sum[i] < 100 - kFractalSlack) --vote;
+    if (fits_graph && sum[i] < 100 - kFractalSlack && !tree[i].folded) --vote;
   }
   return vote;
 }
@@ -104,6 +104,7 @@ struct Shape {
   bool other_root = false;      // A chain starts with another function than the row's.
   bool ends_in_symbol = false;  // Such a chain ends in the symbol.
   bool ends_elsewhere = false;  // A chain ends in something else.
+  bool leaves_symbol = false;   // A chain starts with the symbol and ends in something else.
   bool inlined_root = false;
   bool valued_own_root = false;  // A chain starts with the symbol, and has less than the row.
 };
@@ -127,6 +128,7 @@ Shape ShapeOf(const PrintedTable& table, const PrintedEntry& entry) {
     if (!IsLeaf(tree, i)) continue;
     shape.ends_in_symbol |= ends_in_symbol[i] && start[i] == kOther;
     shape.ends_elsewhere |= !ends_in_symbol[i];
+    shape.leaves_symbol |= !ends_in_symbol[i] && start[i] == kSymbol;
   }
   return shape;
 }
@@ -135,10 +137,25 @@ bool HasCallees(const PrintedTable& table, const PrintedEntry& entry) {
   return table.has_children() && entry.figures[0].children > entry.figures[0].self + 2 * kRounding;
 }
 
+// For a row of which some chains start with another function. That is usual in caller order. In
+// callee order it happens to the samples of a precise event whose interrupt came late (skid), or
+// when the author of a paste has removed the first line of the tree.
+int VoteByOtherRoots(const PrintedTable& table, const PrintedEntry& entry, const Shape& shape) {
+  const Node& heaviest = entry.tree[1];
+  const bool symbol_leads = shape.leaves_symbol && table.names.Same(entry.symbol, heaviest.name);
+  if (!HasCallees(table, entry)) return symbol_leads ? -1 : shape.ends_in_symbol ? 1 : 0;
+  // In caller order, the root that is the symbol has only the weight of the callees.
+  const Figures& figures = entry.figures[0];
+  const bool has_self_too = table.percent_values && figures.self > kUnprunableSelf &&
+                            heaviest.value <= figures.children &&
+                            heaviest.value > figures.children - figures.self / 2;
+  return symbol_leads && has_self_too && !shape.ends_in_symbol ? -1 : 1;
+}
+
 // Votes by the place of the row's own symbol. In callee order, chains start with the symbol.
 int VoteBySymbol(const PrintedTable& table, const PrintedEntry& entry, bool may_omit) {
   const Shape shape = ShapeOf(table, entry);
-  if (shape.other_root && !may_omit) return 1;
+  if (shape.other_root && !may_omit) return VoteByOtherRoots(table, entry, shape);
   if (shape.ends_in_symbol && !shape.ends_elsewhere) return 1;
   const Figures& figures = entry.figures[0];
   if (!HasCallees(table, entry)) return shape.ends_elsewhere && !shape.ends_in_symbol ? -1 : 0;
@@ -194,8 +211,14 @@ Style InferStyle(const PrintedTable& table, GraphOptions options, Diagnostics& d
   } else if (order != 0) {
     style.caller_first = order > 0;
   } else {
+    // Fractal and callee order were perf's defaults together. Since then, Children implies caller
+    // order.
+    const auto has_other_root = [&](const PrintedEntry& entry) {
+      return table.has_symbols && !may_omit && ShapeOf(table, entry).other_root;
+    };
     style.caller_first =
-        (table.has_children() || table.rowless) && !style.fractal;  // As perf's defaults have been.
+        !style.fractal && (table.has_children() || table.rowless ||
+                           std::any_of(table.entries.begin(), table.entries.end(), has_other_root));
     if (has_calls) {
       diagnostics.Report(Code::kGuessedStructure,
                          style.caller_first ? "nothing shows the order of the call chains; took "

@@ -53,6 +53,7 @@ struct WeightedTable {
   std::vector<WeightedEntry> entries;
   double total = 0;  // The weight of 100%.
   Tolerance tolerance;
+  double unrounded = 0;  // The weight that undoing the rounding of small rows has moved.
   Style style;
   BranchValues branches = BranchValues::kPercentages;
 

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
+#include "converters/formats/perf_report/infer/rounded_rows.h"
 
 namespace profconv::perf_report {
 namespace {
@@ -87,7 +88,7 @@ class TreeWeigher {
         result_(result) {
     if (!table.percent_values)
       result_.branches = counted_ ? BranchValues::kCounts : BranchValues::kPeriods;
-    const bool exact = table.percent_values ? scale.equal_samples > 0 && !style_.fractal
+    const bool exact = table.percent_values ? scale.percentages_are_exact() && !style_.fractal
                                             : counting_.periods && counting_.weight == 1;
     result_.tolerance.node =
         std::max(exact || counted_ ? 0 : scale.total * kRounding / 100, scale.total * kNoise);
@@ -101,6 +102,8 @@ class TreeWeigher {
     std::vector<double> room(tree.size());
     room[0] =
         tree[0].value + (table_.percent_values || table_.has_children() ? scale_.rounding : 0);
+    if (result_.unrounded > 0)
+      room[0] += scale_.rounding;  // The row may have moved away from its tree.
     for (size_t i = 1; i < tree.size(); ++i) {
       Node& node = tree[i];
       const double above = tree[node.parent].value;
@@ -112,7 +115,9 @@ class TreeWeigher {
         slack = above * (kRounding / 100 + kNoise);
       } else {
         if (result_.pruned && IsLightestPossible(node.value)) result_.pruned = false;
-        node.value = table_.percent_values ? scale_.FromPercent(node.value) : node.value * unit;
+        // A branch that prints as 0.00% still has a sample.
+        node.value = table_.percent_values ? scale_.FromPercent(std::max(node.value, kRounding / 2))
+                                           : node.value * unit;
       }
       room[i] = node.kind == Node::kValued ? node.value + slack : room[node.parent];
       room[node.parent] += slack - node.value;
@@ -184,6 +189,23 @@ void RestoreFirstFrame(const WeightedTable& table, WeightedEntry& entry) {
   }
 }
 
+void DropTrees(WeightedTable& table) {
+  for (WeightedEntry& entry : table.entries) entry.tree.clear();
+  table.has_trees = table.omits_trees = false;
+}
+
+// Old perf top lets its rows fade but not their trees, so that branches pass 100%.
+bool HasStaleTrees(const PrintedTable& printed) {
+  const auto is_over_100 = [&](const Node& node) {
+    return printed.percent_values && node.value > 100;
+  };
+  return printed.header.live ||
+         std::any_of(printed.entries.begin(), printed.entries.end(),
+                     [&](const PrintedEntry& entry) {
+                       return std::any_of(entry.tree.begin(), entry.tree.end(), is_over_100);
+                     });
+}
+
 // The table with its rows weighed, and its trees still as printed.
 WeightedTable WeighRows(const PrintedTable& printed, const Style& style, const Scale& scale,
                         size_t member) {
@@ -202,20 +224,31 @@ WeightedTable WeighRows(const PrintedTable& printed, const Style& style, const S
                       .folds_rows = printed.layout == Layout::kInteractive,
                       .starts_inside_stack = printed.rowless,
                       .is_excerpt = printed.header.inferred};
+  const bool is_rounded =
+      (scale.basis == Scale::kPercentOfCount || scale.basis == Scale::kPercentAlone) &&
+      scale.equal_samples == 0 && !printed.rowless;
+  const std::vector<double> shares =
+      is_rounded ? UnroundedSelf(printed, member) : std::vector<double>();
   table.entries.reserve(printed.entries.size());
   for (const PrintedEntry& entry : printed.entries) {
     Figures figures = entry.figures[member];
     if (printed.rowless)
       figures.self = style.fractal ? 100 : std::min(PrintedSum(entry.tree), kHeaviestStandIn);
+    const bool is_leaf = figures.children == figures.self;
+    if (is_rounded) {
+      table.unrounded += scale.FromPercent(std::abs(shares[table.entries.size()] - figures.self));
+      figures.self = shares[table.entries.size()];
+    }
     const double self = scale.SelfOf(figures);
-    table.entries.push_back({.line = entry.line,
-                             .symbol = entry.symbol,
-                             .keys = &entry.keys,
-                             .folded = entry.folded,
-                             .self = self,
-                             .children = std::max(self, scale.FromPercent(figures.children)),
-                             .samples = static_cast<double>(figures.samples),
-                             .tree = has_trees ? entry.tree : Tree()});
+    table.entries.push_back(
+        {.line = entry.line,
+         .symbol = entry.symbol,
+         .keys = &entry.keys,
+         .folded = entry.folded,
+         .self = self,
+         .children = is_leaf ? self : std::max(self, scale.FromPercent(figures.children)),
+         .samples = static_cast<double>(figures.samples),
+         .tree = has_trees ? entry.tree : Tree()});
   }
   return table;
 }
@@ -225,6 +258,13 @@ WeightedTable WeighRows(const PrintedTable& printed, const Style& style, const S
 absl::StatusOr<WeightedTable> Weigh(const PrintedTable& printed, const Style& style,
                                     const Scale& scale, size_t member, Diagnostics& diagnostics) {
   WeightedTable table = WeighRows(printed, style, scale, member);
+  if (table.has_trees && table.has_children && printed.header.hierarchy) {
+    diagnostics.Report(Code::kNotExpressed,
+                       "left out the call graphs, which do not match the rows of a hierarchy with "
+                       "Children; print the report with --no-children",
+                       table.line);
+    DropTrees(table);
+  }
   TreeWeigher weigher(printed, scale, table);
   int64_t fitting = 0;
   std::vector<int64_t> misfits;
@@ -242,6 +282,13 @@ absl::StatusOr<WeightedTable> Weigh(const PrintedTable& printed, const Style& st
     if (style.first_omitted) RestoreFirstFrame(table, entry);
   }
   if (std::ssize(misfits) <= fitting) return table;
+  if (HasStaleTrees(printed)) {
+    diagnostics.Report(Code::kDamagedRecord,
+                       "read the rows alone, since most trees outweigh their rows, as in perf top",
+                       table.line);
+    DropTrees(table);
+    return table;
+  }
   return InputError(
       misfits[0],
       absl::StrCat("read as -g ", style.fractal ? "fractal" : "graph", ", the branches of ",

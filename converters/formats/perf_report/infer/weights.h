@@ -11,7 +11,8 @@ namespace profconv::perf_report {
 
 // Weighs the rows of one event of the table's group, and for the first event the trees too. Puts
 // back a first frame that perf omitted. A tree whose branches exceed their parent is dropped with a
-// warning. If most trees are like that, the result is an error.
+// warning. If most trees are like that, the result is an error, except for the stale trees of perf
+// top.
 absl::StatusOr<WeightedTable> Weigh(const PrintedTable& printed, const Style& style,
                                     const Scale& scale, size_t member, Diagnostics& diagnostics);
 

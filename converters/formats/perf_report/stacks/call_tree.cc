@@ -15,7 +15,7 @@ constexpr double kMostlySelf = 0.9;
 
 CallTree::Function& CallTree::FunctionOf(LabelSetId thread, NameId name) {
   Function*& function = function_index_[{thread, name}];
-  if (function == nullptr) function = &functions_.emplace_back();
+  if (function == nullptr) function = &functions_.emplace_back(Function{.thread = thread});
   return *function;
 }
 
@@ -61,22 +61,76 @@ void CallTree::AddPending(uint32_t node, Function& function, const WeightedEntry
   pending_.push_back({node, &function, &entry, weight});
 }
 
+void CallTree::AddPendingStack(Pending& pending, double weight, const std::vector<StackId>& stacks,
+                               int type, StackSink& sink) {
+  CallNode& node = nodes_[pending.node];
+  sink.Add(sink.PushRow(sink.PushHidden(stacks[pending.node]), *pending.entry), node.thread, type,
+           weight);
+  pending.function->placed_self += weight;
+  pending.weight -= weight;
+  node.below += weight;
+}
+
+void CallTree::PlaceRemainingSelf(double noise, const std::vector<StackId>& stacks, int type,
+                                  StackSink& sink) {
+  struct Hidden {
+    double weight = 0;
+    uint32_t heaviest = 0;  // The node that hides most.
+  };
+  absl::flat_hash_map<LabelSetId, Hidden> by_thread;
+  for (uint32_t i = 1; i < nodes_.size(); ++i) {
+    if (nodes_[i].unexplained() <= noise) continue;
+    Hidden& hidden = by_thread[nodes_[i].thread];
+    hidden.weight += nodes_[i].unexplained();
+    if (hidden.heaviest == 0 || nodes_[i].unexplained() > nodes_[hidden.heaviest].unexplained())
+      hidden.heaviest = i;
+  }
+  for (Function& function : functions_) {
+    Hidden& hidden = by_thread[function.thread];
+    if (function.row == nullptr || function.row->symbol == kHidden || hidden.heaviest == 0)
+      continue;
+    // What all other nodes together cannot hold must be below the heaviest.
+    const double room = nodes_[hidden.heaviest].unexplained();
+    const double due = std::min(function.unplaced_self(),
+                                function.children - function.placed - function.pending_self);
+    const double weight = std::min(room, due - (hidden.weight - room));
+    // A row that has no node yet may be lighter than rounding. Other rows lack that much by chance.
+    if (weight <= (function.outermost.empty() && function.pending_self == 0 ? 0 : noise)) continue;
+    Pending pending{hidden.heaviest, &function, function.row, weight};
+    AddPendingStack(pending, weight, stacks, type, sink);
+    hidden.weight -= weight;
+  }
+}
+
 bool CallTree::AddStacks(double noise, double prunable, int type, StackSink& sink) {
+  std::vector<StackId> stacks(nodes_.size());
+  for (size_t i = 1; i < nodes_.size(); ++i) {
+    if (nodes_[i].parent != 0) stacks[i] = sink.Push(stacks[nodes_[i].parent], nodes_[i].name);
+  }
+  // An own chain that stops short of its row's function was pruned there, or is the skid of a
+  // precise event. Unless grafted callees can hold its weight, the weight is not the node's self
+  // time.
+  for (Pending& pending : pending_) {
+    const CallNode& node = nodes_[pending.node];
+    const double weight = std::min(
+        {pending.weight - node.grafted, node.unexplained(), pending.function->unplaced_self()});
+    if (weight > noise) AddPendingStack(pending, weight, stacks, type, sink);
+  }
+
   // A node whose self time an own chain has given gets no more.
   const auto may_be_own = [&](const CallNode& node) {
     return node.name > kHidden && node.self == 0 && node.unexplained() > noise;
   };
-  absl::flat_hash_map<const Function*, double> claims;
+  absl::flat_hash_map<const Function*, double> candidates;
   for (const CallNode& node : nodes_) {
-    if (may_be_own(node)) claims[node.owner] += node.unexplained();
+    if (may_be_own(node)) candidates[node.owner] += node.unexplained();
   }
   bool estimated = false;
-  std::vector<StackId> stacks(nodes_.size());
   for (size_t i = 1; i < nodes_.size(); ++i) {
     CallNode& node = nodes_[i];
-    if (node.parent != 0) stacks[i] = sink.Push(stacks[node.parent], node.name);
-    if (may_be_own(node) && node.owner->has_row) {
-      const double share = node.owner->unplaced_self() / claims[node.owner];
+
+    if (may_be_own(node) && node.owner->row != nullptr) {
+      const double share = node.owner->unplaced_self() / candidates[node.owner];
       const double own = node.unexplained() * std::min(1.0, share);
       const bool doubtful = node.owner->shows_own_chains && own < prunable &&
                             node.owner->self < kMostlySelf * node.owner->children;
@@ -88,16 +142,13 @@ bool CallTree::AddStacks(double noise, double prunable, int type, StackSink& sin
     }
     sink.Add(stacks[i], node.thread, type, node.self);
   }
-  for (const Pending& pending : pending_) {
-    CallNode& node = nodes_[pending.node];
-    const double weight = std::min({pending.weight, node.unexplained(),
-                                    pending.function->unplaced_self() - claims[pending.function]});
-    if (weight <= noise) continue;
-    sink.Add(sink.PushRow(sink.PushHidden(stacks[pending.node]), *pending.entry), node.thread, type,
-             weight);
-    pending.function->placed_self += weight;
-    node.below += weight;
+  for (Pending& pending : pending_) {
+    const double weight =
+        std::min({pending.weight, nodes_[pending.node].unexplained(),
+                  pending.function->unplaced_self() - candidates[pending.function]});
+    if (weight > noise) AddPendingStack(pending, weight, stacks, type, sink);
   }
+  PlaceRemainingSelf(noise, stacks, type, sink);
   for (size_t i = 1; i < nodes_.size(); ++i) {
     if (nodes_[i].unexplained() > noise)
       sink.Add(sink.PushHidden(stacks[i]), nodes_[i].thread, type, nodes_[i].unexplained());

@@ -18,8 +18,9 @@ class CallTree {
  public:
   // A function in one thread group: what its rows say, and how much of that the tree has.
   struct Function {
-    bool has_row = false;
-    bool shows_own_chains = false;  // Its row shows every own chain that perf did not prune.
+    const WeightedEntry* row = nullptr;  // The first, if there is any.
+    bool shows_own_chains = false;       // Its row shows every own chain that perf did not prune.
+    LabelSetId thread = 0;
     double children = 0;
     double self = 0;
     double placed = 0;                // The part of `children` that nodes have.
@@ -43,6 +44,8 @@ class CallTree {
     double weight = 0;
     double self = 0;   // The part that is known to end here.
     double below = 0;  // The part that its children have.
+
+    double grafted = 0;  // The part of `below` that no own chain has proved.
 
     double unexplained() const { return std::max(0.0, weight - self - below); }
   };
@@ -74,6 +77,12 @@ class CallTree {
     const WeightedEntry* entry;
     double weight;
   };
+
+  void AddPendingStack(Pending& pending, double weight, const std::vector<StackId>& stacks,
+                       int type, StackSink& sink);
+  // Names the leaves of hidden weight, where a row's Self can be nowhere else.
+  void PlaceRemainingSelf(double noise, const std::vector<StackId>& stacks, int type,
+                          StackSink& sink);
 
   const Names& names_;
   std::vector<CallNode> nodes_{1};

@@ -27,6 +27,14 @@ struct Path {
 
 using PathKey = std::pair<LabelSetId, StackId>;
 
+// With a precise event, a sample's chain starts where the interrupt came, which may be another
+// function than the sample's own. perf counts the sample under both.
+bool IsSkid(const WeightedTable& table, const WeightedEntry& entry, const Node& root) {
+  return !table.names.Same(entry.symbol, root.name) && root.name != kHidden &&
+         !table.names.IsInlined(root.name) && table.names[entry.symbol].address == 0 &&
+         root.value <= entry.self + table.tolerance.of_difference();
+}
+
 std::vector<Path> CollectPaths(const SolverInput& input) {
   std::vector<Path> paths;
   absl::flat_hash_map<PathKey, size_t> index;
@@ -40,8 +48,15 @@ std::vector<Path> CollectPaths(const SolverInput& input) {
         continue;
       Path path{thread, 0, 0, row, remainders[end]};
       if (cuts.MayLackCallers(entry.tree, end)) path.stack = input.sink.PushHidden(0);
-      for (size_t i = end; i != 0; i = entry.tree[i].parent, ++path.depth)
+      size_t root = end;
+      for (size_t i = end; i != 0; i = entry.tree[i].parent, ++path.depth) {
         path.stack = input.sink.Push(path.stack, entry.tree[i].name);
+        root = i;
+      }
+      if (IsSkid(input.table, entry, entry.tree[root])) {
+        path.stack = input.sink.PushRow(input.sink.PushHidden(path.stack), entry);
+        path.depth += 2;
+      }
       const auto [it, added] = index.try_emplace(PathKey(thread, path.stack), paths.size());
       if (added) {
         paths.push_back(path);

@@ -66,7 +66,7 @@ class Assembler {
                             : addresses.end();
       symbols_.push_back(twin != addresses.end() ? twin->second : entry.symbol);
       CallTree::Function& function = tree_.FunctionOf(threads_[row], symbols_[row]);
-      function.has_row = true;
+      if (function.row == nullptr) function.row = &entry;
       function.shows_own_chains =
           !entry.tree.empty() ||
           (!input_.table.folds_rows && entry.self < input_.table.total * kPrunedShare);
@@ -107,7 +107,7 @@ class Assembler {
           tree_.Raise(node, weight);
           return node;
         });
-    Claim(top, weights[0]);
+    Reserve(top, weights[0]);
     CallTree::Function& function = tree_.FunctionOf(threads_[row], symbols_[row]);
     for (size_t i = 1; i < entry.tree.size(); ++i) {
       if (own.ends[i] == 0) continue;
@@ -187,7 +187,10 @@ class Assembler {
 
     uint32_t target = function.outermost.size() == 1 ? function.outermost[0]
                                                      : tree_.FindChild(top, symbols_[row]);
-    if (added > noise_) {
+    // Thousands of rows may each be lighter than rounding, and still add up.
+    const bool is_light_leaf = !shows_callees && added > 0 && added <= noise_ &&
+                               function.outermost.empty() && function.pending_self == 0;
+    if (added > noise_ || is_light_leaf) {
       // In an excerpt, the rows of its callers may have been left out.
       const bool at_top =
           (uncalled && StartsChains(row)) || (is_root && !input_.table.is_excerpt &&
@@ -196,7 +199,11 @@ class Assembler {
       if (!at_top) tree_.Raise(parent, added);
       target = tree_.Child(parent, symbols_[row]);
       tree_.Raise(target, added);
-      Claim(top, added);
+      Reserve(top, added);
+      if (is_light_leaf) {
+        tree_[target].self = added;
+        function.placed_self += added;
+      }
     } else {
       added = 0;
     }
@@ -213,7 +220,7 @@ class Assembler {
     return sum;
   }
 
-  void Claim(uint32_t top, double weight) {
+  void Reserve(uint32_t top, double weight) {
     tree_[top].weight += weight;
     free_ -= weight;
   }

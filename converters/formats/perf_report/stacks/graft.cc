@@ -46,7 +46,7 @@ double OwnWeight(const Twin& twin, CallTree& tree, bool& estimated) {
   double own = tree[twin.call_node].self;
   for (const uint32_t other : twin.others) own += tree[other].self;
   const CallTree::Function& function = *tree[twin.call_node].owner;
-  estimated |= own == 0 && (!function.has_row || function.unplaced_self() > 0);
+  estimated |= own == 0 && (function.row == nullptr || function.unplaced_self() > 0);
   if (own > 0 || function.children <= 0) return own;
   return function.unplaced_self() * std::min(1.0, twin.weight / function.children);
 }
@@ -97,10 +97,13 @@ Graft GraftCallees(const SolverInput& input, const WeightedEntry& entry, uint32_
       if (twin.call_node == 0) continue;
       const CallTree::CallNode& callee = tree[twin.call_node];
       double raise = std::min(due - callee.weight, tree[parent.call_node].unexplained());
-      if (callee.outermost && callee.function->has_row)
+      if (callee.outermost && callee.function->row != nullptr)
         raise = std::min(
             raise, callee.function->children + input.table.tolerance.row - callee.function->placed);
-      if (raise > 0) tree.Raise(twin.call_node, raise);
+      if (raise > 0) {
+        tree.Raise(twin.call_node, raise);
+        tree[parent.call_node].grafted += raise;
+      }
     }
     for (const uint32_t other : twin.others)
       twin.concealed += tree[other].folded ? tree[other].unexplained() : 0;

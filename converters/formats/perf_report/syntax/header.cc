@@ -1,6 +1,7 @@
 #include "converters/formats/perf_report/syntax/header.h"
 
 #include <algorithm>
+#include <array>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -35,6 +36,13 @@ constexpr KnownTitle kKnownTitles[] = {
     {"Latency", Role::kOtherNumber},
     {"sys", Role::kOtherNumber},
     {"usr", Role::kOtherNumber},
+    {"us", Role::kOtherNumber},
+    {"guest us", Role::kOtherNumber},
+    {"weight", Role::kOtherNumber},
+    {"Weight1", Role::kOtherNumber},
+    {"Weight2", Role::kOtherNumber},
+    {"Weight3", Role::kOtherNumber},
+
     {"guest sys", Role::kOtherNumber},
     {"guest usr", Role::kOtherNumber},
     {"Command: Pid", Role::kThread},
@@ -44,12 +52,15 @@ constexpr KnownTitle kKnownTitles[] = {
     {"CPU", Role::kCpu},
     {"Shared Object", Role::kBinary},
     {"Source Shared Object", Role::kBinary},
+    {"DSO size", Role::kOtherKey},
     {"DSO", Role::kBinary},
     {"Symbol size", Role::kOtherKey},
-    {"Symbol Offset", Role::kOtherKey},
+    {"Symbol Offset", Role::kOtherSymbol},
     {"Symbol", Role::kSymbol},
     {"Source Symbol", Role::kSymbol},
     {"function", Role::kSymbol},
+    {"kernel function", Role::kSymbol},
+    {"Code Symbol", Role::kOtherSymbol},
     {"Target Symbol", Role::kOtherSymbol},
     {"Data Symbol", Role::kOtherSymbol},
     {"Data Physical Address", Role::kOtherSymbol},
@@ -64,9 +75,34 @@ constexpr KnownTitle kKnownTitles[] = {
     {"Local INSTR Latency", Role::kOtherKey},
     {"Basic Block Cycles", Role::kOtherKey},
     {"Parent symbol", Role::kOtherKey},
+    {"From Source:Line", Role::kOtherKey},
+    {"To Source:Line", Role::kOtherKey},
+    {"Source Address", Role::kOtherKey},
+    {"Target Address", Role::kOtherKey},
+    {"Branch Mispredicted", Role::kOtherKey},
+    {"Branch in transaction", Role::kOtherKey},
+    {"Transaction abort", Role::kOtherKey},
+    {"INSTR Latency", Role::kOtherKey},
+    {"Local Pipeline Stage Cycle", Role::kOtherKey},
+    {"Pipeline Stage Cycle", Role::kOtherKey},
+    {"Data Page Size", Role::kOtherKey},
+    {"Code Page Size", Role::kOtherKey},
+    {"Data Type Offset", Role::kOtherKey},
+    {"Data Type Cacheline", Role::kOtherKey},
+    {"Data Type", Role::kOtherKey},
+    {"cgroup id (dev/inode)", Role::kOtherKey},
+
     {"IPC", Role::kOtherKey},
     {"[IPC Coverage]", Role::kOtherKey},
 };
+
+// For each letter, a bit for each letter that follows it at the start of a known title.
+constexpr std::array<uint32_t, 256> kTitleStarts = [] {
+  std::array<uint32_t, 256> starts{};
+  for (const KnownTitle& known : kKnownTitles)
+    starts[static_cast<uint8_t>(known.words[0])] |= 1U << (known.words[1] & 31);
+  return starts;
+}();
 
 absl::string_view WithoutHash(absl::string_view line) {
   line = TrimLeft(line);
@@ -122,8 +158,29 @@ size_t CountOf(Role role, const Header& header) {
                        [&](const Column& column) { return column.role == role; });
 }
 
+// Some columns stand in for Overhead or Symbol where a table lacks those.
+void ChooseStandIns(Header& header) {
+  std::vector<Column>& columns = header.columns;
+  for (auto column = columns.rbegin(); column != columns.rend(); ++column) {
+    if (column->title == "Symbol Offset" && !header.Has(Role::kSymbol))
+      column->role = Role::kSymbol;
+    if (column->title != "Latency" || header.Has(Role::kPeriod) || header.Has(Role::kChildren))
+      continue;
+    // Both Latency columns have the same title. The one for Children comes first.
+    if (!header.Has(Role::kSelf) || header.wall_clock) {
+      column->role = header.wall_clock ? Role::kChildren : Role::kSelf;
+      header.wall_clock = true;
+    }
+  }
+  for (Column& column : columns) header.bare_symbols |= absl::EndsWith(column.title, "function");
+  // In a hierarchy, "IPC [IPC Coverage]" is one level.
+  if (header.hierarchy)
+    std::erase_if(columns, [](const Column& column) { return column.title == "[IPC Coverage]"; });
+}
+
 void ParseTitles(absl::string_view text, Header& header) {
   header.columns.clear();
+  header.wall_clock = header.bare_symbols = false;
   header.separator = SeparatorOf(text);
   if (header.separator == 0) {
     AddTitles(text, absl::StrContains(text, "  "), header);
@@ -131,6 +188,7 @@ void ParseTitles(absl::string_view text, Header& header) {
     for (const absl::string_view title : absl::StrSplit(text, header.separator))
       AddTitles(Trim(title), true, header);
   }
+  ChooseStandIns(header);
   if (absl::StrContains(text, "Baseline")) {
     header.unsupported = "this is the output of perf diff; give both reports to `profconv diff`";
   } else if (CountOf(Role::kSelf, header) > 1 && CountOf(Role::kSymbol, header) > 1) {
@@ -149,6 +207,7 @@ void ParseEvents(absl::string_view names, Header& header) {
 
 // "48K of event 'cycles', 4000 Hz, Event count (approx.): 5", or "4K cycles".
 void ParseOpening(absl::string_view text, Header& header) {
+  header.live = absl::StrContains(text, " lost: ");
   absl::string_view count = TakeWord(text);
   header.samples_unit = absl::ConsumeSuffix(&count, "K")   ? 1000
                         : absl::ConsumeSuffix(&count, "M") ? 1'000'000
@@ -168,7 +227,7 @@ void ParseOpening(absl::string_view text, Header& header) {
 
 // "PerfTop: 8000 irqs/sec kernel:20.0% [4000Hz cycles], (all, 2 CPUs)"
 void ParseTopLine(absl::string_view text, Header& header) {
-  header.refresh = true;
+  header.refresh = header.live = true;
   const size_t open = text.find('[');
   if (open != text.npos)
     header.events = {std::string(LastWord(text.substr(open + 1, text.find(']', open) - open - 1)))};
@@ -210,9 +269,26 @@ bool IsOpening(absl::string_view line) {
   return !line.empty() && IsDigit(TrimLeft(line)[0]);
 }
 
+bool MayBeTitles(absl::string_view line) {
+  // "Baseline" passes for "Basic Block Cycles".
+  return line.size() > 1 && IsLetter(line[0]) &&
+         (kTitleStarts[static_cast<uint8_t>(line[0])] >> (line[1] & 31) & 1) != 0;
+}
+
+bool ContinuesTitles(absl::string_view titles, absl::string_view rest) {
+  const auto count_unknown = [](absl::string_view text) {
+    int unknown = 0;
+    for (text = WithoutHash(text); !TrimLeft(text).empty();) {
+      if (TakeKnownTitle(text) == nullptr && TakeWord(text) != "/") ++unknown;
+    }
+    return unknown;
+  };
+  return count_unknown(absl::StrCat(titles, " ", rest)) <= count_unknown(titles);
+}
+
 bool IsTitles(absl::string_view line) {
   line = WithoutHash(line);
-  if (line.empty() || !IsLetter(line[0]) || line.size() > kMaxTitlesBytes) return false;
+  if (!MayBeTitles(line) || line.size() > kMaxTitlesBytes) return false;
   const auto starts = [&](const KnownTitle& known) {
     return known.words[0] == line[0] && absl::StartsWith(line, known.words);
   };
@@ -239,16 +315,15 @@ bool IsTitles(absl::string_view line) {
 }
 
 bool ParseHeaderLine(absl::string_view line, Header& header) {
-  constexpr absl::string_view kCount = "Event count (approx.):";
   absl::string_view text = WithoutHash(line);
   const bool is_comment = absl::StartsWith(TrimLeft(line), "#");
   if (is_comment && ParseSetting(text, header)) return true;
   // Mail may have wrapped the event count to a line of its own. In a row, these words are a name.
   const size_t count =
-      !IsOpening(line) && FindLevel(text) != text.npos ? text.npos : text.rfind(kCount);
+      !IsOpening(line) && FindLevel(text) != text.npos ? text.npos : text.rfind(kEventCount);
   if (count != text.npos)
     header.event_count =
-        ParseCount(absl::StripSuffix(FirstWord(text.substr(count + kCount.size())), ","));
+        ParseCount(absl::StripSuffix(FirstWord(text.substr(count + kEventCount.size())), ","));
   if (IsOpening(line)) {
     const bool is_top = TakeWord(text) == "PerfTop:";
     (is_top ? ParseTopLine : ParseOpening)(text, header);

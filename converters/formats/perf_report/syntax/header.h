@@ -22,6 +22,8 @@
 
 namespace profconv::perf_report {
 
+inline constexpr absl::string_view kEventCount = "Event count (approx.):";
+
 enum class Role {
   // Numbers, one for each event of a group.
   kChildren,
@@ -56,12 +58,15 @@ struct Header {
   std::optional<int64_t> event_count;
   int64_t lost = 0;
   bool refresh = false;
+  bool live = false;  // Of perf top, whose rows fade while its count of samples grows.
 
   std::vector<Column> columns;
-  bool inferred = false;    // The columns come from the shape of a row, not from titles.
-  bool hierarchy = false;   // Each key has rows of its own.
-  char separator = 0;       // Of -t.
-  std::string unsupported;  // Why the table cannot be read.
+  bool inferred = false;      // The columns come from the shape of a row, not from titles.
+  bool hierarchy = false;     // Each key has rows of its own.
+  bool bare_symbols = false;  // Symbols have no "[.]" before them.
+  bool wall_clock = false;    // The percentages are the Latency column: shares of elapsed time.
+  char separator = 0;         // Of -t.
+  std::string unsupported;    // Why the table cannot be read.
 
   // With a filter such as --comms shop, perf prints the value here and omits its column.
   std::string comm, binary, symbol;
@@ -77,6 +82,10 @@ struct Header {
 bool IsOpening(absl::string_view line);
 // Whether a line holds the titles of a table's columns.
 bool IsTitles(absl::string_view line);
+// A cheaper test that every such line passes, once it has lost its "#".
+bool MayBeTitles(absl::string_view line);
+// Whether `rest` holds the titles that mail wrapped off the end of `titles`.
+bool ContinuesTitles(absl::string_view titles, absl::string_view rest);
 // Adds what a line says to `header`. Returns false if the line is not part of a header.
 bool ParseHeaderLine(absl::string_view line, Header& header);
 

@@ -43,17 +43,22 @@ bool ParseNumber(absl::string_view word, Role role, bool bare_percent, Figures& 
   return (has_sign || (bare_percent && !IsDigits(word))) && number->ToDouble() < kMaxPercent;
 }
 
+size_t CountCells(absl::string_view text, absl::string_view gap) {
+  const std::vector<absl::string_view> cells = absl::StrSplit(text, gap, absl::SkipWhitespace());
+  return cells.size();
+}
+
 bool IsSymbol(const Column& column) {
   return column.role == Role::kSymbol || column.role == Role::kOtherSymbol;
 }
 
 // Splits at runs of two or more blanks. Old perf also puts such a run between "[.]" and an address,
 // where it does not end the cell.
-bool SplitAtGaps(absl::string_view text, Columns columns, Cells cells) {
+bool SplitAtGaps(absl::string_view text, Columns columns, bool bare_symbols, Cells cells) {
   for (size_t i = 0; i < columns.size(); ++i) {
     text = TrimLeft(text);
     size_t from = 0;
-    if (IsSymbol(columns[i]) && columns[i].title != "function") {
+    if (IsSymbol(columns[i]) && !bare_symbols) {
       const size_t level = FindLevel(text);
       if (level == text.npos || (level > 0 && !absl::StartsWith(text, "0x"))) return false;
       from = std::min(text.find_first_not_of(' ', level + 3), text.size());
@@ -104,12 +109,12 @@ absl::string_view WithoutVerbosePrefix(absl::string_view before_level) {
              : before_level;
 }
 
-bool SplitKeys(absl::string_view text, Columns columns, bool inferred, Cells cells) {
-  if (SplitAtGaps(text, columns, cells)) return true;
+bool SplitKeys(absl::string_view text, Columns columns, const Header& header, Cells cells) {
+  if (SplitAtGaps(text, columns, header.bare_symbols, cells)) return true;
   std::fill(cells.begin(), cells.end(), "");
   size_t first = 0;  // The first column that has no cell yet.
   for (size_t i = 0; i < columns.size(); ++i) {
-    if (!IsSymbol(columns[i]) || columns[i].title == "function") continue;
+    if (!IsSymbol(columns[i]) || header.bare_symbols) continue;
     const size_t skip = IsSymbol(columns[first]) && first < i ? 3 : 0;
     const size_t level = FindLevel(text.substr(std::min(skip, text.size())));
     if (level == text.npos && columns[i].role == Role::kSymbol) return false;
@@ -120,12 +125,17 @@ bool SplitKeys(absl::string_view text, Columns columns, bool inferred, Cells cel
     text.remove_prefix(skip + level);
     first = i;
   }
-  if (inferred) {  // Columns after the symbol are unknown.
+  if (header.inferred && IsSymbol(columns[first])) {  // Columns after the symbol are unknown.
     const size_t name = std::min(text.find_first_not_of(' ', 3), text.size());
     if (absl::StrContains(text.substr(name), "% ")) return false;
     text = absl::StripSuffix(text.substr(0, text.find("  ", name)), " - -");
   }
   SplitAtWords(text, columns.subspan(first), cells.subspan(first));
+  if (columns[first].role == Role::kSymbol && ParseSymbol(cells[first]).name.empty()) {
+    // The columns after the symbol were cut off, and have taken its words.
+    std::fill(cells.begin() + first, cells.end(), "");
+    cells[first] = Trim(text);
+  }
   return std::any_of(cells.begin(), cells.end(),
                      [](absl::string_view cell) { return !cell.empty(); });
 }
@@ -154,7 +164,19 @@ bool ParseSeparated(absl::string_view line, const Header& header, Row& row) {
   return true;
 }
 
+// perf top of 2009: "120.00 - 12.3% : name", perhaps with " - address" before the colon.
+bool ParseFirstTopRow(absl::string_view line, Row& row) {
+  const size_t percent = line.find('%');
+  const size_t colon = line.find(" : ");
+  if (percent > colon || colon == line.npos) return false;
+  row.cells.back() = Trim(line.substr(colon + 3));
+  return ParseNumber(LastWord(line.substr(0, percent + 1)), Role::kSelf, false, row.figures[0]);
+}
+
 bool ParseAligned(absl::string_view line, const Header& header, Row& row) {
+  if (header.bare_symbols && header.columns.back().title == "kernel function" &&
+      ParseFirstTopRow(line, row))
+    return true;
   size_t first = 0;
   size_t end = header.columns.size();
   for (; first < end && IsNumber(header.columns[first].role); ++first) {
@@ -175,7 +197,7 @@ bool ParseAligned(absl::string_view line, const Header& header, Row& row) {
     row.cells = {line};
     return true;
   }
-  if (!SplitKeys(line, Columns(header.columns).subspan(first, end - first), header.inferred,
+  if (!SplitKeys(line, Columns(header.columns).subspan(first, end - first), header,
                  absl::MakeSpan(row.cells).subspan(first, end - first))) {
     return false;
   }
@@ -217,6 +239,69 @@ std::optional<Row> ParseRow(absl::string_view line, const Header& header) {
   if (!(header.separator != 0 ? ParseSeparated : ParseAligned)(line, header, row))
     return std::nullopt;
   return row;
+}
+
+bool StartsLikeRow(absl::string_view line) {
+  TakeMarker(line);
+  const absl::string_view first = TakeWord(line);
+  if (first.empty() || !IsDigit(first[0])) return false;
+  return first.back() == '%' ||
+         (absl::EndsWith(first, ".00") && absl::EndsWith(FirstWord(line), "%"));
+}
+
+bool HasAllKeys(const Row& row, const Header& header) {
+  for (size_t i = 0; i < row.cells.size() && !header.hierarchy; ++i) {
+    const Role role = header.columns[i].role;
+    if (!IsNumber(role) &&
+        (role == Role::kSymbol ? ParseSymbol(row.cells[i]).name : row.cells[i]).empty())
+      return false;
+  }
+  return true;
+}
+
+bool AdaptColumns(absl::string_view line, Header& header) {
+  if (!header.Has(Role::kSymbol) || header.inferred || header.separator != 0 ||
+      FindLevel(line) != line.npos)
+    return false;
+  TakeMarker(line);
+  size_t keys = 0;
+  absl::string_view rest = line;
+  for (const Column& column : header.columns) {
+    for (size_t member = 0; member < header.member_count() && IsNumber(column.role); ++member)
+      TakeWord(rest);
+    keys += IsNumber(column.role) ? 0 : 1;
+  }
+  // Without padding, each word is taken for a cell.
+  const size_t cells = CountCells(rest, absl::StrContains(line, "  ") ? "  " : " ");
+  Header adapted = header;
+  if (cells == keys) {
+    adapted.bare_symbols = true;
+  } else if (cells + 1 == keys && header.columns.back().role == Role::kSymbol) {
+    adapted.columns.pop_back();
+  }
+  if (!ParseRow(line, adapted).has_value()) return false;
+  header = std::move(adapted);
+  return true;
+}
+
+bool InferCutColumns(absl::string_view line, Header& header) {
+  if (TakeMarker(line) == 0 || FindLevel(line) != line.npos || !ParsePercent(TakeWord(line)))
+    return false;
+  std::vector<Column> columns = {{Role::kSelf}};
+  if (ParsePercent(FirstWord(line))) {
+    TakeWord(line);
+    columns.insert(columns.begin(), {Role::kChildren});
+  }
+  // After one percentage, a single cell would be a line of a tree.
+  const size_t cells = CountCells(line, "  ");
+  if (cells > 2 || cells + columns.size() < 3 || !absl::StartsWith(line, "  ")) return false;
+  const bool has_binary =
+      cells == 2 || absl::StartsWith(TrimLeft(line), "[") || absl::StrContains(line, ".so");
+  if (cells == 2 || !has_binary) columns.push_back({Role::kComm});
+  if (has_binary) columns.push_back({Role::kBinary});
+  header.columns = std::move(columns);
+  header.inferred = true;
+  return true;
 }
 
 bool InferColumns(absl::string_view line, Header& header) {

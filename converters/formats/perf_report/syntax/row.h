@@ -45,6 +45,19 @@ std::optional<Row> ParseRow(absl::string_view line, const Header& header);
 // false if the line is not such a row.
 bool InferColumns(absl::string_view line, Header& header);
 
+// The same for a row of the interactive view that a narrow window has cut before its symbol.
+bool InferCutColumns(absl::string_view line, Header& header);
+
+// If a first row has no "[.]" where the titles promise a symbol, adapts the columns: to symbols
+// without that mark, or to rows that were cut before the symbol. Returns false if neither fits.
+bool AdaptColumns(absl::string_view line, Header& header);
+
+// Whether every key of a row has text. A row that was wrapped or cut lacks the last ones.
+bool HasAllKeys(const Row& row, const Header& header);
+
+// Whether a line starts with a percentage, after any marker or count of perf top.
+bool StartsLikeRow(absl::string_view line);
+
 // The position of the privilege level before a symbol, such as "[.]" or "[k]", or npos.
 size_t FindLevel(absl::string_view text);
 

@@ -1,69 +1,35 @@
 #include "converters/formats/perf_report/table/table_parser.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
+#include "absl/strings/str_join.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/formats/perf_report/table/row_keys.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
 
 namespace profconv::perf_report {
 namespace {
 
-// The symbol, or else the key that says most about where in the code the weight is.
-size_t FrameColumn(const Header& header) {
-  const auto merit = [](const Column& column) {
-    if (column.role == Role::kSymbol) return 5;
-    if (column.title == "Source:Line" || column.title == "Trace output") return 4;
-    if (column.title == "Source File") return 3;
-    return column.role == Role::kBinary ? 2 : IsNumber(column.role) ? 0 : 1;
-  };
-  size_t best = 0;
-  for (size_t i = 1; i < header.columns.size(); ++i) {
-    const int gain = merit(header.columns[i]) - merit(header.columns[best]);
-    if (gain > 0 || (gain == 0 && header.columns[i].role != Role::kSymbol)) best = i;
-  }
-  return best;
-}
+// Prose separates excerpts of different runs. Inside a table of more rows than people paste, other
+// text is a message from perf, and equal keys are overloads or static functions of one name.
+constexpr size_t kLongestExcerpt = 200;
+// How far to look for a row that repeats the keys of an earlier one.
+constexpr size_t kLinesOfNextExcerpt = 100;
+// The usual window, and the same less a scroll bar and its margin.
+constexpr size_t kUsualWindow = 80;
+constexpr size_t kNarrowestText = 78;
 
-void SetLabel(absl::string_view key, absl::string_view text, PrintedEntry& entry) {
-  const auto has_key = [&](const auto& label) { return label.first == key; };
-  std::erase_if(entry.keys.labels, has_key);
-  if (!text.empty()) entry.keys.labels.emplace_back(key, text);
-}
+std::string KeysOf(const Row& row) { return absl::StrJoin(row.cells, "\n"); }
 
-// "12:my worker", or before 3.15 "my worker: 12".
-void SetThread(absl::string_view cell, const Column& column, PrintedEntry& entry) {
-  const bool id_first = column.title != "Command: Pid";
-  const size_t colon = id_first ? cell.find(':') : cell.rfind(':');
-  if (colon == cell.npos) return SetLabel(kCommLabel, cell, entry);
-  const absl::string_view before = Trim(cell.substr(0, colon));
-  const absl::string_view after = Trim(cell.substr(colon + 1));
-  SetLabel(kCommLabel, id_first ? after : before, entry);
-  SetLabel(column.title == "Tgid:Command" ? kPidLabel : kTidLabel, id_first ? before : after,
-           entry);
-}
-
-void SetKey(absl::string_view cell, const Column& column, PrintedEntry& entry) {
-  if (cell.empty() || cell == "-") return;
-  if (column.role == Role::kComm) {
-    SetLabel(kCommLabel, cell, entry);
-  } else if (column.role == Role::kThread) {
-    SetThread(cell, column, entry);
-  } else if (column.role == Role::kCpu) {
-    if (const std::optional<int64_t> cpu = ParseCount(cell))
-      SetLabel(kCpuLabel, absl::StrCat(*cpu), entry);
-  } else if (column.role == Role::kBinary) {
-    entry.keys.binary = std::string(cell);
-  } else if (!IsNumber(column.role)) {
-    const std::string key = absl::StrReplaceAll(absl::AsciiStrToLower(column.title),
-                                                {{" ", "_"}, {":", "_"}, {"[", ""}, {"]", ""}});
-    SetLabel(key, column.role == Role::kOtherSymbol ? ParseSymbol(cell).name : cell, entry);
-  }
+// "|   |--12.3"
+bool IsCutBeforeName(absl::string_view line) {
+  const absl::string_view name = ParseGraphLine(line).name;
+  return name.empty() || absl::StartsWith(name, "--") || name == "-";
 }
 
 // Several rows or tree lines on one line: line ends were lost, or tables stand side by side.
@@ -76,48 +42,7 @@ bool HasRunTogether(absl::string_view symbol) {
   return false;
 }
 
-// Without titles, a single key before the symbol is taken for the binary. If a kernel symbol has a
-// key there that cannot be a kernel binary, the column is the command.
-void MoveCommandsFromBinaries(PrintedTable& table) {
-  if (!table.header.inferred || table.header.Has(Role::kComm)) return;
-  const auto is_no_binary = [](const PrintedEntry& entry) {
-    return entry.keys.kernel && !entry.keys.binary.empty() && entry.keys.binary[0] != '[' &&
-           !absl::StrContains(entry.keys.binary, "vmlinux") &&
-           !absl::StrContains(entry.keys.binary, ".ko");
-  };
-  if (std::none_of(table.entries.begin(), table.entries.end(), is_no_binary)) return;
-  for (PrintedEntry& entry : table.entries)
-    SetLabel(kCommLabel, std::exchange(entry.keys.binary, ""), entry);
-}
-
 }  // namespace
-
-bool StartsBareTree(LineReader& lines) {
-  const auto is_branch = [&](size_t ahead) {
-    return ParseGraphLine(lines.Text(ahead)).kind == TreeLine::kBranch;
-  };
-  const auto is_view_row = [&](size_t ahead) {
-    const TreeLine parsed = ParseInteractiveLine(lines.Text(ahead));
-    bool clipped = false;
-    return parsed.value.has_value() && parsed.value->percent &&
-           FindLevel(parsed.name) == parsed.name.npos &&
-           IsFrameLike(WithoutScrollBar(parsed.name, clipped));
-  };
-  const absl::string_view line = TrimLeft(lines.Text());
-  if (absl::StartsWith(line, "- "))
-    return is_view_row(0) && is_view_row(1) && is_view_row(2) &&
-           absl::StrContains(FirstWord(line.substr(2)), '.');
-  if (line[0] != '|' && line[0] != '-') return false;
-  const TreeLine first = ParseGraphLine(line);
-  if (first.kind == TreeLine::kBranch)
-    return first.bars == 0 && first.value->percent && !lines.Text(1).empty();
-  if (first.kind != TreeLine::kRoot || !IsFrameLike(first.name)) return false;
-  constexpr size_t kLongestRun = 32;
-  for (size_t ahead = 1; ahead < kLongestRun && !lines.Text(ahead).empty(); ++ahead) {
-    if (is_branch(ahead)) return true;
-  }
-  return false;
-}
 
 TableParser::TableParser(const Gap& gap, int64_t line, const ReadContext& context)
     : context_(context) {
@@ -134,22 +59,19 @@ absl::Status TableParser::Read(LineReader& lines, const Gap& gap) {
     if (!gap.has_blank) trees_.Interrupt();
   }
   bool after_blank = false;
-  for (const Line* next = nullptr; status_.ok() && (next = lines.Peek()) != nullptr;
-       lines.Advance()) {
-    TableLine line{
-        .number = next->number, .after_blank = after_blank, .unterminated = next->unterminated};
-    line.text = WithoutScrollBar(next->text, line.clipped);
+  for (; status_.ok() && lines.Peek() != nullptr; source_.Advance(lines)) {
+    TableLine line = source_.Current(lines, table_.header);
+    // Mail wraps a scroll bar to a line of its own.
+    if (line.text.empty() && !lines.Text().empty()) continue;
     if (IsOnScreen(line.text)) line.text = WithoutStrayCharacter(line.text);
-    after_blank = line.text.empty();
+    line.after_blank = std::exchange(after_blank, line.text.empty());
     if (line.text.empty()) continue;
     if (!in_body_) {
       if (IsBoundary(line.text) || (opened_ && IsOpening(line.text))) break;
-      if (TakeHeaderLine(line.text)) continue;
-      if (table_.header.columns.empty() && !InferHierarchy(lines, table_.header) &&
-          StartsBareTree(lines))
-        StartBareTree(line);
+      if (TakeHeaderLine(line)) continue;
+      SettleColumns(lines, line);
     }
-    if (!TakeBodyLine(line)) break;
+    if (StartsAnotherRun(lines, line) || !TakeBodyLine(line)) break;
   }
   return status_;
 }
@@ -161,9 +83,29 @@ bool TableParser::IsOnScreen(absl::string_view line) const {
          (columns.empty() || columns.back().role == Role::kSymbol);
 }
 
-bool TableParser::TakeHeaderLine(absl::string_view line) {
-  opened_ |= IsOpening(line);
-  if (!ParseHeaderLine(line, table_.header)) return false;
+void TableParser::SettleColumns(LineReader& lines, const TableLine& line) {
+  Header& header = table_.header;
+  if (!header.columns.empty()) {
+    if (!ParseRow(line.text, header).has_value()) AdaptColumns(line.text, header);
+  } else if (StartsCutRow(lines)) {
+    InferCutColumns(line.text, header);
+  } else if (!InferHierarchy(lines, header) && StartsBareTree(lines)) {
+    StartBareTree(line);
+  }
+}
+
+bool TableParser::TakeHeaderLine(const TableLine& line) {
+  opened_ |= IsOpening(line.text);
+  if (!ParseHeaderLine(line.text, table_.header)) return false;
+  const bool ends_in_count =
+      absl::StrContains(line.text, kEventCount) &&
+      absl::EndsWith(line.text, absl::StrCat(" ", table_.header.event_count.value_or(-1)));
+  if (ends_in_count && (line.clipped || line.text.size() == kUsualWindow)) {
+    context_.diagnostics.Report(Code::kRounded,
+                                "the event count reaches the edge of the window; if it lost digits "
+                                "there, the shares are right but the weights are too small",
+                                line.number);
+  }
   if (!table_.header.unsupported.empty())
     status_ = InputError(table_.line, table_.header.unsupported);
   return true;
@@ -174,9 +116,13 @@ std::optional<Row> TableParser::AsRow(absl::string_view line) const {
   std::optional<Row> row = ParseRow(line, table_.header);
   if (!row.has_value() || !in_body_) return row;
   if (hierarchy_.has_value()) return hierarchy_->Takes(*row, IndentOf(line)) ? row : std::nullopt;
+  // Where symbols have no "[.]", a sentence may start like a row.
+  if (table_.header.bare_symbols && !absl::StrContains(TrimLeft(line), "  ") &&
+      !IsFrameLike(row->cells[frame_column_]))
+    return std::nullopt;
   // With no symbol, a row looks like a folded chain.
-  const bool is_chain = !table_.header.Has(Role::kSymbol) && table_.header.separator == 0 &&
-                        IsDigit(line[0]) &&
+  const bool is_chain = (!table_.header.Has(Role::kSymbol) || table_.header.bare_symbols) &&
+                        table_.header.separator == 0 && IsDigit(line[0]) &&
                         (absl::StrContains(line, ';') || table_.layout == Layout::kChains) &&
                         !absl::StrContains(line, "  ");
   return is_chain ? std::nullopt : row;
@@ -205,6 +151,13 @@ bool TableParser::TakeBodyLine(const TableLine& line) {
       return false;
     }
   }
+  if (hierarchy_.has_value() && absl::StartsWith(TrimLeft(line.text), "no entry >= ")) return true;
+  if (line.clipped && !trees_.is_interactive() && IsCutBeforeName(line.text)) {
+    context_.diagnostics.Report(
+        Code::kSkippedLines, "skipped a line of a tree that was cut before its name", line.number);
+    trees_.Interrupt();
+    return true;
+  }
   if (IsEllipsis(line.text)) {
     trees_.Interrupt();
     return true;
@@ -212,20 +165,16 @@ bool TableParser::TakeBodyLine(const TableLine& line) {
   return trees_.Add(marked);
 }
 
-// With no scroll bar in the paste, the edge of the window shows only in lines of equal, great
-// length.
+// With no scroll bar in the paste, the edge of the window shows only in long lines of equal length,
+// or in a long name whose brackets are not closed.
 bool TableParser::ReachesEdge(absl::string_view line) {
-  constexpr size_t kNarrowestWindow = 78;
   const bool as_wide = line.size() == widest_;
   widest_ = std::max(widest_, line.size());
-  if (line.size() < std::max(widest_, kNarrowestWindow)) return false;
-  const auto unclosed = [&](char open, char close) {
-    return std::count(line.begin(), line.end(), open) > std::count(line.begin(), line.end(), close);
-  };
+  if (line.size() < std::max(widest_, kNarrowestText)) return false;
   const bool interactive =
       table_.layout == Layout::kInteractive ||
       (table_.layout == Layout::kNone && ParseInteractiveLine(line).marker != 0);
-  return interactive && (as_wide || unclosed('(', ')') || unclosed('<', '>'));
+  return interactive && (as_wide || HasOpenBracket(line));
 }
 
 void TableParser::StartBareTree(const TableLine& line) {
@@ -244,7 +193,8 @@ void TableParser::AddEntry(const Row& row, const TableLine& line) {
                                                .figures = row.figures,
                                                .keys = {.binary = table_.header.binary},
                                                .folded = row.marker == '+'});
-  SetKeys(row, line.clipped, entry);
+  SetKeys(row, frame_column_, line.clipped, table_, entry);
+  if (table_.entries.size() < kLongestExcerpt) row_keys_.insert(KeysOf(row));
   if (HasRunTogether(table_.names[entry.symbol].text) && !table_.header.written_by_profconv &&
       table_.has_symbols) {
     status_ = InputError(line.number, "several rows stand on this line; their line ends were lost");
@@ -252,53 +202,59 @@ void TableParser::AddEntry(const Row& row, const TableLine& line) {
   trees_.Start(line, row.marker);
 }
 
-void TableParser::SetKeys(const Row& row, bool clipped, PrintedEntry& entry) {
-  const Header& header = table_.header;
-  SetLabel(kCommLabel, header.comm, entry);
-  for (size_t i = 0; i < row.cells.size(); ++i) {
-    if (header.columns[i].role != Role::kSymbol) SetKey(row.cells[i], header.columns[i], entry);
-  }
-  const absl::string_view cell = row.cells[frame_column_];
-  if (!header.Has(Role::kSymbol)) {
-    entry.symbol = table_.names.Intern(header.symbol.empty() ? cell : header.symbol);
-    return;
-  }
-  const Symbol symbol = ParseSymbol(cell);
-  // Before 3.4 an address had no "0x", and was padded instead.
-  const bool bare_address = IsHex(symbol.name) &&
-                            (IsDigit(symbol.name[0]) || absl::StrContains(cell, "  ")) &&
-                            !header.written_by_profconv;
-  entry.symbol = cell.empty() ? kHidden
-                              : table_.names.Intern(bare_address && symbol.name != "0"
-                                                        ? absl::StrCat("0x", symbol.name)
-                                                        : symbol.name);
-  entry.keys.kernel = symbol.kernel;
-  if (clipped && frame_column_ + 1 == row.cells.size())
-    table_.names[entry.symbol].marks |= ir::CLIPPED;
-}
-
 void TableParser::FinishEntry() {
   if (!table_.entries.empty()) trees_.Finish(table_.entries.back());
 }
 
-bool TableParser::ResumesAt(absl::string_view line) const {
+bool TableParser::IsHeavierThanLast(const Row& row) const {
+  const Figures& last = table_.entries.back().figures[0];
+  return table_.has_children() ? row.figures[0].children > last.children
+                               : row.figures[0].self > last.self;
+}
+
+bool TableParser::RepeatsKeys(LineReader& lines) const {
+  if (table_.entries.size() >= kLongestExcerpt || hierarchy_.has_value()) return false;
+  for (size_t ahead = 0; ahead < kLinesOfNextExcerpt && lines.Peek(ahead) != nullptr; ++ahead) {
+    bool clipped = false;
+    const absl::string_view line = TrimLeft(WithoutScrollBar(lines.Text(ahead), clipped));
+    if (const std::optional<Row> row = AsRow(line)) {
+      if (row_keys_.contains(KeysOf(*row))) return true;
+    } else if (IsOpening(line) || IsBoundary(line) ||
+               (ahead > 0 && lines.Text(ahead - 1).empty() && !line.empty() && IsLetter(line[0]))) {
+      break;  // The next paragraph.
+    }
+  }
+  return false;
+}
+
+// Two excerpts may have only an empty line between them.
+bool TableParser::StartsAnotherRun(LineReader& lines, const TableLine& line) const {
+  if (!line.after_blank || table_.entries.empty() || table_.entries.size() >= kLongestExcerpt ||
+      !table_.has_symbols)
+    return false;
+  const std::optional<Row> row = AsRow(line.text);
+  return row.has_value() && IsHeavierThanLast(*row) && RepeatsKeys(lines);
+}
+
+bool TableParser::ResumesAt(LineReader& lines, const Gap& gap) const {
   bool clipped = false;
-  line = WithoutScrollBar(line, clipped);
+  absl::string_view line = WithoutScrollBar(lines.Text(), clipped);
   if (line.empty()) return false;
+  TableLines source;
+  if (StartsLikeRow(line) && !AsRow(line).has_value())
+    line = source.Current(lines, table_.header).text;
   if (!in_body_) {
-    Header unused = table_.header;
-    return table_.header.columns.empty() ? IsTitles(line) || InferColumns(line, unused)
+    return table_.header.columns.empty() ? IsTitles(line) || IsBareRow(line)
                                          : AsRow(line).has_value();
   }
-  // Rows are sorted by weight, so a heavier row begins another excerpt.
-  if (const std::optional<Row> row = AsRow(line); row.has_value() && !table_.entries.empty()) {
-    const Figures& last = table_.entries.back().figures[0];
-    const Figures& next = row->figures[0];
-    return table_.has_symbols &&
-           (hierarchy_.has_value() ||
-            (table_.has_children() ? next.children <= last.children : next.self <= last.self));
-  }
-  return trees_.IsMarked(line);
+  const std::optional<Row> row = AsRow(line);
+  if (!row.has_value() || table_.entries.empty()) return trees_.IsMarked(line);
+  if (!table_.has_symbols) return false;
+  if (hierarchy_.has_value()) return true;
+  // Rows are sorted by weight and have distinct keys. Rows that are not belong to another run.
+  const bool after_prose =
+      gap.other_lines > 0 && (gap.has_blank || absl::StrContains(".:", gap.last.back()));
+  return !IsHeavierThanLast(*row) && !(after_prose && RepeatsKeys(lines));
 }
 
 absl::StatusOr<PrintedTable> TableParser::Finish() {

@@ -3,17 +3,17 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "converters/formats/perf_report/syntax/hierarchy.h"
 #include "converters/formats/perf_report/table/printed_table.h"
+#include "converters/formats/perf_report/table/table_lines.h"
 #include "converters/formats/perf_report/table/tree_parser.h"
 #include "converters/plugin/format.h"
 
 namespace profconv::perf_report {
-
-// Whether a tree without its row starts at the current line.
-bool StartsBareTree(LineReader& lines);
 
 class TableParser {
  public:
@@ -23,8 +23,8 @@ class TableParser {
   // Reads lines while they belong to the table. If the table has begun, `gap` is the text that
   // interrupted it.
   absl::Status Read(LineReader& lines, const Gap& gap);
-  // Whether the table goes on at this line, after other text.
-  bool ResumesAt(absl::string_view line) const;
+  // Whether the table goes on at the current line, after other text.
+  bool ResumesAt(LineReader& lines, const Gap& gap) const;
 
   // The parser cannot be used afterwards.
   absl::StatusOr<PrintedTable> Finish();
@@ -32,11 +32,17 @@ class TableParser {
 
  private:
   bool IsOnScreen(absl::string_view line) const;
-  bool TakeHeaderLine(absl::string_view line);
+  bool TakeHeaderLine(const TableLine& line);
+  // For a first row without titles, or one that does not fit them.
+  void SettleColumns(LineReader& lines, const TableLine& line);
+  bool IsHeavierThanLast(const Row& row) const;
+  // Whether the rows from the current line on repeat the keys of earlier ones.
+  bool RepeatsKeys(LineReader& lines) const;
+  bool StartsAnotherRun(LineReader& lines, const TableLine& line) const;
   bool TakeBodyLine(const TableLine& line);
   std::optional<Row> AsRow(absl::string_view line) const;
   void AddEntry(const Row& row, const TableLine& line);
-  void SetKeys(const Row& row, bool clipped, PrintedEntry& entry);
+
   void StartBareTree(const TableLine& line);
   void FinishEntry();
   bool ReachesEdge(absl::string_view line);
@@ -44,8 +50,10 @@ class TableParser {
   const ReadContext& context_;
   PrintedTable table_;
   TreeParser trees_{table_, context_};
+  TableLines source_;
   std::optional<Hierarchy> hierarchy_;
-  bool opened_ = false;  // The header's first line has come.
+  absl::flat_hash_set<std::string> row_keys_;  // Of the first rows.
+  bool opened_ = false;                        // The header's first line has come.
   bool in_body_ = false;
   size_t frame_column_ = 0;  // The column that names the frame.
   size_t widest_ = 0;

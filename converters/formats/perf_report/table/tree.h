@@ -23,7 +23,7 @@ struct Node {
   // In a PrintedTable, as printed. In a WeightedTable, the weight of the node and all below it.
   double value = 0;
   Kind kind = kRun;
-  bool folded = false;  // The text hides the node's children.
+  bool folded = false;  // The text hides some or all of the node's children.
 };
 using Tree = std::vector<Node>;
 

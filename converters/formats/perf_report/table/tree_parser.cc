@@ -34,6 +34,23 @@ void TreeParser::Interrupt() {
   chains_.EndChain();
 }
 
+// Only the nodes on the path to the last line can have branches after the end of a paste.
+void TreeParser::MarkMissingBranches(bool damaged) {
+  Tree& tree = draft_.tree;
+  const bool is_cut =
+      draft_.after_interruption || damaged || draft_.places[tree.size() - 1].marker == '-';
+  tree.back().folded |= is_cut;
+  for (size_t node = tree.size() - 1; node > 0; node = tree[node].parent) {
+    // In a graph, "|--" promises a later sibling. The interactive view does not say.
+    const Place& place = draft_.places[node];
+    const bool sibling_follows =
+        draft_.layout == Layout::kGraph
+            ? place.kind == TreeLine::kBranch && !place.last
+            : draft_.layout == Layout::kInteractive && is_cut && tree[node].kind == Node::kValued;
+    tree[tree[node].parent].folded |= sibling_follows;
+  }
+}
+
 void TreeParser::Finish(PrintedEntry& entry) {
   if (draft_.tree.size() > 1) {
     const Nesting nesting = draft_.layout == Layout::kChains  ? Nesting{draft_.tree.size()}
@@ -55,10 +72,7 @@ void TreeParser::Finish(PrintedEntry& entry) {
       first_damage_.Update(InputError(line, nesting.fault));
       draft_.tree.resize(nesting.good);
     }
-    // What was cut off may have been below the last row.
-    if (draft_.after_interruption || !nesting.fault.empty() ||
-        draft_.places[draft_.tree.size() - 1].marker == '-')
-      draft_.tree.back().folded = true;
+    MarkMissingBranches(!nesting.fault.empty());
     draft_.table.layout = draft_.layout;
     if (draft_.tree.size() > 1) entry.tree = draft_.tree;
   }

@@ -36,6 +36,8 @@ class TreeParser {
   const absl::Status& first_damage() const { return first_damage_; }
 
  private:
+  void MarkMissingBranches(bool damaged);
+
   TreeDraft draft_;
   GraphParser graph_{draft_};
   InteractiveParser interactive_;
