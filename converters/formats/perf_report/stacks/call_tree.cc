@@ -89,11 +89,11 @@ void CallTree::PlaceRemainingSelf(double noise, const std::vector<StackId>& stac
     Hidden& hidden = by_thread[function.thread];
     if (function.row == nullptr || function.row->symbol == kHidden || hidden.heaviest == 0)
       continue;
-    // What all other nodes together cannot hold must be below the heaviest.
+    // What all other places together cannot hold must be below the heaviest.
     const double room = nodes_[hidden.heaviest].unexplained();
     const double due = std::min(function.unplaced_self(),
                                 function.children - function.placed - function.pending_self);
-    const double weight = std::min(room, due - (hidden.weight - room));
+    const double weight = std::min(room, due - (hidden.weight - room) - guessed_[function.thread]);
     // A row that has no node yet may be lighter than rounding. Other rows lack that much by chance.
     if (weight <= (function.outermost.empty() && function.pending_self == 0 ? 0 : noise)) continue;
     Pending pending{hidden.heaviest, &function, function.row, weight};

@@ -65,6 +65,10 @@ class CallTree {
   // Notes that `function` is the leaf of so much weight somewhere below `node`.
   void AddPending(uint32_t node, Function& function, const WeightedEntry& entry, double weight);
 
+  // Notes that weight outside all nodes was given to a row that might as well lie below one.
+  // Another row may then be the true owner of that weight.
+  void NoteGuessedPlace(LabelSetId thread, double weight) { guessed_[thread] += weight; }
+
   // Adds all stacks. A node's unexplained weight becomes self time as far as its row's Self allows,
   // and "[not shown]" otherwise. Below `prunable`, weight that the row's own chains do not confirm
   // is taken for pruned callees. Returns whether a function without a row was given self time.
@@ -90,6 +94,7 @@ class CallTree {
   absl::flat_hash_map<std::pair<LabelSetId, NameId>, Function*> function_index_;
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t> children_;
   std::vector<Pending> pending_;
+  absl::flat_hash_map<LabelSetId, double> guessed_;
 };
 
 }  // namespace profconv::perf_report

@@ -200,6 +200,7 @@ class Assembler {
       target = tree_.Child(parent, symbols_[row]);
       tree_.Raise(target, added);
       Reserve(top, added);
+      if (!is_root) tree_.NoteGuessedPlace(threads_[row], added);
       if (is_light_leaf) {
         tree_[target].self = added;
         function.placed_self += added;
