@@ -1,0 +1,64 @@
+#include "converters/symbols/binary.h"
+
+#include <utility>
+
+namespace profconv::symbols {
+namespace {
+
+constexpr DwarfFile::Part kSourcePart = DwarfFile::Part::kSources;
+
+}  // namespace
+
+std::unique_ptr<Binary> Binary::Find(const Finder& finder, absl::string_view path,
+                                     absl::string_view build_id, Wanted wanted) {
+  std::unique_ptr<ElfFile> code =
+      build_id.empty() ? finder.Open(finder.Rooted(path)) : finder.ByBuildId(path, build_id);
+  if (code == nullptr || code->IsDebugOnly()) return nullptr;
+  return std::make_unique<Binary>(finder, path, std::move(code), wanted);
+}
+
+Binary::Binary(const Finder& finder, absl::string_view path, std::unique_ptr<ElfFile> code,
+               Wanted wanted)
+    : wanted_(wanted),
+      code_(std::move(code)),
+      debug_(DwarfFile::Has(*code_, kSourcePart) ? nullptr : finder.DebugFileOf(*code_, path)),
+      symbols_(*code_, debug_.get()) {
+  const ElfFile& file = debug_ != nullptr ? *debug_ : *code_;
+  if ((wanted.lines || wanted.inlines) && DwarfFile::Has(file, kSourcePart))
+    OpenSources(finder, file);
+}
+
+void Binary::OpenSources(const Finder& finder, const ElfFile& file) {
+  if (const Section* link = file.Find(".gnu_debugaltlink")) {
+    // Left to itself, libdw would open that file without the host, and without checking it.
+    shared_debug_ = finder.SharedDebugFile(file.Contents(*link));
+    if (shared_debug_ != nullptr) shared_dwarf_ = DwarfFile::Open(*shared_debug_, kSourcePart);
+    if (shared_dwarf_ == nullptr) return;
+  }
+  dwarf_ = DwarfFile::Open(file, kSourcePart);
+  if (dwarf_ == nullptr) return;
+  if (shared_dwarf_ != nullptr) dwarf_setalt(dwarf_->handle(), shared_dwarf_->handle());
+  sources_ = std::make_unique<SourceIndex>(dwarf_->handle());
+}
+
+absl::Span<const SourceFrame> Binary::AtOffset(uint64_t offset) {
+  const std::optional<uint64_t> address = code_->AddressOf(offset);
+  return address.has_value() ? AtAddress(*address) : absl::Span<const SourceFrame>();
+}
+
+absl::Span<const SourceFrame> Binary::AtAddress(uint64_t address) {
+  const SymbolTable::Hit* symbol = symbols_.Find(address);
+  if (symbol == nullptr) return {};
+  frames_.assign(1, {});
+  if (sources_ != nullptr) sources_->Describe(address, frames_);
+  // The symbol names the host, so that a function has one name with and without DWARF.
+  frames_[0].function = symbol->name;
+  if (!wanted_.inlines) frames_.resize(1);
+  std::erase_if(frames_, [](const SourceFrame& frame) { return frame.function.empty(); });
+  if (!wanted_.lines) {
+    for (SourceFrame& frame : frames_) frame = {frame.function};
+  }
+  return frames_;
+}
+
+}  // namespace profconv::symbols

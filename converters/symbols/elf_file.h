@@ -1,0 +1,71 @@
+// An ELF file of any machine, read with libelf. One thread may use an object at a time.
+
+#pragma once
+
+#include <gelf.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+#include "converters/io/regular_file.h"
+
+namespace profconv::symbols {
+
+struct Section {
+  bool Holds(uint64_t address) const { return address - header.sh_addr < header.sh_size; }
+
+  absl::string_view name;
+  GElf_Shdr header{};
+  Elf_Scn* handle = nullptr;
+};
+
+class ElfFile {
+ public:
+  // Both give null for what is not ELF. The file is mapped, and may be closed afterwards.
+  static std::unique_ptr<ElfFile> Of(const RegularFile& file);
+  static std::unique_ptr<ElfFile> InMemory(std::unique_ptr<char[]> image, size_t size);
+  static std::unique_ptr<ElfFile> CopyOf(absl::string_view image);
+  ElfFile(const ElfFile&) = delete;
+  ElfFile& operator=(const ElfFile&) = delete;
+  ~ElfFile() { elf_end(elf_); }
+
+  Elf* handle() const { return elf_; }
+  const GElf_Ehdr& header() const { return header_; }
+  absl::string_view bytes() const { return bytes_; }
+  // In hexadecimal, or empty.
+  const std::string& build_id() const { return build_id_; }
+
+  // By their index in the file.
+  const std::vector<Section>& sections() const { return sections_; }
+  // Null if there is no such section, or if the file holds only its header, as a debug file does.
+  const Section* Find(absl::string_view name) const;
+  // As stored, so perhaps compressed.
+  absl::string_view Contents(const Section& section) const;
+  // Whether this is a separate debug file, which has no code.
+  bool IsDebugOnly() const;
+
+  // The address that the linker gave to the byte at this offset in the file.
+  std::optional<uint64_t> AddressOf(uint64_t offset) const;
+
+ private:
+  explicit ElfFile(Elf* elf) : elf_(elf) {}
+  static std::unique_ptr<ElfFile> Adopt(Elf* elf);
+
+  Elf* elf_;
+  std::unique_ptr<char[]> image_;
+  absl::string_view bytes_;
+  GElf_Ehdr header_{};
+  std::vector<Section> sections_;
+  std::vector<GElf_Phdr> segments_;
+  std::string build_id_;
+};
+
+// Whether two build ids in hexadecimal are one. Old versions of perf pad an id to 20 bytes with
+// zeros, and all versions cut a longer one.
+bool SameBuildId(absl::string_view a, absl::string_view b);
+
+}  // namespace profconv::symbols

@@ -1,0 +1,210 @@
+#include "converters/symbols/source_index.h"
+
+#include <dwarf.h>
+
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "converters/symbols/demangle.h"
+
+namespace profconv::symbols {
+namespace {
+
+// Visits the entries below `root` in preorder. `enter` says whether to go into an entry, and
+// `leave` is called after each entry that was gone into.
+template <typename Enter, typename Leave>
+void Walk(Dwarf_Die root, const Enter& enter, const Leave& leave) {
+  std::vector<Dwarf_Die> path;
+  Dwarf_Die die;
+  bool found = dwarf_child(&root, &die) == 0;
+  while (found || !path.empty()) {
+    if (!found) {
+      die = path.back();
+      path.pop_back();
+      leave(die);
+    } else if (enter(die)) {
+      path.push_back(die);
+      found = dwarf_child(&path.back(), &die) == 0;
+      continue;
+    }
+    found = dwarf_siblingof(&die, &die) == 0;
+  }
+}
+
+template <typename Visit>
+void ForEachRange(Dwarf_Die die, const Visit& visit) {
+  Dwarf_Addr base = 0;
+  Dwarf_Addr start = 0;
+  Dwarf_Addr end = 0;
+  for (ptrdiff_t at = 0; (at = dwarf_ranges(&die, at, &base, &start, &end)) > 0;) {
+    // Linkers give code that they drop the address 0 or 1.
+    if (start > 1 && start < end) visit(start, end);
+  }
+}
+
+// These two also look in the declaration or the abstract function that the entry refers to.
+int64_t NumberOf(Dwarf_Die& die, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word value = 0;
+  const bool found = dwarf_formudata(dwarf_attr_integrate(&die, name, &attribute), &value) == 0;
+  return found && value <= INT32_MAX ? static_cast<int64_t>(value) : 0;
+}
+
+const char* TextOf(Dwarf_Die& die, unsigned name) {
+  Dwarf_Attribute attribute;
+  return dwarf_formstring(dwarf_attr_integrate(&die, name, &attribute));
+}
+
+bool MayHoldFunctions(int tag) {
+  return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_lexical_block ||
+         tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
+         tag == DW_TAG_enumeration_type;
+}
+
+}  // namespace
+
+void SourceIndex::AddRanges(Dwarf_Die die, std::vector<Range>& ranges) {
+  ForEachRange(die, [&](uint64_t start, uint64_t end) { ranges.push_back({start, end, die}); });
+}
+
+void SourceIndex::Sort(std::vector<Range>& ranges) {
+  std::stable_sort(ranges.begin(), ranges.end(),
+                   [](const Range& a, const Range& b) { return a.start < b.start; });
+}
+
+const SourceIndex::Range* SourceIndex::Find(const std::vector<Range>& ranges, uint64_t address) {
+  const auto after =
+      std::upper_bound(ranges.begin(), ranges.end(), address,
+                       [](uint64_t at, const Range& range) { return at < range.start; });
+  return after != ranges.begin() && address < after[-1].end ? &after[-1] : nullptr;
+}
+
+bool SourceIndex::FindUnit(uint64_t address, Dwarf_Die& die) {
+  if (dwarf_addrdie(dwarf_, address, &die) != nullptr && dwarf_haspc(&die, address) == 1)
+    return true;
+  // That needs .debug_aranges, which clang does not write.
+  if (!std::exchange(listed_units_, true)) {
+    for (Dwarf_CU* unit = nullptr;
+         dwarf_get_units(dwarf_, unit, &unit, nullptr, nullptr, &die, nullptr) == 0;) {
+      if (die.addr != nullptr) AddRanges(die, unit_ranges_);
+    }
+    Sort(unit_ranges_);
+  }
+  const Range* range = Find(unit_ranges_, address);
+  if (range != nullptr) die = range->die;
+  return range != nullptr;
+}
+
+SourceIndex::Unit& SourceIndex::UnitOf(Dwarf_Die die) {
+  const auto [known, added] = units_.try_emplace(die.addr);
+  Unit& unit = known->second;
+  if (!added) return unit;
+  unit.die = die;
+  Dwarf_Attribute folder;
+  unit.folder =
+      absl::NullSafeStringView(dwarf_formstring(dwarf_attr(&die, DW_AT_comp_dir, &folder)));
+  const auto enter = [&](Dwarf_Die& entry) {
+    const int tag = dwarf_tag(&entry);
+    if (tag != DW_TAG_subprogram) return MayHoldFunctions(tag);
+    if (dwarf_hasattr(&entry, DW_AT_declaration) != 0) return false;
+    AddRanges(entry, unit.functions);
+    return true;  // Lambdas and local classes are inside their function.
+  };
+  Walk(die, enter, [](Dwarf_Die&) {});
+  Sort(unit.functions);
+  return unit;
+}
+
+SourceIndex::Body& SourceIndex::BodyOf(Dwarf_Die function) {
+  const auto [known, added] = bodies_.try_emplace(function.addr);
+  Body& body = known->second;
+  if (!added) return body;
+  body.start_line = NumberOf(function, DW_AT_decl_line);
+  std::vector<size_t> open;
+  const auto enter = [&](Dwarf_Die& entry) {
+    const int tag = dwarf_tag(&entry);
+    if (tag != DW_TAG_inlined_subroutine)
+      return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
+    open.push_back(body.calls.size());
+    Call& call = body.calls.emplace_back();
+    call.die = entry;
+    call.first_range = body.ranges.size();
+    ForEachRange(entry,
+                 [&](uint64_t start, uint64_t end) { body.ranges.emplace_back(start, end); });
+    call.end_range = body.ranges.size();
+    return true;
+  };
+  Walk(function, enter, [&](Dwarf_Die& entry) {
+    if (dwarf_tag(&entry) != DW_TAG_inlined_subroutine) return;
+    body.calls[open.back()].next = body.calls.size();
+    open.pop_back();
+  });
+  return body;
+}
+
+void SourceIndex::DescribeCall(Unit& unit, Call& call) {
+  call.described = true;
+  const char* symbol = TextOf(call.die, DW_AT_linkage_name);
+  if (symbol == nullptr) symbol = TextOf(call.die, DW_AT_MIPS_linkage_name);
+  if (symbol == nullptr) symbol = TextOf(call.die, DW_AT_name);
+  if (symbol != nullptr) {
+    const auto [name, added] = names_.try_emplace(symbol);
+    if (added) name->second = Demangle(symbol);
+    call.callee.function = name->second;
+  }
+  call.callee.start_line = NumberOf(call.die, DW_AT_decl_line);
+  call.site.line = NumberOf(call.die, DW_AT_call_line);
+  Dwarf_Files* files = nullptr;
+  if (dwarf_hasattr(&call.die, DW_AT_call_file) != 0 &&
+      dwarf_getsrcfiles(&unit.die, &files, nullptr) == 0) {
+    const int64_t index = NumberOf(call.die, DW_AT_call_file);
+    call.site.file = PathOf(unit, dwarf_filesrc(files, index, nullptr, nullptr));
+  }
+}
+
+absl::string_view SourceIndex::PathOf(const Unit& unit, const char* file) {
+  if (file == nullptr) return "";
+  if (file[0] == '/' || unit.folder.empty()) return file;
+  const auto [path, added] = paths_.try_emplace(file);
+  if (added) {
+    const std::string folder = absl::StrCat(unit.folder, "/");
+    path->second = absl::StartsWith(file, folder) ? file : folder + file;
+  }
+  return path->second;
+}
+
+void SourceIndex::Describe(uint64_t address, std::vector<SourceFrame>& frames) {
+  frames.assign(1, {});
+  Dwarf_Die die;
+  if (!FindUnit(address, die)) return;
+  Unit& unit = UnitOf(die);
+  if (const Range* function = Find(unit.functions, address)) {
+    Body& body = BodyOf(function->die);
+    frames[0].start_line = body.start_line;
+    const auto holds = [&](const std::pair<uint64_t, uint64_t>& range) {
+      return range.first <= address && address < range.second;
+    };
+    for (size_t index = 0, end = body.calls.size(); index < end;) {
+      Call& call = body.calls[index];
+      const auto ranges = body.ranges.begin();
+      if (std::none_of(ranges + call.first_range, ranges + call.end_range, holds)) {
+        index = call.next;
+        continue;
+      }
+      if (!call.described) DescribeCall(unit, call);
+      frames.back().file = call.site.file;
+      frames.back().line = call.site.line;
+      frames.push_back(call.callee);
+      end = call.next;
+      ++index;
+    }
+  }
+  int number = 0;
+  if (Dwarf_Line* line = dwarf_getsrc_die(&unit.die, address); dwarf_lineno(line, &number) == 0) {
+    frames.back().file = PathOf(unit, dwarf_linesrc(line, nullptr, nullptr));
+    frames.back().line = std::max(number, 0);
+  }
+}
+
+}  // namespace profconv::symbols

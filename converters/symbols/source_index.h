@@ -1,0 +1,80 @@
+// From an address to its source line and the calls that were inlined there, by DWARF.
+//
+// Nothing is read before it is needed: a unit's functions at the first address in that unit, and a
+// function's inlined calls at the first address in that function.
+
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/container/node_hash_map.h"
+#include "absl/strings/string_view.h"
+
+namespace profconv::symbols {
+
+// The texts last as long as the object that gave them. What is not known is empty, or 0.
+struct SourceFrame {
+  absl::string_view function;
+  absl::string_view file;
+  int64_t line = 0;
+  int64_t start_line = 0;  // Of the function.
+};
+
+class SourceIndex {
+ public:
+  explicit SourceIndex(Dwarf* dwarf) : dwarf_(dwarf) {}
+
+  // Replaces `frames` with the function that holds the address, whose name is left empty, and then
+  // the functions inlined into it, outermost first. Each but the last has the line of its call.
+  void Describe(uint64_t address, std::vector<SourceFrame>& frames);
+
+ private:
+  struct Range {
+    uint64_t start, end;
+    Dwarf_Die die;
+  };
+  // An inlined call. A function's calls are kept in preorder.
+  struct Call {
+    Dwarf_Die die;
+    uint32_t first_range, end_range;
+    uint32_t next;  // The first call that is not inside this one.
+    bool described = false;
+    SourceFrame callee;
+    SourceFrame site;
+  };
+  struct Body {
+    int64_t start_line = 0;
+    std::vector<Call> calls;
+    std::vector<std::pair<uint64_t, uint64_t>> ranges;
+  };
+  struct Unit {
+    Dwarf_Die die;
+    absl::string_view folder;  // In which it was compiled.
+    std::vector<Range> functions;
+  };
+
+  static void AddRanges(Dwarf_Die die, std::vector<Range>& ranges);
+  static void Sort(std::vector<Range>& ranges);
+  static const Range* Find(const std::vector<Range>& ranges, uint64_t address);
+
+  bool FindUnit(uint64_t address, Dwarf_Die& die);
+  Unit& UnitOf(Dwarf_Die die);
+  Body& BodyOf(Dwarf_Die function);
+  void DescribeCall(Unit& unit, Call& call);
+  absl::string_view PathOf(const Unit& unit, const char* file);
+
+  Dwarf* dwarf_;
+  bool listed_units_ = false;
+  std::vector<Range> unit_ranges_;
+  // By where the entry or the text is in libdw's memory.
+  absl::node_hash_map<const void*, Unit> units_;
+  absl::node_hash_map<const void*, Body> bodies_;
+  absl::node_hash_map<const void*, std::string> names_;
+  absl::node_hash_map<const void*, std::string> paths_;
+};
+
+}  // namespace profconv::symbols
