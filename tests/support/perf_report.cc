@@ -1,6 +1,7 @@
 #include "tests/support/perf_report.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <set>
 
 #include "absl/strings/str_cat.h"
@@ -82,7 +83,7 @@ class ReportPrinter {
         &text_, screen ? "" : "# ",
         "Samples: ", total_ < 1000 ? absl::StrCat(total_, " ") : absl::StrCat(total_ / 1000, "K"),
         " of event 'cpu-clock'", screen ? ", " : "\n# ",
-        "Event count (approx.): ", total_ * kReportPeriod, screen ? "\n  " : "\n#\n# ",
+        "Event count (approx.): ", int64_t{total_} * kReportPeriod, screen ? "\n  " : "\n#\n# ",
         flags.children ? "Children      Self" : "Overhead", "  Command  Shared Object  Symbol\n");
     for (const ReportRow& row : RowsOf(stacks, flags)) PrintRow(row);
   }
@@ -96,7 +97,8 @@ class ReportPrinter {
 
   std::string ValueOf(int samples, int parent = 0) const {
     if (flags_.value != ReportFlags::kPercent)
-      return absl::StrCat(samples * (flags_.value == ReportFlags::kPeriod ? kReportPeriod : 1));
+      return absl::StrCat(int64_t{samples} *
+                          (flags_.value == ReportFlags::kPeriod ? kReportPeriod : 1));
     return Percent(samples, flags_.layout == ReportFlags::kFractal ? parent : total_);
   }
 

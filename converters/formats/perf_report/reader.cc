@@ -69,7 +69,8 @@ bool AreTitlesOfPerf(absl::string_view line) {
     if (!header.Has(Role::kSelf)) return column.title == "Symbol";
     if (header.separator != 0) return column.title == "Symbol" || column.title == "Shared Object";
     return (!IsNumber(column.role) && column.role != Role::kOtherKey) ||
-           absl::StartsWith(column.title, "Source") || column.title == "Trace output";
+           absl::StartsWith(column.title, "Source") || column.title == "Trace output" ||
+           column.title == "pcnt";
   };
   return std::any_of(header.columns.begin(), header.columns.end(), is_of_perf);
 }

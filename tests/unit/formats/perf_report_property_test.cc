@@ -1,7 +1,10 @@
 // Random call trees are printed in each layout of perf report, damaged, and must come back.
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "tests/support/convert.h"
 #include "tests/support/pastes.h"
 #include "tests/support/perf_report.h"
@@ -69,6 +72,8 @@ class AnyReport : public testing::TestWithParam<ReportFlags> {
     if (may_guess && reading.diagnostics.Count(Code::kGuessedStructure) > 0) return;
     ASSERT_EQ(reading.diagnostics.FirstDamage(), nullptr)
         << reading.diagnostics.FirstDamage()->Describe();
+    ASSERT_EQ(reading.diagnostics.Count(Code::kSumMismatch), 0)
+        << reading.diagnostics.all().back().Describe();
     ExpectStacks(reading.profile, stacks, slack);
   }
 };
@@ -108,6 +113,109 @@ std::string NameOfFlags(const testing::TestParamInfo<ReportFlags>& info) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, AnyReport, testing::ValuesIn(AllReportFlags()), NameOfFlags);
+
+// A few heavy functions, and thousands with one to three samples.
+SampledStacks StacksWithLongTail(Random& random, int samples) {
+  SampledStacks stacks;
+  for (int row = random.Between(1200, 2000); row > 0; --row) {
+    const int count = random.OneIn(3) ? random.Between(2, 3) : 1;
+    stacks[{"main", absl::StrCat("stage", row % 3), absl::StrCat("light", row)}] = count;
+    samples -= count;
+  }
+  stacks[{"main", "stage0", "heavy"}] = samples / 3;
+  stacks[{"main", "heaviest"}] = samples - samples / 3;
+  return stacks;
+}
+
+TEST(ReportWithThousandsOfSmallRows, HasTheTotalOfItsSamples) {
+  // One sample prints as 0.01% from 6,667 to 20,000 samples, and as 0.00% above.
+  constexpr int kSizes[] = {11'000, 19'000, 21'000, 60'000};
+  for (int seed = 0; seed < 8; ++seed) {
+    Random random(seed);
+    const int samples = kSizes[seed % 4] + random.Between(0, 999);
+    const SampledStacks stacks = StacksWithLongTail(random, samples);
+    const bool children = seed >= 4;
+    const ReadResult result =
+        Read(PrintReport(stacks, {.children = children, .caller_first = random.OneIn(2)}));
+    SCOPED_TRACE(absl::StrCat("seed ", seed));
+    const double total = static_cast<double>(samples) * kReportPeriod;
+    EXPECT_NEAR(result.profile.Total(result.profile.default_type()), total, total * 0.0005);
+    EXPECT_EQ(
+        result.diagnostics.Count(Code::kSumMismatch) + result.diagnostics.Count(Code::kOverlap), 0);
+    Weights self;
+    for (const auto& [stack, weight] : Stacks(result.profile, children ? "self" : ""))
+      self[stack.substr(stack.rfind(';') + 1)] += weight;
+    EXPECT_EQ(self["[not shown]"], 0);
+    // An estimate and the truth print alike, so they are less than 0.01% apart.
+    for (const auto& [stack, count] : stacks) {
+      ASSERT_GT(self[stack.back()], 0) << stack.back();
+      ASSERT_NEAR(self[stack.back()], static_cast<double>(count) * kReportPeriod, total * 0.0001)
+          << stack.back();
+    }
+  }
+}
+
+TEST(ReportWithThousandsOfSmallRows, IsExactWithASamplesColumn) {
+  Random random(1);
+  constexpr int kSamples = 19'321;
+  std::string text =
+      absl::StrCat("# Samples: 19K of event 'cpu-clock'\n# Event count (approx.): ",
+                   int64_t{kSamples} * kReportPeriod, "\n# Overhead  Samples  Symbol\n");
+  Weights expected;
+  for (const auto& [stack, count] : StacksWithLongTail(random, kSamples)) {
+    absl::StrAppendFormat(&text, "  %.2f%%  %d  [.] %s\n", 100.0 * count / kSamples, count,
+                          stack.back());
+    expected[stack.back()] = int64_t{count} * kReportPeriod;
+  }
+  EXPECT_EQ(Stacks(Read(text).profile), expected);
+}
+
+// Breaks long lines as mail does, at a blank, or else as a terminal does.
+std::string WrappedAt(size_t width, bool at_blank, absl::string_view text) {
+  std::string wrapped;
+  for (absl::string_view line : absl::StrSplit(text, '\n')) {
+    while (line.size() > width) {
+      size_t end = at_blank ? line.rfind(' ', width) : width;
+      if (end == line.npos) end = line.find(' ');
+      if (end == line.npos) break;
+      absl::StrAppend(&wrapped, line.substr(0, end), "\n");
+      line = at_blank ? absl::StripLeadingAsciiWhitespace(line.substr(end)) : line.substr(end);
+    }
+    absl::StrAppend(&wrapped, line, "\n");
+  }
+  return wrapped;
+}
+
+TEST(WrappedReport, IsRightOrWarns) {
+  constexpr const char* kNames[] = {"pack",
+                                    "a_function_whose_name_is_rather_long_indeed_and_then_some",
+                                    "std::map<long, std::pair<int, char>, std::less<long> >::find",
+                                    "Store::Shelf::TakeEverythingThatIsOnIt"};
+  int quiet = 0;
+  constexpr int kSeeds = 200;
+  for (int seed = 0; seed < kSeeds; ++seed) {
+    Random random(seed);
+    SampledStacks stacks;
+    for (int part = 0; part < 10; ++part) {
+      std::vector<std::string> stack = {"main"};
+      for (int depth = random.Between(1, 2); depth > 0; --depth)
+        stack.push_back(absl::StrCat("n", depth, "_", random.Pick(kNames)));
+      stacks[stack] += kReportSamples / 10;
+    }
+    const bool by_mail = random.OneIn(2);
+    const size_t width = by_mail ? random.Between(66, 78) : random.Between(8, 10) * 10;
+    const ReportFlags flags{.layout = random.OneIn(3) ? ReportFlags::kScreen : ReportFlags::kGraph,
+                            .children = random.OneIn(2),
+                            .caller_first = random.OneIn(2)};
+    const std::string text = WrappedAt(width, by_mail, PrintReport(stacks, flags));
+    SCOPED_TRACE(absl::StrCat("seed ", seed, "\n", text));
+    const absl::StatusOr<ReadResult> result = TryRead(text);
+    if (!result.ok() || !Warnings(result->diagnostics).empty()) continue;
+    ++quiet;
+    ASSERT_NO_FATAL_FAILURE(ExpectStacks(result->profile, stacks, 0));
+  }
+  EXPECT_GT(quiet, kSeeds * 9 / 10);
+}
 
 }  // namespace
 }  // namespace profconv::test

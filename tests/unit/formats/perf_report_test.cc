@@ -1,101 +1,32 @@
-// The stages of the reader on their own, and what it does with text that is cut or cannot be read.
+// The whole reader, on text that is cut, wrapped or out of the ordinary.
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "converters/formats/perf_report/syntax/header.h"
-#include "converters/formats/perf_report/syntax/row.h"
-#include "converters/formats/perf_report/syntax/tree_line.h"
 #include "tests/support/convert.h"
 
 namespace profconv::test {
 namespace {
 
-using perf_report::Role;
-using perf_report::TreeLine;
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::IsEmpty;
 
-perf_report::Header HeaderOf(std::initializer_list<absl::string_view> lines) {
-  perf_report::Header header;
-  for (const absl::string_view line : lines) EXPECT_TRUE(ParseHeaderLine(line, header)) << line;
-  return header;
+constexpr absl::string_view kMillionCycles =
+    "# Samples: 50K of event 'cycles:P'\n# Event count (approx.): 1000000\n";
+
+// The stacks of a report that must read without a warning.
+Weights QuietStacks(absl::string_view text, absl::string_view type = {}) {
+  const ReadResult result = Read(text);
+  EXPECT_THAT(Warnings(result.diagnostics), IsEmpty()) << text;
+  return Stacks(result.profile, type);
 }
 
-std::vector<Role> RolesOf(const perf_report::Header& header) {
-  std::vector<Role> roles;
-  for (const perf_report::Column& column : header.columns) roles.push_back(column.role);
-  return roles;
-}
-
-TEST(ReportHeader, HasCountsAndTheEventsOfAGroup) {
-  const auto header = HeaderOf({"# Total Lost Samples: 3",
-                                "# Samples: 48K of events 'anon group { cycles, cpu/a=1,b=2/ }'",
-                                "# Event count (approx.): 5500"});
-  EXPECT_THAT(header.events, ElementsAre("cycles", "cpu/a=1,b=2/"));
-  EXPECT_EQ(std::tuple(header.samples, header.event_count, header.lost),
-            std::tuple(48000, 5500, 3));
-}
-
-TEST(ReportHeader, FindsTitlesOfSeveralWordsWithoutPadding) {
-  EXPECT_THAT(
-      RolesOf(HeaderOf({"# Children Self Pid:Command Shared Object Symbol"})),
-      ElementsAre(Role::kChildren, Role::kSelf, Role::kThread, Role::kBinary, Role::kSymbol));
-  EXPECT_FALSE(perf_report::IsTitles("Overhead is what worries me"));
-}
-
-TEST(ReportRow, GivesSpareWordsToTheCommand) {
-  const auto row = ParseRow("- 41,84% my worker libc.so.6 [.] operator new",
-                            HeaderOf({"# Overhead  Command  Shared Object  Symbol"}));
-  ASSERT_TRUE(row.has_value());
-  EXPECT_DOUBLE_EQ(row->figures[0].self, 41.84);
-  EXPECT_THAT(row->cells, ElementsAre("", "my worker", "libc.so.6", "[.] operator new"));
-}
-
-TEST(ReportRow, KeepsTheWordsOfABinaryTogether) {
-  const auto header = HeaderOf({"# Overhead  Command  Shared Object  Symbol"});
-  EXPECT_THAT(ParseRow("4.00% C2 Thread [JIT] tid 12 [.] f", header)->cells,
-              ElementsAre("", "C2 Thread", "[JIT] tid 12", "[.] f"));
-  EXPECT_THAT(ParseRow("4.00% shop libz.so (deleted) [.] f", header)->cells,
-              ElementsAre("", "shop", "libz.so (deleted)", "[.] f"));
-}
-
-TEST(ReportRow, MayHaveBeenThroughASpreadsheet) {
-  const auto row =
-      ParseRow(R"("41.84%","my worker","[.] main",,)", HeaderOf({"# Overhead,Command,Symbol"}));
-  ASSERT_TRUE(row.has_value());
-  EXPECT_THAT(row->cells, ElementsAre("", "my worker", "[.] main"));
-}
-
-TEST(ReportRow, ShowsItsColumnsByItsShape) {
-  perf_report::Header header;
-  ASSERT_TRUE(InferColumns("  9.10%  2.00%  41  shop  [kernel.kallsyms]  [k] read_zero", header));
-  EXPECT_THAT(RolesOf(header), ElementsAre(Role::kChildren, Role::kSelf, Role::kSamples,
-                                           Role::kComm, Role::kBinary, Role::kSymbol));
-  EXPECT_FALSE(InferColumns("50% of the tests fail [1]", header));
-}
-
-TEST(ReportTreeLine, CountsTheBarsBeforeItsOwn) {
-  const TreeLine branch = perf_report::ParseGraphLine("| | |--9.26%-- operator--");
-  EXPECT_EQ(std::tuple(branch.kind, branch.bars, branch.last, branch.name),
-            std::tuple(TreeLine::kBranch, 2U, false, "operator--"));
-  EXPECT_TRUE(perf_report::ParseGraphLine("   |      --47--a").last);
-  EXPECT_EQ(perf_report::ParseGraphLine("   |      |").kind, TreeLine::kSpacer);
-}
-
-TEST(ReportTreeLine, TellsNamesWithBlanksFromProse) {
-  for (const char* name : {"byte[] java.lang.String.encode(int, char)", "StubRoutines (1)",
-                           "operator new", "JS:~load node:fs:12:3"})
-    EXPECT_TRUE(perf_report::IsFrameLike(name)) << name;
-  for (const char* prose : {"this one is hot", "see above (twice)", "operator error I think"})
-    EXPECT_FALSE(perf_report::IsFrameLike(prose)) << prose;
-}
-
-TEST(ReportTreeLine, LosesItsScrollBar) {
-  bool clipped = false;
-  EXPECT_EQ(perf_report::WithoutScrollBar("+ 3.00% work    ▒", clipped), "+ 3.00% work");
-  EXPECT_FALSE(clipped);
-  EXPECT_EQ(perf_report::WithoutScrollBar("+ 3.00% std::vec◆", clipped), "+ 3.00% std::vec");
-  EXPECT_TRUE(clipped);
+std::string MessagesOf(absl::string_view text) {
+  const ReadResult result = Read(text);
+  std::string messages;
+  for (const Diagnostic& diagnostic : result.diagnostics.all())
+    absl::StrAppend(&messages, NameOf(diagnostic.code), ": ", diagnostic.message, "\n");
+  return messages;
 }
 
 TEST(PerfReport, PutsPrunedAndMissingWeightWhereItsFramesWouldBe) {
@@ -183,6 +114,294 @@ TEST(PerfReport, RefusesWhatWouldBeAWrongTree) {
   EXPECT_THAT(
       ErrorOf("# Baseline  Delta Abs  Shared Object  Symbol\n  3.00%  +1.00%  shop  [.] f\n"),
       HasSubstr("perf diff"));
+}
+
+TEST(PerfReport, PutsASkiddedSampleBelowTheEndOfItsChain) {
+  // The samples of stub have chains that end in mix, and 10% of those of mix end in stub.
+  const Weights expected = {{"main;mix", 700000},
+                            {"main;stub;[not shown];mix", 100000},
+                            {"main;mix;[not shown];stub", 200000}};
+  EXPECT_EQ(QuietStacks(absl::StrCat(kMillionCycles, R"(
+   100.00%     0.00%  t  t  [.] main
+            ---main
+               |--90.00%--mix
+                --10.00%--stub
+   100.00%    80.00%  t  t  [.] mix
+            |--80.00%--main
+            |          |--70.00%--mix
+            |           --10.00%--stub
+             --20.00%--mix
+    30.00%    20.00%  t  t  [.] stub
+            |--20.00%--main
+            |          mix
+             --10.00%--stub
+)")),
+            expected);
+  EXPECT_EQ(QuietStacks(absl::StrCat(kMillionCycles, R"(
+   100.00%     0.00%  t  t  [.] main
+            ---main
+   100.00%    80.00%  t  t  [.] mix
+            |--90.00%--mix
+            |          main
+             --10.00%--stub
+                       main
+    30.00%    20.00%  t  t  [.] stub
+            |--20.00%--mix
+            |          main
+             --10.00%--stub
+                       main
+)")),
+            expected);
+}
+
+TEST(PerfReport, KeepsCalleeOrderDespiteSkid) {
+  EXPECT_EQ(QuietStacks(R"(
+   100.00%  t  t  [.] mix
+            |--90.00%--mix
+            |          loop
+             --10.00%--stub
+                       loop
+)"),
+            (Weights{{"loop;mix", 900000}, {"loop;stub;mix", 100000}}));
+}
+
+TEST(PerfReport, NamesARowWithoutATreeWhereOnlyOnePlaceIsPossible) {
+  constexpr absl::string_view kOnePlace = R"(# Children  Self  Command  Shared Object  Symbol
+   100.00%     0.00%  t  t  [.] main
+            ---main
+                --90.00%--work
+    90.00%    90.00%  t  t  [.] work
+            ---main
+               work
+    10.00%    10.00%  t  t  [.] malloc
+)";
+  EXPECT_EQ(QuietStacks(kOnePlace),
+            (Weights{{"main;work", 900000}, {"main;[not shown];malloc", 100000}}));
+  constexpr absl::string_view kTwoPlaces = R"(# Children  Self  Command  Shared Object  Symbol
+   100.00%     0.00%  t  t  [.] main
+            ---main
+                --95.00%--work
+    95.00%    90.00%  t  t  [.] work
+             --90.00%--main
+                       work
+     5.00%     5.00%  t  t  [.] malloc
+     5.00%     5.00%  t  t  [.] free
+)";
+  EXPECT_EQ(QuietStacks(kTwoPlaces), (Weights{{"main;work", 900000},
+                                              {"main;work;[not shown]", 50000},
+                                              {"main;[not shown]", 50000}}));
+  EXPECT_THAT(MessagesOf(kTwoPlaces),
+              HasSubstr("lacks 10.00% of self time, which --sample-type self"));
+}
+
+TEST(PerfReport, WarnsWhereTheResultContradictsAColumn) {
+  EXPECT_THAT(
+      MessagesOf(R"(
+    60.00%    60.00%  t  t  [.] leaf
+            ---main
+               mid
+               leaf
+    20.00%     0.00%  t  t  [.] mid
+            ---mid
+               leaf
+)"),
+      HasSubstr(
+          "sum-mismatch: the Children column gives 'mid' 20.00% of 'share', but it has 60.00%"));
+  constexpr absl::string_view kTitles = "# Overhead  Samples  Period  Symbol\n";
+  EXPECT_THAT(MessagesOf(absl::StrCat(kMillionCycles, kTitles,
+                                      "30.00%  5  700000  [.] f\n70.00%  5  300000  [.] g\n")),
+              testing::AllOf(HasSubstr("the Overhead column gives 'f' 30.00%"),
+                             HasSubstr("the Samples line gives")));
+  EXPECT_THAT(MessagesOf(absl::StrCat(kMillionCycles, kTitles, "100.00%  50000  1000003  [.] f\n")),
+              HasSubstr("the Event count gives a total of 1000000"));
+}
+
+TEST(PerfReport, GivesAnEventWithNoSelfItsTotal) {
+  const std::string text = absl::StrCat(
+      kMillionCycles, " 9.00%  9.00%  t  t  [.] f\n\n# Samples: 5 of event 'offcpu-time'\n",
+      "# Event count (approx.): 700\n 80.00%  0.00%  t  t  [.] main\n");
+  EXPECT_EQ(QuietStacks(text, "offcpu-time"), (Weights{{"[not shown]", 700}}));
+}
+
+TEST(PerfReport, FindsAnEventCountThatStandsAloneOrWasWrapped) {
+  for (const char* header :
+       {"Event count (approx.): 2000",
+        "Samples: 9K of event 'cycles', Event count (approx.):\n2000 lost: 0/0",
+        "Samples: 9K of event 'cycles', 4000 Hz, Event\ncount (approx.): 2000",
+        "# Samples: 9K of event 'cycles'\n# Event count\n(approx.): 2000"}) {
+    EXPECT_EQ(QuietStacks(absl::StrCat(header, "\n  35.00%  t  t  [.] f\n")),
+              (Weights{{"f", 700}, {"[not shown]", 1300}}))
+        << header;
+  }
+}
+
+TEST(PerfReport, WarnsOfAnEventCountAtTheEdgeOfTheWindow) {
+  const std::string title =
+      "Samples: 92K of event 'cpu/cycles/Pu', 4000 Hz, Event count (approx.): 123456789012";
+  EXPECT_THAT(MessagesOf(title.substr(0, 80) + "\n  35.00%  t  t  [.] f\n"),
+              HasSubstr("edge of the window"));
+  EXPECT_THAT(MessagesOf(title + "\n  35.00%  t  t  [.] f\n"),
+              testing::Not(HasSubstr("edge of the window")));
+}
+
+TEST(PerfReport, DoesNotAddTheRowsOfTwoRuns) {
+  constexpr absl::string_view kFirst =
+      "  40.00%  t  t  [.] f\n  20.00%  t  t  [.] g\n   9.00%  t  t  [.] h\n";
+  for (const char* second :
+       {"\nAnd with the patch\n\n   3.00%  t  t  [.] new\n   1.00%  t  t  [.] g\n",
+        "after:\n   3.00%  t  t  [.] f\n", "\n  25.00%  t  t  [.] f\n"}) {
+    const ReadResult result = Read(absl::StrCat(kFirst, second));
+    EXPECT_EQ(result.sections.size(), 2) << second;
+    EXPECT_EQ(Stacks(result.profile),
+              (Weights{{"f", 400000}, {"g", 200000}, {"h", 90000}, {"[not shown]", 310000}}));
+  }
+  // A message from perf, and then a second function of the same name.
+  EXPECT_EQ(Stacks(Read(absl::StrCat(kFirst, "no symbols found in /bin/t\n   3.00%  t  t  [.] f\n"))
+                       .profile)["f"],
+            430000);
+}
+
+TEST(PerfReport, RemovesTheMarksOfAPager) {
+  const ReadResult result =
+      Read(absl::StrCat(kMillionCycles, R"(# Overhead  Command  Symbol                >
+# ........  .......  ......................>
+    60.00%  shop     [.] pack              >
+    30.00%  shop     [.] a::rather::long_na>
+    10.00%  shop     [.] box<int>
+)"));
+  EXPECT_EQ(Stacks(result.profile),
+            (Weights{{"pack", 600000}, {"a::rather::long_na", 300000}, {"box<int>", 100000}}));
+  EXPECT_THAT(Warnings(result.diagnostics), ElementsAre("clipped-name"));
+}
+
+TEST(PerfReport, JoinsRowsThatWereWrapped) {
+  for (const char* text :
+       {"  60.00%  shop  libc.so.6\n[.] pack\n  40.00%  shop  [kernel.kallsyms]\n[k] ship\n",
+        "  60.00%  shop  libc.so.6  [.]\npack\n  40.00%  shop\n[kernel.kallsyms]  [k] ship\n",
+        "# Overhead  Command  Shared\nObject  Symbol\n  60.00%  shop  libc.so.6\n[.] pack\n  "
+        "40.00%  shop  shop  [.] ship\n",
+        "   samples  pcnt\nfunction      DSO\n\n    60.00 60.0%\npack\n/bin/shop\n    40.00 40.0% "
+        "ship\n[kernel.kallsyms]\n"}) {
+    EXPECT_EQ(QuietStacks(text), (Weights{{"pack", 600000}, {"ship", 400000}})) << text;
+  }
+}
+
+TEST(PerfReport, JoinsFramesThatWereWrapped) {
+  EXPECT_EQ(QuietStacks(R"(
+   100.00%  t  t  [.] pair<int,
+long>::swap
+            ---pair<int,
+long>::swap
+               |--60.00%--
+sort
+               |
+main
+                --40.00%--main
+)"),
+            (Weights{{"main;sort;pair<int, long>::swap", 600000},
+                     {"main;pair<int, long>::swap", 400000}}));
+}
+
+TEST(PerfReport, PassesOverScrollBarsOnLinesOfTheirOwn) {
+  EXPECT_EQ(QuietStacks("-  100.00%  t  t  [.]\npack\n     ▒\n   - pack\n         ▒\n        "
+                        "60.00% main\n         ▒\n        40.00% start_thread\n"),
+            (Weights{{"main;pack", 600000}, {"start_thread;pack", 400000}}));
+}
+
+TEST(PerfReport, KeepsTheCommandOfARowThatLostItsSymbol) {
+  for (const char* titles : {"", "  Children      Self  Command  Shared Object\n",
+                             "  Children      Self  Command  Shared Object  Symbol\n"}) {
+    const Profile profile =
+        Read(absl::StrCat(titles,
+                          "-   30.00%     0.00%  shop     [kernel]\n   - 30.00% entry\n      + "
+                          "20.00% pack\n      + 10.00% ship\n"))
+            .profile;
+    EXPECT_EQ(ByLabel(profile, kCommLabel)["shop"], 300000) << titles;
+    EXPECT_THAT(Stacks(profile), testing::Contains(testing::Pair(
+                                     testing::EndsWith("entry;pack;[not shown]"), 200000)));
+  }
+}
+
+TEST(PerfReport, ReadsSymbolsWithoutTheirLevel) {
+  EXPECT_EQ(
+      QuietStacks(
+          "Overhead  Command  Symbol\n  70.00%  shop     operator new\n          ---operator new\n "
+          "            main\n"
+          "  30.00%  shop     main\n          ---main\n\n20.00% of this is noise, I think.\n"),
+      (Weights{{"main;operator new", 700000}, {"main", 300000}}));
+}
+
+TEST(PerfReport, ReadsTheFirstPerfTop) {
+  EXPECT_EQ(
+      QuietStacks("   PerfTop:  900 irqs/sec  kernel:99.0% [100000 cycles],  (all, 2 CPUs)\n\n"
+                  "      samples    pcnt         RIP          kernel function\n"
+                  "       300.00 - 75.0% - ffffffff80200000 : pack\n       100.00 - 25.0% - "
+                  "ffffffff80200100 : ship\n"),
+      (Weights{{"pack", 750000}, {"ship", 250000}}));
+}
+
+TEST(PerfReport, ReadsTheRowsOfAPerfTopWhoseTreesAreStale) {
+  const ReadResult result = Read(
+      "  60.00%  [kernel]  [k] spin\n          --- spin\n             |--130.00%-- lock\n          "
+      "    --9000000.00%-- [...]\n");
+  EXPECT_EQ(Stacks(result.profile), (Weights{{"spin", 600000}, {"[not shown]", 400000}}));
+  EXPECT_THAT(Warnings(result.diagnostics), testing::Contains("damaged-record"));
+}
+
+TEST(PerfReport, GuessesCalleeOrderForAFractalTreeWithoutItsFirstLine) {
+  const ReadResult result = Read(
+      "  10.00%  t  t  [k] wait\n          |--80.00%-- lock\n          |          evict\n          "
+      " --20.00%-- trylock\n");
+  EXPECT_EQ(Stacks(result.profile)["evict;lock;wait"], 80000);
+  EXPECT_THAT(Warnings(result.diagnostics), ElementsAre("guessed-structure"));
+}
+
+TEST(PerfReport, GivesNoSelfTimeToTheAncestorsOfTheLineWhereAPasteEnds) {
+  Weights stacks = Stacks(Read("-   80.00%     0.00%  t  t  [.] main\n   - main\n      - 70.00% "
+                               "serve\n         - 30.00% parse\n")
+                              .profile);
+  EXPECT_EQ(stacks["[not shown];main;serve;[not shown]"], 400000);
+}
+
+TEST(PerfReport, DoesNotMultiplyLatencyByTheEventCount) {
+  const Profile profile =
+      Read(absl::StrCat(kMillionCycles, "#  Latency  Symbol\n  100.00%  [.] f\n")).profile;
+  EXPECT_THAT(Types(profile), ElementsAre("share/ppm"));
+}
+
+TEST(PerfReport, DropsOffsetsAndBranchCountsFromNames) {
+  EXPECT_EQ(QuietStacks("# Overhead  Symbol Offset\n  60.00%  [.] f+0x2b\n  40.00%  [.] f+0x31\n"),
+            (Weights{{"f", 1000000}}));
+  EXPECT_EQ(QuietStacks("  100.00%  t  t  [.] f\n           ---f t.c:3 (cycles:4)\n              "
+                        "main t.c:9 (calltrace)\n"),
+            (Weights{{"main;f", 1000000}}));
+}
+
+TEST(PerfReport, ReadsTheHierarchiesOfNewerPerf) {
+  EXPECT_EQ(QuietStacks(R"(#       Overhead  Command / Symbol / IPC   [IPC Coverage]
+    99.00%        shop
+       99.00%        [.] pack
+          99.00%        -      -
+     1.00%        cron
+                     no entry >= 1.00%
+)"),
+            (Weights{{"pack", 990000}, {"[not shown]", 10000}}));
+  EXPECT_EQ(QuietStacks(R"(#       Children  Overhead  Command / Symbol
+     0.00%   100.00%        shop
+      100.00%   100.00%        [.] pack
+            ---main
+               pack
+        0.00%     0.00%        [.] main
+             --99.00%--main
+                       pack
+)"),
+            (Weights{{"pack", 1000000}}));
+}
+
+TEST(PerfReport, IsNotFoundInSpreadsheetsOrProse) {
+  for (const char* text : {"Period,CPU\n5,3\n6,2\n", "Samples,function\n5,sin\n",
+                           "Overhead  Item\n  20.00%  Rent\n", "50% of [k] entries are stale\n"})
+    EXPECT_THAT(ErrorOf(text), HasSubstr("no profile found")) << text;
 }
 
 }  // namespace

@@ -152,21 +152,14 @@ void RecoverCutSymbols(PrintedTable& table, Diagnostics& diagnostics) {
   table.has_symbols = true;
 }
 
-// --branch-history appends counts: "work t.c:7 (cycles:3)", "work t.c:9 (predicted:50.0% iter:2)".
 void DropBranchCounts(PrintedTable& table) {
-  constexpr absl::string_view kCounts[] = {
-      " (calltrace)", " (cycles:", " (predicted:", " (abort:", " (iter:", " (avg_cycles:"};
   if (table.header.written_by_profconv) return;
   Renaming renaming = Identity(table.names);
   bool has_counts = false;
   for (NameId id = kHidden + 1; id < renaming.size(); ++id) {
-    const absl::string_view text = table.names[id].text;
-    const size_t open = absl::EndsWith(text, ")") ? text.rfind(" (") : text.npos;
-    const auto starts = [&](absl::string_view count) {
-      return absl::StartsWith(text.substr(open), count);
-    };
-    if (open == text.npos || std::none_of(std::begin(kCounts), std::end(kCounts), starts)) continue;
-    renaming[id] = table.names.Intern(text.substr(0, open));
+    const absl::string_view name = WithoutBranchCounts(table.names[id].text);
+    if (name.size() == table.names[id].text.size()) continue;
+    renaming[id] = table.names.Intern(name);
     has_counts = true;
   }
   if (has_counts) Rename(renaming, table);

@@ -1,5 +1,7 @@
 #include "converters/formats/perf_report/syntax/tree_line.h"
 
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
@@ -112,6 +114,18 @@ bool IsEllipsis(absl::string_view line) {
   return word == "snip" || word == "etc" || word == "cut" || word == "…";
 }
 
+absl::string_view WithoutBranchCounts(absl::string_view name) {
+  constexpr absl::string_view kCounts[] = {
+      " (calltrace)", " (cycles:", " (predicted:", " (abort:", " (iter:", " (avg_cycles:"};
+  const size_t open = absl::EndsWith(name, ")") ? name.rfind(" (") : name.npos;
+  const auto starts = [&](absl::string_view count) {
+    return absl::StartsWith(name.substr(open), count);
+  };
+  return open != name.npos && std::any_of(std::begin(kCounts), std::end(kCounts), starts)
+             ? name.substr(0, open)
+             : name;
+}
+
 bool HasSource(absl::string_view name) {
   absl::string_view word = TakeLastWord(name);
   const bool bracketed = absl::ConsumeSuffix(&word, "]");
@@ -121,6 +135,7 @@ bool HasSource(absl::string_view name) {
 }
 
 bool IsFrameLike(absl::string_view name) {
+  name = WithoutBranchCounts(name);
   if (name.empty() || absl::StrContains("#`$-=|/", name[0]) ||
       absl::StrContains(".,:;?!", name.back()))
     return false;

@@ -60,6 +60,9 @@ absl::string_view WithoutStrayCharacter(absl::string_view line);
 // Whether a line marks where the author of a paste left lines out: "...", "[...]", "<snip>".
 bool IsEllipsis(absl::string_view line);
 
+// Removes what --branch-history appends to a frame: " (cycles:3)", " (predicted:50.0% iter:2)".
+absl::string_view WithoutBranchCounts(absl::string_view name);
+
 // Whether a name ends as -g address makes it: "work t.c:7", "work +16" or "work t[11b6]".
 bool HasSource(absl::string_view name);
 

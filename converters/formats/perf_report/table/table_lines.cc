@@ -62,7 +62,7 @@ TableLine TableLines::Current(LineReader& lines, const Header& header) {
 }
 
 void TableLines::JoinHeader(LineReader& lines, UnwrappedLine& line) {
-  if (IsOpening(line.text) || absl::StrContains(line.text, kEventCount)) {
+  if (IsOpening(line.text) || absl::StrContains(line.text, "Event count")) {
     const auto is_whole = [](absl::string_view text) {
       Header header;
       ParseHeaderLine(text, header);
