@@ -57,7 +57,10 @@ TableLine TableLines::Current(LineReader& lines, const Header& header) {
   TableLine result{.number = lines.Peek()->number,
                    .unterminated = lines.Peek(count_ - 1)->unterminated};
   result.text = WithoutScrollBar(line.text, result.clipped);
-  result.clipped |= line.cut;
+  is_wrapped_ |= line.count > 1;
+  // The rest of this name is lost or damaged: a line that starts "> >" looks like quoted mail.
+  const bool lacks_end = is_wrapped_ && HasOpenBracket(line.text) && !absl::StrContains(line.text, "operator");
+  result.clipped |= line.cut || lacks_end;
   return result;
 }
 
