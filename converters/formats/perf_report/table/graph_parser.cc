@@ -27,9 +27,9 @@ bool GraphParser::IsOutermostBranch(const TreeLine& parsed) const {
 }
 
 bool GraphParser::Add(const TableLine& line) {
-  const TreeLine parsed = ParseGraphLine(line.text);
-  if (parsed.kind == TreeLine::kFrame) {
-    if (draft_.tree.size() == 1 || (parsed.bars == 0 && !draft_.IsBareFrame(line, parsed)))
+  TreeLine parsed = ParseGraphLine(line.text);
+ if (parsed.kind == TreeLine::kFrame) {
+    if (draft_.tree.size() == 1 || (parsed.bars == 0 && !draft_.IsBareFrame(line, parsed) && !draft_.IsWrappedFrame(line, parsed)))
       return false;
   } else if (parsed.kind == TreeLine::kRoot && draft_.layout == Layout::kNone &&
              !IsFrameLike(parsed.name)) {
@@ -47,8 +47,15 @@ bool GraphParser::Add(const TableLine& line) {
   if (parsed.kind == TreeLine::kSpacer ||
       (parsed.kind == TreeLine::kFrame && IsEllipsis(parsed.name))) {
     if (parsed.kind != TreeLine::kSpacer) draft_.Interrupt();
+    announced_column_ = std::max(announced_column_, parsed.column);
     return true;
   }
+  // Mail moves a branch to the margin if its name does not fit.
+  if (draft_.indented && parsed.kind == TreeLine::kBranch && parsed.column <= 1 && draft_.tree.size() > 1 && draft_.places[1].column > kTreeIndent) {
+    if (announced_column_ == 0) draft_.Interrupt();
+    parsed.column = announced_column_;
+  }
+  announced_column_ = 0;
   if (draft_.after_interruption && !IsOutermostBranch(parsed)) {
     ++draft_.skipped;
     return true;

@@ -24,7 +24,10 @@ class GraphParser {
   // After missing lines, only a branch of the outermost level has a known parent.
   bool IsOutermostBranch(const TreeLine& parsed) const;
 
-  TreeDraft& draft_;
+ TreeDraft& draft_;
+ // Above each branch is a line of bars, whose last bar is in the column before the dashes. This is
+ // that column plus one, or 0 if the last line was a frame.
+ uint32_t announced_column_ = 0;
 };
 
 // A copy of the screen, or the dump that the key P writes.

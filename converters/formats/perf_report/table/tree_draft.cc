@@ -37,6 +37,15 @@ bool TreeDraft::IsBareFrame(const TableLine& line, const TreeLine& parsed) const
   return (!line.after_blank || double_spaced) && IsFrameLike(parsed.name);
 }
 
+bool TreeDraft::IsWrappedFrame(const TableLine& line, const TreeLine& parsed) const {
+  constexpr size_t kNarrowestMail = 64;
+  constexpr size_t kLongestWord = 20;  // Of prose.
+  constexpr size_t kWidthOfValue = 11;  // A frame stands this far to the right of "|--9.26%--".
+  return indented && parsed.column <= 1 && IsFrameLike(parsed.name) && !absl::StrContains(parsed.name, "://") &&
+         places.back().column + kWidthOfValue + parsed.name.size() > kNarrowestMail &&
+         (line.in_wrapped_text || parsed.name.size() > kLongestWord);
+}
+
 void TreeDraft::AddNode(const TableLine& line, const TreeLine& parsed, uint32_t parent) {
   if (line.unterminated && parsed.name.end() == line.text.end() && MayBeCut(table, parsed.name)) {
     diagnostics.Report(Code::kDamagedRecord, "skipped a frame, since the input may end inside it",
