@@ -38,7 +38,7 @@ JoinedLines JoinWrapped(LineReader& lines, size_t ahead, IsWrappedPart is_part) 
 }
 
 void Unwrapper::Survey(LineReader& lines) {
-  std::map<size_t, int> breaks;  // How many padded lines of each length go on in the next line.
+  std::map<size_t, int> evidence;  // For each length, that padded lines go on in the next line.
   size_t longest = 0;
   for (size_t ahead = 0; ahead < kSurveyedLines && lines.Peek(ahead) != nullptr; ++ahead) {
     const absl::string_view line = lines.Text(ahead);
@@ -50,11 +50,13 @@ void Unwrapper::Survey(LineReader& lines) {
     if (!absl::StrContains(line, "   ")) continue;
     longest = std::max(longest, line.size());
     const absl::string_view next = lines.Text(ahead + 1);
-    if (!next.empty() && !IsBlank(next[0]) && !starts_record_(next)) ++breaks[line.size()];
+    if (next.empty() || IsBlank(next[0]) || starts_record_(next)) continue;
+    // The next line may also be a remark, unless the width is the usual one or the records go on.
+    const absl::string_view after = TrimLeft(lines.Text(ahead + 2));
+    const bool is_word_between = FirstWord(next) == next && !after.empty() && starts_record_(after);
+    evidence[line.size()] += line.size() == kNarrowestTerminal || is_word_between ? 2 : 1;
   }
-  // One break is enough at the usual width. Any other width must repeat.
-  if (longest >= kNarrowestTerminal && breaks[longest] >= (longest == kNarrowestTerminal ? 1 : 2))
-    terminal_width_ = longest;
+  if (longest >= kNarrowestTerminal && evidence[longest] >= 2) terminal_width_ = longest;
 }
 
 bool Unwrapper::ContinuesWord(LineReader& lines, size_t ahead) const {

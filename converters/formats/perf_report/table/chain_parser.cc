@@ -1,10 +1,20 @@
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "converters/formats/perf_report/table/layout_parsers.h"
 #include "converters/text/words.h"
 
 namespace profconv::perf_report {
+
+bool ChainParser::IsMarked(absl::string_view line) const {
+  const std::optional<Value> value = TakeValue(line);
+  if (!value.has_value() ||
+      (draft_.layout != Layout::kChains && draft_.table.layout != Layout::kChains))
+    return false;
+  return line.empty() ? draft_.table.flat
+                      : absl::StrContains(line, ';') || (value->percent && IsFrameLike(line));
+}
 
 bool ChainParser::Add(const TableLine& line) {
   TreeLine parsed{.kind = TreeLine::kFrame,

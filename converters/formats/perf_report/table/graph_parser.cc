@@ -14,8 +14,12 @@ bool GraphParser::IsDeep(absl::string_view line) const {
 
 bool GraphParser::IsMarked(absl::string_view line) const {
   const TreeLine parsed = ParseGraphLine(line);
-  return parsed.kind == TreeLine::kBranch ||
-         (parsed.kind == TreeLine::kSpacer && draft_.layout == Layout::kGraph);
+  if (parsed.kind == TreeLine::kBranch) return true;
+  // The first lines of a tree are known by their indentation.
+  const bool is_indented = IndentOf(line) >= draft_.indent + kTreeIndent;
+  return parsed.kind == TreeLine::kSpacer
+             ? draft_.layout == Layout::kGraph || is_indented
+             : parsed.kind == TreeLine::kRoot && is_indented && draft_.tree.size() == 1;
 }
 
 bool GraphParser::IsOutermostBranch(const TreeLine& parsed) const {
@@ -28,8 +32,9 @@ bool GraphParser::IsOutermostBranch(const TreeLine& parsed) const {
 
 bool GraphParser::Add(const TableLine& line) {
   TreeLine parsed = ParseGraphLine(line.text);
- if (parsed.kind == TreeLine::kFrame) {
-    if (draft_.tree.size() == 1 || (parsed.bars == 0 && !draft_.IsBareFrame(line, parsed) && !draft_.IsWrappedFrame(line, parsed)))
+  if (parsed.kind == TreeLine::kFrame) {
+    if (draft_.tree.size() == 1 || (parsed.bars == 0 && !draft_.IsBareFrame(line, parsed) &&
+                                    !draft_.IsWrappedFrame(line, parsed)))
       return false;
   } else if (parsed.kind == TreeLine::kRoot && draft_.layout == Layout::kNone &&
              !IsFrameLike(parsed.name)) {
@@ -51,7 +56,8 @@ bool GraphParser::Add(const TableLine& line) {
     return true;
   }
   // Mail moves a branch to the margin if its name does not fit.
-  if (draft_.indented && parsed.kind == TreeLine::kBranch && parsed.column <= 1 && draft_.tree.size() > 1 && draft_.places[1].column > kTreeIndent) {
+  if (draft_.indented && parsed.kind == TreeLine::kBranch && parsed.column <= 1 &&
+      draft_.tree.size() > 1 && draft_.places[1].column > kTreeIndent) {
     if (announced_column_ == 0) draft_.Interrupt();
     parsed.column = announced_column_;
   }

@@ -24,10 +24,10 @@ class GraphParser {
   // After missing lines, only a branch of the outermost level has a known parent.
   bool IsOutermostBranch(const TreeLine& parsed) const;
 
- TreeDraft& draft_;
- // Above each branch is a line of bars, whose last bar is in the column before the dashes. This is
- // that column plus one, or 0 if the last line was a frame.
- uint32_t announced_column_ = 0;
+  TreeDraft& draft_;
+  // Above each branch is a line of bars, whose last bar is in the column before the dashes. This is
+  // that column plus one, or 0 if the last line was a frame.
+  uint32_t announced_column_ = 0;
 };
 
 // A copy of the screen, or the dump that the key P writes.
@@ -54,6 +54,7 @@ class ChainParser {
     chain_value_.reset();
     EndChain();
   }
+  bool IsMarked(absl::string_view line) const;
   void EndChain() { in_flat_chain_ = false; }
   bool Add(const TableLine& line);
 

@@ -58,6 +58,9 @@ absl::Status TableParser::Read(LineReader& lines, const Gap& gap) {
     // a mangled branch.
     if (!gap.has_blank) trees_.Interrupt();
   }
+  if (!in_body_ && opened_) {
+    for (const std::string& comment : gap.comments) ParseHeaderLine(comment, table_.header);
+  }
   bool after_blank = false;
   for (; status_.ok() && lines.Peek() != nullptr; source_.Advance(lines)) {
     TableLine line = source_.Current(lines, table_.header);
@@ -248,8 +251,12 @@ bool TableParser::ResumesAt(LineReader& lines, const Gap& gap) const {
                                          : AsRow(line).has_value();
   }
   const std::optional<Row> row = AsRow(line);
-  if (!row.has_value() || table_.entries.empty()) return trees_.IsMarked(line);
-  if (!table_.has_symbols) return false;
+  if (!row.has_value() || table_.entries.empty() || trees_.IsDeep(line))
+    return trees_.IsMarked(line) ||
+           (!gap.has_blank && gap.other_lines > 0 && trees_.IsIndentedAsFrame(line));
+  // Without a symbol, only its padding tells a row from a sentence.
+  if (!table_.has_symbols && (gap.has_blank || !absl::StrContains(TrimLeft(line), "  ")))
+    return false;
   if (hierarchy_.has_value()) return true;
   // Rows are sorted by weight and have distinct keys. Rows that are not belong to another run.
   const bool after_prose =

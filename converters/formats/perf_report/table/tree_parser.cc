@@ -18,8 +18,16 @@ bool TreeParser::IsDeep(absl::string_view line) const {
 
 bool TreeParser::IsMarked(absl::string_view line) const {
   if (draft_.tree.empty()) return false;
-  return draft_.layout == Layout::kInteractive ? interactive_.IsMarked(line)
-                                               : graph_.IsMarked(line);
+  if (draft_.layout == Layout::kInteractive) return interactive_.IsMarked(line);
+  return (draft_.layout != Layout::kChains && graph_.IsMarked(line)) ||
+         (draft_.layout != Layout::kGraph && chains_.IsMarked(line));
+}
+
+bool TreeParser::IsIndentedAsFrame(absl::string_view line) const {
+  const TreeLine parsed = ParseGraphLine(line);
+  return !draft_.tree.empty() && draft_.marker != '+' &&
+         parsed.column >= draft_.indent + kTreeIndent &&
+         (parsed.bars > 0 || IsFrameLike(ParseInteractiveLine(parsed.name).name));
 }
 
 bool TreeParser::Add(const TableLine& line) {

@@ -23,6 +23,8 @@ class TreeParser {
   bool IsDeep(absl::string_view line) const;
   // Whether a line has the marks of a tree, so that it cannot be prose.
   bool IsMarked(absl::string_view line) const;
+  // Whether a line is indented as a frame of the tree would be.
+  bool IsIndentedAsFrame(absl::string_view line) const;
   // Adds a line, if it can be the next of the tree.
   bool Add(const TableLine& line);
   // Notes that lines are missing here. Later lines are skipped until one has a known parent.
