@@ -51,10 +51,12 @@ void Unwrapper::Survey(LineReader& lines) {
     longest = std::max(longest, line.size());
     const absl::string_view next = lines.Text(ahead + 1);
     if (next.empty() || IsBlank(next[0]) || starts_record_(next)) continue;
-    // The next line may also be a remark, unless the width is the usual one or the records go on.
-    const absl::string_view after = TrimLeft(lines.Text(ahead + 2));
-    const bool is_word_between = FirstWord(next) == next && !after.empty() && starts_record_(after);
-    evidence[line.size()] += line.size() == kNarrowestTerminal || is_word_between ? 2 : 1;
+    // The next line may also be a remark, unless the width is the usual one or a name goes on
+    // there.
+    const absl::string_view after = lines.Text(ahead + 2);
+    const bool goes_on = !after.empty() && (IsBlank(after[0]) || starts_record_(after));
+    const bool is_rest_of_name = HasOpenBracket(line) || (FirstWord(next) == next && goes_on);
+    evidence[line.size()] += line.size() == kNarrowestTerminal || is_rest_of_name ? 2 : 1;
   }
   if (longest >= kNarrowestTerminal && evidence[longest] >= 2) terminal_width_ = longest;
 }

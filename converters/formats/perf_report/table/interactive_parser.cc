@@ -28,7 +28,8 @@ bool InteractiveParser::Add(const TableLine& line) {
   const TreeLine parsed = ParseInteractiveLine(line.text);
   if (draft_.marker != '-' || parsed.name.empty()) return false;
   // The nesting of a line at the margin is lost with its indentation.
-  const bool is_displaced = draft_.tree.size() > 1 && draft_.indented && IndentOf(line.text) <= 1 && draft_.places[1].column > kTreeIndent;
+  const bool is_displaced = draft_.tree.size() > 1 && draft_.indented && IndentOf(line.text) <= 1 &&
+                            draft_.places[1].column > kTreeIndent;
   if (is_displaced && draft_.IsWrappedFrame(line, {.name = parsed.name})) {
     draft_.Interrupt();
     ++draft_.skipped;

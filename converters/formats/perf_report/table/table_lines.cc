@@ -3,8 +3,8 @@
 #include "absl/strings/match.h"
 #include "converters/formats/perf_report/syntax/row.h"
 #include "converters/formats/perf_report/syntax/tree_line.h"
-#include "converters/text/words.h"
 #include "converters/text/numbers.h"
+#include "converters/text/words.h"
 
 namespace profconv::perf_report {
 namespace {
@@ -59,9 +59,10 @@ TableLine TableLines::Current(LineReader& lines, const Header& header) {
                    .unterminated = lines.Peek(count_ - 1)->unterminated};
   result.text = WithoutScrollBar(line.text, result.clipped);
   is_wrapped_ |= line.count > 1;
- result.in_wrapped_text = is_wrapped_;
+  result.in_wrapped_text = is_wrapped_;
   // The rest of this name is lost or damaged: a line that starts "> >" looks like quoted mail.
-  const bool lacks_end = is_wrapped_ && HasOpenBracket(line.text) && !absl::StrContains(line.text, "operator");
+  const bool lacks_end =
+      is_wrapped_ && HasOpenBracket(line.text) && !absl::StrContains(line.text, "operator");
   result.clipped |= line.cut || lacks_end;
   return result;
 }
@@ -101,9 +102,10 @@ void TableLines::JoinName(LineReader& lines, UnwrappedLine& line) {
   const bool is_of_graph = absl::StrContains("|-", TrimLeft(line.text)[0]);
   // perf follows a line of bars with a branch, never with a frame.
   const absl::string_view view_name = ParseInteractiveLine(line.text).name;
-  const bool is_nameless_branch = view_name == "+" || view_name == "-" || (IndentOf(line.text) > 0 && ParsePercent(view_name));
-  if (((is_of_graph && ParseGraphLine(line.text).name.empty()) || is_nameless_branch) && IsFrameLike(FirstWord(next)) &&
-      (IsFrameLike(next) || HasOpenBracket(next))) {
+  const bool is_nameless_branch =
+      view_name == "+" || view_name == "-" || (IndentOf(line.text) > 0 && ParsePercent(view_name));
+  if (((is_of_graph && ParseGraphLine(line.text).name.empty()) || is_nameless_branch) &&
+      IsFrameLike(FirstWord(next)) && (IsFrameLike(next) || HasOpenBracket(next))) {
     unwrapper_.Complete(lines, line, is_closed, "  ");
   } else if (HasOpenBracket(line.text) || next == "(inlined)" ||
              LastWord(line.text) == "operator") {

@@ -27,7 +27,7 @@ class TableLines {
 
   Unwrapper unwrapper_;
   size_t count_ = 1;
- bool is_wrapped_ = false;  // Some line so far had to be joined.
+  bool is_wrapped_ = false;  // Some line so far had to be joined.
 };
 
 // Whether a line is a row with a symbol, which needs no titles to be recognised.

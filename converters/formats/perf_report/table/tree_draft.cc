@@ -39,9 +39,10 @@ bool TreeDraft::IsBareFrame(const TableLine& line, const TreeLine& parsed) const
 
 bool TreeDraft::IsWrappedFrame(const TableLine& line, const TreeLine& parsed) const {
   constexpr size_t kNarrowestMail = 64;
-  constexpr size_t kLongestWord = 20;  // Of prose.
+  constexpr size_t kLongestWord = 20;   // Of prose.
   constexpr size_t kWidthOfValue = 11;  // A frame stands this far to the right of "|--9.26%--".
-  return indented && parsed.column <= 1 && IsFrameLike(parsed.name) && !absl::StrContains(parsed.name, "://") &&
+  return indented && parsed.column <= 1 && IsFrameLike(parsed.name) &&
+         !absl::StrContains(parsed.name, "://") &&
          places.back().column + kWidthOfValue + parsed.name.size() > kNarrowestMail &&
          (line.in_wrapped_text || parsed.name.size() > kLongestWord);
 }

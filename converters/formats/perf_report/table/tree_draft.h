@@ -18,7 +18,7 @@ struct TableLine {
   bool clipped = false;  // The edge of a window may have cut the line.
   bool after_blank = false;
   bool unterminated = false;
- bool in_wrapped_text = false;  // This line or an earlier one was joined from several.
+  bool in_wrapped_text = false;  // This line or an earlier one was joined from several.
 };
 
 // Rows are right-aligned, so their indentation differs by up to three columns. A line that is
@@ -32,8 +32,8 @@ struct TreeDraft {
   // Whether a line with no bar, marker or value is a frame rather than prose.
   bool IsBareFrame(const TableLine& line, const TreeLine& parsed) const;
   // Whether text at the margin is a frame that mail has moved there, since it did not fit.
- bool IsWrappedFrame(const TableLine& line, const TreeLine& parsed) const;
- void AddNode(const TableLine& line, const TreeLine& parsed, uint32_t parent = 0);
+  bool IsWrappedFrame(const TableLine& line, const TreeLine& parsed) const;
+  void AddNode(const TableLine& line, const TreeLine& parsed, uint32_t parent = 0);
 
   PrintedTable& table;
   Diagnostics& diagnostics;
