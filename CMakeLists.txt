@@ -24,10 +24,16 @@ endif()
 include(tools/cmake/Dependencies.cmake)
 include(tools/cmake/Unity.cmake)
 
-# Designated initialisers leave fields out on purpose, and GCC 12 sees overlaps in std::string that
-# are not there.
-set(PROFCONV_WARNINGS -Wall -Wextra -Wshadow -Wold-style-cast -Wno-missing-field-initializers
-  $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<BOOL:${PROFCONV_WERROR}>:-Werror>)
+# Designated initialisers leave fields out on purpose. GCC 12 sees overlaps and overflows in
+# std::string that are not there, and in a unity build it takes each source for a header.
+set(gcc_quirks -Wno-restrict -Wno-stringop-overflow -Wno-array-bounds -Wno-subobject-linkage)
+set(PROFCONV_WARNINGS -Wall -Wextra -Wshadow -Wold-style-cast -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  list(APPEND PROFCONV_WARNINGS ${gcc_quirks})
+endif()
+if(PROFCONV_WERROR)
+  list(APPEND PROFCONV_WARNINGS -Werror)
+endif()
 
 add_subdirectory(proto)
 add_subdirectory(converters)

@@ -1,5 +1,6 @@
 #include "converters/base/escape.h"
 
+#include <algorithm>
 #include <cstdint>
 
 #include "absl/strings/str_cat.h"
@@ -74,8 +75,10 @@ std::string Printable(absl::string_view bytes) {
 }
 
 std::string Quoted(absl::string_view bytes) {
-  return absl::StrCat("'", Printable(bytes.substr(0, kQuotedBytes)),
-                      bytes.size() > kQuotedBytes ? "...'" : "'");
+  size_t size = std::min(bytes.size(), kQuotedBytes);
+  // The cut does not go through a character, which has at most three bytes after its first.
+  while (size < bytes.size() && size + 3 > kQuotedBytes && (bytes[size] & 0xc0) == 0x80) --size;
+  return absl::StrCat("'", Printable(bytes.substr(0, size)), size < bytes.size() ? "...'" : "'");
 }
 
 std::string JsonString(absl::string_view bytes) {

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "converters/base/status.h"
 #include "converters/engine/section_list.h"
 #include "converters/engine/sections.h"
@@ -35,23 +37,38 @@ Match Ask(const Format& format, const Evidence& evidence) {
   return reader != nullptr && reader->detect ? reader->detect(evidence) : Match::kNo;
 }
 
-// Documents are asked too, since a format that a user registers comes before the built-in ones.
-const Format* DetectBinary(absl::string_view head, const FormatTable& table) {
-  const Format* format = SurestFormat(table, [&](const Format& candidate) {
-    return std::max(Ask<BinaryReader>(candidate, head), Ask<DocumentReader>(candidate, head));
+// The reader for the format's binary layout, or null if it has none.
+const BinaryReader* BinaryReaderOf(const Format& format) {
+  if (const auto* text = std::get_if<TextReader>(&format.reader))
+    return text->binary.has_value() ? &*text->binary : nullptr;
+  return std::get_if<BinaryReader>(&format.reader);
+}
+
+Match AskBinary(const Format& format, absl::string_view head) {
+  const BinaryReader* reader = BinaryReaderOf(format);
+  return reader != nullptr ? reader->detect(head) : Match::kNo;
+}
+
+// The format that reads the input as binary, if there is one. `named` is the user's choice, or
+// null.
+const Format* DetectBinary(absl::string_view head, const Format* named, const FormatTable& table) {
+  if (named != nullptr) {
+    const bool only_binary = std::holds_alternative<BinaryReader>(named->reader);
+    return only_binary || AskBinary(*named, head) != Match::kNo ? named : nullptr;
+  }
+  // Documents are asked too, since a format that a user registers comes before the built-in ones.
+  const Format* surest = SurestFormat(table, [&](const Format& candidate) {
+    return std::max(AskBinary(candidate, head), Ask<DocumentReader>(candidate, head));
   });
-  return format != nullptr && std::holds_alternative<BinaryReader>(format->reader) ? format
-                                                                                   : nullptr;
+  return surest != nullptr && BinaryReaderOf(*surest) != nullptr ? surest : nullptr;
 }
 
 // Null for a text that is to be scanned for sections.
-absl::StatusOr<const Format*> DetectDocument(absl::string_view head, const FormatTable& table) {
-  const json::Outline outline = json::OutlineOf(head);
-  const Format* format = SurestFormat(table, [&](const Format& candidate) {
+const Format* DetectDocument(absl::string_view head, const json::Outline& outline,
+                             const FormatTable& table) {
+  return SurestFormat(table, [&](const Format& candidate) {
     return std::max(Ask<DocumentReader>(candidate, head), Ask<JsonReader>(candidate, outline));
   });
-  if (format == nullptr) RETURN_IF_ERROR(RefuseJson(outline));
-  return format;
 }
 
 // Runs a reader that takes a whole input, and serves its calls.
@@ -91,13 +108,18 @@ class WholeInputRun final : public ReadEngine {
   SectionList sections_;
 };
 
-// Null unless the format has a reader that takes a whole input.
-const ReadFunction* WholeInputReader(const Format* format) {
+// Null unless the format has a reader that takes a whole text.
+const ReadFunction* WholeTextReader(const Format* format) {
   if (format == nullptr) return nullptr;
-  if (const auto* reader = std::get_if<BinaryReader>(&format->reader)) return &reader->read;
   if (const auto* reader = std::get_if<DocumentReader>(&format->reader)) return &reader->read;
   if (const auto* reader = std::get_if<JsonReader>(&format->reader)) return &reader->read;
   return nullptr;
+}
+
+absl::StatusOr<absl::string_view> HeadOf(Input& input) {
+  ASSIGN_OR_RETURN(const absl::string_view head, input.Peek(kHeadBytes));
+  if (head.empty()) return NoSamplesError(0, "the input is empty");
+  return head;
 }
 
 }  // namespace
@@ -110,21 +132,31 @@ absl::StatusOr<ReadResult> ReadProfile(std::unique_ptr<Source> source, const Rea
     ASSIGN_OR_RETURN(format, table.FindReader(options.format));
   }
   ASSIGN_OR_RETURN(std::unique_ptr<Input> input, Decompressed(std::move(source)));
-  ASSIGN_OR_RETURN(absl::string_view head, input->Peek(kHeadBytes));
-  if (format == nullptr) format = DetectBinary(head, table);
-  const absl::Status refusal = format == nullptr ? RefuseKnownBinary(head) : absl::OkStatus();
-  if (format == nullptr || !std::holds_alternative<BinaryReader>(format->reader)) {
-    ASSIGN_OR_RETURN(input, Decoded(std::move(input)));
-    ASSIGN_OR_RETURN(head, input->Peek(kHeadBytes));
-  }
-  if (head.empty()) return NoSamplesError(0, "the input is empty");
+  ASSIGN_OR_RETURN(absl::string_view head, HeadOf(*input));
+  if (const Format* binary = DetectBinary(head, format, table))
+    return WholeInputRun(*binary, options, memory).Run(BinaryReaderOf(*binary)->read, *input);
+  const absl::Status known_binary = RefuseKnownBinary(head);
+
+  ASSIGN_OR_RETURN(input, Decoded(std::move(input)));
+  ASSIGN_OR_RETURN(head, HeadOf(*input));
+  absl::Status unclaimed_json;
   if (format == nullptr) {
-    ASSIGN_OR_RETURN(format, DetectDocument(head, table));
+    const json::Outline outline = json::OutlineOf(head);
+    format = DetectDocument(head, outline, table);
+    if (format == nullptr) {
+      RETURN_IF_ERROR(known_binary);
+      unclaimed_json = RefuseJson(outline);
+      // JSON on one line may be a record of a text format, as `perf stat -j` prints them.
+      if (outline.shape != json::Outline::Shape::kWhole ||
+          absl::StrContains(absl::StripAsciiWhitespace(head), '\n'))
+        RETURN_IF_ERROR(unclaimed_json);
+    }
   }
-  if (format == nullptr) RETURN_IF_ERROR(refusal);
-  const ReadFunction* read = WholeInputReader(format);
-  if (read == nullptr) return ReadSections(*input, format, options, memory);
-  return WholeInputRun(*format, options, memory).Run(*read, *input);
+  if (const ReadFunction* read = WholeTextReader(format))
+    return WholeInputRun(*format, options, memory).Run(*read, *input);
+  absl::StatusOr<ReadResult> result = ReadSections(*input, format, options, memory);
+  if (IsNoSamples(result.status())) RETURN_IF_ERROR(unclaimed_json);
+  return result;
 }
 
 }  // namespace profconv

@@ -58,7 +58,9 @@ void SectionList::Add(OpenSection& open, absl::StatusOr<Profile> profile) {
     result_.chosen = index;
     result_.profile = profile.ok() ? *std::move(profile) : Profile();
     result_.diagnostics = std::move(diagnostics);
-    chosen_size_ = std::max(open.size, chosen_size_);
+    chosen_size_ =
+        open.refresh && chosen_is_refresh_ ? std::max(open.size, chosen_size_) : open.size;
+    chosen_is_incidental_ = open.incidental;
     chosen_is_refresh_ = open.refresh;
   } else if (wanted_ == ReadOptions::kEverySection && section.status.ok() && charge_status_.ok()) {
     charge_status_ = charge_.Add(sizeof(ReadResult::Other) + 2 * profile->RowBytes());
@@ -72,7 +74,9 @@ bool SectionList::IsWanted(const OpenSection& open) const {
   if (wanted_ == ReadOptions::kEverySection)
     return earlier.empty() || !earlier[result_.chosen].status.ok();
   if (wanted_ > 0) return std::ssize(earlier) + 1 == wanted_;
-  return earlier.empty() || open.size > chosen_size_ || (open.refresh && chosen_is_refresh_);
+  if (earlier.empty()) return true;
+  if (open.incidental != chosen_is_incidental_) return chosen_is_incidental_;
+  return open.size > chosen_size_ || (open.refresh && chosen_is_refresh_);
 }
 
 absl::StatusOr<ReadResult> SectionList::Finish() && {

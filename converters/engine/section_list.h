@@ -19,8 +19,9 @@ struct OpenSection {
   Diagnostics diagnostics;
   Claims claims;
   ReadContext context;
-  int64_t size = 0;      // The largest section is the default. Lines of text, or else samples.
-  bool refresh = false;  // One screen of a live display, of which the last is the default.
+  int64_t size = 0;         // The largest section is the default. Lines of text, or else samples.
+  bool incidental = false;  // As in TextReader.
+  bool refresh = false;     // One screen of a live display, of which the last is the default.
 };
 
 class SectionList {
@@ -44,6 +45,7 @@ class SectionList {
   ReadResult result_;
   int64_t chosen_size_ = 0;
   bool chosen_is_refresh_ = false;
+  bool chosen_is_incidental_ = false;
   absl::Status no_samples_;  // Of the first section that had none.
   MemoryCharge charge_;      // For the profiles that kEverySection keeps.
   absl::Status charge_status_;

@@ -164,6 +164,7 @@ class Scanner {
     if (!open_.has_value()) return;
     const absl::Status status = open_->section.status;
     absl::StatusOr<Profile> profile = status.ok() ? open_->reader->Finish(gap_) : status;
+    open_->incidental = open_->traits.incidental;
     open_->refresh = open_->reader->IsRefresh();
     sections_.Add(*open_, std::move(profile));
     open_.reset();

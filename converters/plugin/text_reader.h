@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
@@ -76,6 +77,11 @@ struct TextReader {
   // Whether the reader keeps nothing of a record but what it gives to its builder. Otherwise the
   // engine charges the budget for each line, as a row of the reader's tables.
   bool streams = false;
+  // Crashes print this format into logs, so its section is the default only if no other kind is
+  // there.
+  bool incidental = false;
+  // For a format that has a binary layout as well. Its `detect` decides between the two.
+  std::optional<BinaryReader> binary;
 };
 
 }  // namespace profconv

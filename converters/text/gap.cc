@@ -21,7 +21,7 @@ bool IsFence(absl::string_view line) {
 // "$ make", "root@box:~# make", "[root@box ~]# make", "~/src> make", "# perf report".
 bool IsPrompt(absl::string_view line) {
   absl::string_view prompt = TakeWord(line);
-  if (prompt == "$") return true;
+  if (prompt.empty() || prompt == "$") return !prompt.empty();
   if (prompt == "#") {
     const absl::string_view command = TakeWord(line);
     const bool is_header = absl::StartsWith(TrimLeft(line), "version");
@@ -31,7 +31,8 @@ bool IsPrompt(absl::string_view line) {
   if (absl::StrContains(prompt, ';')) return false;
   if (absl::StartsWith(prompt, "~/") || (prompt.size() == 2 && prompt[0] == '~'))
     return prompt.back() == '>' || prompt.back() == '$';
-  if (!absl::StrContains(prompt, '@')) return false;
+  const bool starts_with_user = IsLetter(prompt[0]) || prompt[0] == '[' || prompt[0] == '(';
+  if (!starts_with_user || !absl::StrContains(prompt, '@')) return false;
   if (prompt[0] == '[' && !absl::StrContains(prompt, ']')) prompt = TakeWord(line);
   return absl::EndsWith(prompt, "$") || absl::EndsWith(prompt, "#");
 }

@@ -65,6 +65,7 @@ const Line* LineReader::WithoutUnwantedRepairs(Entry& entry) const {
 }
 
 void LineReader::CountRepairs(const Entry& entry) {
+  if (entry.line.text.empty()) return;  // Such as a time on a line of its own, which jstack prints.
   has_repairs_ = true;
   for (int kind = 0; kind < kRepairKinds; ++kind) {
     if (!entry.repairs.Without(unwanted_).Has(static_cast<Repair>(kind))) continue;

@@ -129,4 +129,14 @@ std::vector<std::string> CorpusPaths() {
   return paths;
 }
 
+std::vector<std::string> CorpusTextPaths() {
+  std::vector<std::string> paths = CorpusPaths();
+  std::erase_if(paths, [](const std::string& path) {
+    const Format* format = *BuiltInFormats().FindReader(path.substr(0, path.find('/')));
+    return !std::holds_alternative<TextReader>(format->reader) ||
+           absl::StrContains(CorpusFile(path), '\0');
+  });
+  return paths;
+}
+
 }  // namespace profconv::test

@@ -45,6 +45,8 @@ std::string FileBytes(const std::string& path);
 std::string CorpusFile(absl::string_view path);
 // All files below corpus/ that are profiles. The first folder of each names its format.
 std::vector<std::string> CorpusPaths();
+// Those of them that a TextReader reads as they are stored.
+std::vector<std::string> CorpusTextPaths();
 // For a test that has one of those as its parameter.
 std::string NameOfCorpusTest(const testing::TestParamInfo<std::string>& path);
 

@@ -74,8 +74,7 @@ absl::Status CheckReadBack(const Profile& profile, const Format& format, absl::s
       return absl::OkStatus();
   }
   ASSIGN_OR_RETURN(const ReadResult back, TryRead(bytes, {.format = format.name}));
-  // Two fields of a line may together look like markup. That is said, so it is no fault.
-  if (back.diagnostics.Count(Code::kRepaired) > 0) return absl::OkStatus();
+  RETURN_IF_ERROR(Expect(back.diagnostics.Count(Code::kRepaired) == 0, "it is repaired"));
   RETURN_IF_ERROR(Expect(back.sections.size() == 1, "it has several sections"));
   if (const Diagnostic* damage = back.diagnostics.FirstDamage())
     return absl::InternalError(damage->Describe());
@@ -107,7 +106,7 @@ absl::Status CheckWriter(const Profile& profile, const Format& format) {
   RETURN_IF_ERROR(
       Expect(format.writer->binary || std::none_of(bytes->begin(), bytes->end(), is_control),
              "it has a control character"));
-  if (format.name == "folded") return CheckFolded(profile, *bytes);
+  if (format.name == "folded") RETURN_IF_ERROR(CheckFolded(profile, *bytes));
   if (format.can_read()) return CheckReadBack(profile, format, *bytes);
   return Expect(ValidUtf8(*bytes) == *bytes, "it is not UTF-8");
 }

@@ -79,7 +79,7 @@ class StackBatch {
   const std::vector<Frame>& frames() const { return frames_; }
 
   // Interns a stack, given the id of its base. `learn` turns a text into a key that is not 0, once,
-  // and `locate` a key and a detail into a location.
+  // and `locate` the caller, a key and a detail into a location.
   template <typename Learn, typename Locate>
   StackId Intern(const Stack& stack, StackId base, const Learn& learn, const Locate& locate,
                  ProfileBuilder& builder) {
@@ -91,7 +91,7 @@ class StackBatch {
         if (cache_.value(entry) == 0) cache_.value(entry) = learn(cache_.text(entry));
         key = cache_.value(entry);
       }
-      base = builder.Push(base, locate(key, frames_[i].detail));
+      base = builder.Push(base, locate(base, key, frames_[i].detail));
     }
     return base;
   }

@@ -30,6 +30,8 @@ class FoldedBlockParser final : public BlockParser {
     const uint32_t ordinary =
         batch_.LookUp([](absl::string_view name) { return !NeedsRepair(name); });
     while (!rows_.empty() && rows_.back().stack.end > ordinary) rows_.pop_back();
+    // Plain words at the end may be other text, which only the line reader can tell.
+    while (!rows_.empty() && rows_.back().is_plain_word) rows_.pop_back();
     return {rows_.empty() ? 0 : rows_.back().end, std::ssize(rows_)};
   }
 
@@ -37,12 +39,14 @@ class FoldedBlockParser final : public BlockParser {
     const auto intern_frame = [&](absl::string_view name) {
       return tally_.InternFrame(absl::StripSuffix(name, ";"));
     };
-    const auto as_it_is = [](LocationId location, uint32_t /*detail*/) { return location; };
+    const auto as_it_is = [](StackId /*caller*/, LocationId location, uint32_t /*detail*/) {
+      return location;
+    };
     StackId stack = 0;
     for (size_t i = 0; i < rows_.size(); ++i) {
       stack = batch_.Intern(rows_[i].stack, rows_[i].stack.base == StackBatch::kNoBase ? 0 : stack,
                             intern_frame, as_it_is, tally_.builder());
-      if (!tally_.Add(stack, rows_[i].weights)) {
+      if (!tally_.Add(stack, rows_[i].weights, rows_[i].padded)) {
         return InputError(first_line + static_cast<int64_t>(i),
                           tally_.builder().status().message());
       }
@@ -54,6 +58,8 @@ class FoldedBlockParser final : public BlockParser {
   struct Parsed {
     StackBatch::Stack stack;
     std::array<Decimal, 2> weights;
+    bool padded = false;
+    bool is_plain_word = false;
     size_t end = 0;  // Of its line, in the block.
   };
 
@@ -61,11 +67,10 @@ class FoldedBlockParser final : public BlockParser {
     const std::optional<Row> row = ParseRow(line, weights_);
     if (!row.has_value() || row->weights[0].rounded || row->weights[1].rounded) return false;
     const absl::string_view text = row->stack;
-    if (!(HasCalls(text) || IsSymbolLike(text)) || IsBoundary(line) || StartNeedsRepair(line))
-      return false;
+    if (!(HasCalls(text) || IsSymbolLike(text)) || StartNeedsRepair(line)) return false;
 
     // Sorted lines share most of their frames with the one before.
-    Parsed parsed{batch_.StartStack(), row->weights};
+    Parsed parsed{batch_.StartStack(), row->weights, row->padded, IsPlainWord(text)};
     const size_t shared = CommonPrefixLength(text, previous_);
     for (; !frame_ends_.empty() && frame_ends_.back() > shared; frame_ends_.pop_back())
       ++parsed.stack.dropped;

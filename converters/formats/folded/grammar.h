@@ -1,3 +1,4 @@
+// clang-format off
 // Folded stacks: frames from the root, then a weight, or the two weights of a comparison.
 //
 //   main;parse;read_line 120
@@ -8,6 +9,7 @@
 //
 // Names may hold blanks and end in digits, so one line cannot tell how many weights it has. Nor
 // can it always tell a stack of one frame from prose. Its neighbours decide both.
+// clang-format on
 
 #pragma once
 
@@ -22,10 +24,17 @@ namespace profconv::folded {
 struct Row {
   absl::string_view stack;
   std::array<Decimal, 2> weights;
+  bool padded = false;  // Several blanks stand before the weights.
 };
 
-// `weights` is 1 or 2.
+// `weights` is 1 or 2. A comment, a code fence or a shell prompt is no row, though it may end in a
+// number. But "# worker;run 7" is one.
 std::optional<Row> ParseRow(absl::string_view line, int weights);
+
+bool EndsInTooLargeWeight(absl::string_view line);
+
+// Nothing but ASCII letters, as a word of a log is, and few functions are.
+bool IsPlainWord(absl::string_view name);
 
 // Whether a stack has several frames. Prose has a blank after its semicolons.
 bool HasCalls(absl::string_view stack);

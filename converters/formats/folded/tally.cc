@@ -2,10 +2,12 @@
 
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
 #include "converters/model/samples.h"
+#include "converters/text/words.h"
 
 namespace profconv::folded {
 namespace {
@@ -43,6 +45,23 @@ absl::Status JoinFractions(int weights, Profile& profile, Diagnostics& diagnosti
   return absl::OkStatus();
 }
 
+// stackcollapse-perf.pl cuts `Spin<void (int)>` to `Spin<void `. At the end of a stack that blank
+// looks like padding, but where the function also calls others, the text shows its real name.
+void RestoreFinalBlanks(const absl::flat_hash_set<LocationId>& padded_leaves, Profile& profile) {
+  absl::flat_hash_map<absl::string_view, StringId> with_blank;
+  for (StringId id = 1; id < profile.string_count(); ++id) {
+    const absl::string_view name = profile.string(id);
+    if (IsBlank(name.back())) with_blank.emplace(TrimRight(name), id);
+  }
+  for (const LocationId leaf : padded_leaves) {
+    const FunctionId function = profile.location(leaf).function;
+    const auto found = with_blank.find(profile.string(profile.function(function).name));
+    if (found != with_blank.end())
+      profile.mutable_data().mutable_functions()->set_name(static_cast<int>(function),
+                                                           found->second);
+  }
+}
+
 }  // namespace
 
 Tally::Tally(int weights, ProfileBuilder builder)
@@ -60,8 +79,11 @@ LocationId Tally::InternFrame(absl::string_view name) {
   return builder_.InternFrame({.name = name, .marks = marks});
 }
 
-bool Tally::Add(StackId stack, const std::array<Decimal, 2>& weights) {
+bool Tally::Add(StackId stack, const std::array<Decimal, 2>& weights, bool padded) {
   ++rows_;
+  last_stack_ = stack;
+  has_calls_ = has_calls_ || builder_.profile().parent(stack) != 0;
+  if (padded) padded_leaves_.insert(builder_.profile().leaf(stack));
   if (!has_fractions_ && (weights[0].billionths != 0 || weights[1].billionths != 0)) {
     has_fractions_ = true;
     for (int i = 0; i < weights_; ++i) builder_.AddSampleType("fractions", "billionths");
@@ -71,11 +93,14 @@ bool Tally::Add(StackId stack, const std::array<Decimal, 2>& weights) {
     builder_.Add(sample, i, weights[i].whole);
     if (has_fractions_) builder_.Add(sample, weights_ + i, weights[i].billionths);
   }
-  return builder_.status().ok();
+  if (!builder_.status().ok()) return false;
+  whole_sum_ += weights[0].whole;
+  return true;
 }
 
 absl::StatusOr<Profile> Tally::Finish(Diagnostics& diagnostics) {
   ASSIGN_OR_RETURN(Profile profile, std::move(builder_).Finish());
+  if (!padded_leaves_.empty()) RestoreFinalBlanks(padded_leaves_, profile);
   if (has_fractions_) RETURN_IF_ERROR(JoinFractions(weights_, profile, diagnostics));
   return profile;
 }

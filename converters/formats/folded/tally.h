@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/status/statusor.h"
 #include "converters/base/diagnostics.h"
 #include "converters/formats/folded/grammar.h"
@@ -19,11 +21,17 @@ class Tally {
 
   int weights() const { return weights_; }
   int64_t rows() const { return rows_; }
+  bool has_calls() const { return has_calls_; }
+  StackId last_stack() const { return last_stack_; }
+  // The sum of the first weights, unless any has a fraction.
+  std::optional<int64_t> whole_sum() const {
+    return has_fractions_ ? std::nullopt : std::optional(whole_sum_);
+  }
   ProfileBuilder& builder() { return builder_; }
 
   LocationId InternFrame(absl::string_view name);
-  // False if the builder has failed.
-  bool Add(StackId stack, const std::array<Decimal, 2>& weights);
+  // `padded` is as in Row. False if the builder has failed.
+  bool Add(StackId stack, const std::array<Decimal, 2>& weights, bool padded);
 
   absl::StatusOr<Profile> Finish(Diagnostics& diagnostics);
 
@@ -32,6 +40,10 @@ class Tally {
   ProfileBuilder builder_;
   bool has_fractions_ = false;  // Then the builder has a second type for each weight.
   int64_t rows_ = 0;
+  int64_t whole_sum_ = 0;
+  StackId last_stack_ = 0;
+  bool has_calls_ = false;
+  absl::flat_hash_set<LocationId> padded_leaves_;
 };
 
 }  // namespace profconv::folded

@@ -4,19 +4,25 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "absl/strings/strip.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
+#include "converters/formats/folded/grammar.h"
 #include "converters/formats/folded/line_order.h"
+#include "converters/formats/folded/survey.h"
 #include "converters/model/name_tree.h"
 #include "converters/text/repair/paste_repair.h"
+#include "converters/text/words.h"
 
 namespace profconv::folded {
 namespace {
 
 // The format has no escape for its separator. The usual tools write a colon in its place.
 std::string AsFrame(absl::string_view name, Diagnostics& diagnostics) {
-  std::string frame = EscapeForText(name);
+  std::string frame = EscapeForRecord(name);
   std::replace(frame.begin(), frame.end(), ';', ':');
   if (frame != name) {
     diagnostics.Report(Code::kChangedName,
@@ -115,6 +121,64 @@ std::vector<Entry> SortedEntries(const Profile& profile, const NameTree& tree, c
   return entries;
 }
 
+bool EndsInNumber(absl::string_view name) {
+  const absl::string_view word = LastWord(name);
+  return word.size() < name.size() && ParseDecimal(absl::StripSuffix(word, ".")).has_value();
+}
+
+// Writes lines so that they read back as they are meant.
+class LineWriter {
+ public:
+  // With `set_apart`, two blanks stand before a weight that follows a name's own final number.
+  LineWriter(Output& out, Diagnostics& diagnostics, bool set_apart)
+      : out_(out), diagnostics_(diagnostics), set_apart_(set_apart) {}
+
+  // Writes all of a line but its weights. `root` and `frames` together are the stack.
+  void WriteStack(absl::string_view root, absl::string_view frames) {
+    const absl::string_view start = root.empty() ? frames : root;
+    // A letter starts no quotation, comment or timestamp, but may start a prompt: "me@box:~$ ls".
+    const bool is_plain =
+        IsLetter(start[0]) && !absl::StrContains(start.substr(0, start.find(';')), '@');
+    if (is_plain || !IsMistakable(absl::StrCat(root, frames))) {
+      out_.Write(root, frames);
+    } else {
+      diagnostics_.Report(Code::kChangedName,
+                          "escaped the start of a line that looks like other text", 0,
+                          start.substr(0, start.find(';')));
+      out_.Write(
+          absl::StrReplaceAll(EscapeFirstByte(absl::StrCat(root, frames)), {{"@", "\\x40"}}));
+    }
+    out_.Write(set_apart_ && EndsInNumber(frames.empty() ? root : frames) ? "  " : " ");
+  }
+
+ private:
+  static bool IsMistakable(const std::string& stack) {
+    return StartsLikeDamage(stack + " 1") || !ParseRow(stack + " 1", 1).has_value();
+  }
+
+  Output& out_;
+  Diagnostics& diagnostics_;
+  const bool set_apart_;
+};
+
+// Whether the first lines would all end in two numbers, as those of a comparison do.
+bool LooksLikeComparison(const std::vector<Entry>& entries, const NameTree& tree,
+                         const Roots& roots) {
+  size_t lines = 0;
+  bool any = false;
+  for (size_t i = 0; i < entries.size() && lines < kSurveyLines; ++i) {
+    const Entry& entry = entries[i];
+    if (entry.weight == 0 || (i > 0 && entry.place == entries[i - 1].place)) continue;
+    ++lines;
+    const std::string& leaf =
+        entry.node != 0 ? tree.names()[tree.name(entry.node)] : roots.names[entry.root];
+    const bool has_calls = entry.node != 0 && (entry.root != 0 || tree.parent(entry.node) != 0);
+    if (!EndsInNumber(leaf) && (has_calls || IsSymbolLike(leaf))) return false;
+    any |= EndsInNumber(leaf);
+  }
+  return any;
+}
+
 }  // namespace
 
 absl::Status Write(const Profile& profile, const WriteContext& context, Output& out) {
@@ -126,6 +190,7 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
   const std::vector<Entry> entries = SortedEntries(profile, tree, roots);
 
   StackText text(tree);
+  LineWriter lines(out, context.diagnostics, !pairs && LooksLikeComparison(entries, tree, roots));
   bool wrote = false;
   for (size_t i = 0; i < entries.size() && out.ok();) {
     Entry line = entries[i];
@@ -139,7 +204,7 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
       return InputError(
           absl::StrCat("a stack needs a line of more than ", kMaxLineBytes >> 20, " MiB"));
     if (line.root == 0) frames = frames.empty() ? kUnknown : frames.substr(1);
-    out.Write(roots.names[line.root], frames, " ");
+    lines.WriteStack(roots.names[line.root], frames);
     if (pairs) out.Write(FormatValue(line.before, profile.type(0).decimals()), " ");
     out.Write(FormatValue(line.weight, decimals), "\n");
     wrote = true;

@@ -33,7 +33,10 @@ std::optional<FrameLine> ParseRawFrame(absl::string_view text) {
 class ScriptBlockParser final : public BlockParser {
  public:
   ScriptBlockParser(Layout layout, Recording& recording)
-      : layout_(layout), recording_(recording), heads_(layout.has_time, layout.has_event) {}
+      : layout_(layout),
+        recording_(recording),
+        has_inlined_(recording.has_inlined()),
+        heads_(layout.has_time, layout.has_event) {}
 
   // Up to the last head.
   size_t WholeRecords(absl::string_view text) const override {
@@ -78,9 +81,11 @@ class ScriptBlockParser final : public BlockParser {
     const auto learn = [&](absl::string_view text) {
       return recording_.InternSite(*ParseRawFrame(text));
     };
-    const auto locate = [&](uint32_t site, uint32_t low) { return recording_.Locate(site, low); };
+    const auto locate = [&](StackId caller, uint32_t site, uint32_t low) {
+      return recording_.Locate(caller, site, low);
+    };
     const std::vector<StackBatch::Frame>& frames = batch_.frames();
-    size_t prefetched = recording_.builder().detail().addresses ? 0 : frames.size();
+    size_t prefetched = recording_.keeps_addresses() ? 0 : frames.size();
     for (Parsed& record : records_) {
       for (; prefetched < std::min(record.stack.end + kPrefetchFrames, frames.size());
            ++prefetched) {
@@ -207,6 +212,7 @@ class ScriptBlockParser final : public BlockParser {
   bool IsOrdinary(absl::string_view text) const {
     const std::optional<FrameLine> frame = ParseRawFrame(text);
     if (!frame.has_value() || !layout_.has_frames || !KeepsNames(*frame)) return false;
+    if ((frame->inlined && !has_inlined_) || frame->symbol == kCookie) return false;
     if (!frame->inlined && frame->binary.empty() == layout_.has_binaries) return false;
     while (!text.empty()) {
       if (NeedsRepair(TakeLine(text))) return false;
@@ -216,6 +222,7 @@ class ScriptBlockParser final : public BlockParser {
 
   const Layout layout_;
   Recording& recording_;
+  const bool has_inlined_;
   std::string sites_;  // Those of the block, end to end.
   char* next_site_ = nullptr;
   const char* block_end_ = nullptr;

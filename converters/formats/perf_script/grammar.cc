@@ -3,6 +3,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "converters/common/perf/names.h"
+#include "converters/text/gap.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
 
@@ -60,7 +61,8 @@ size_t FindAlignedAddress(absl::string_view text) {
 bool IsId(absl::string_view word) { return IsDigits(word) || word == "-1"; }
 
 bool IsEvent(absl::string_view word) {
-  return word.size() > 1 && word.back() == ':' && !absl::EndsWith(word, "::");
+  return word.size() > 1 && word.back() == ':' && !absl::EndsWith(word, "::") &&
+         !IsDigits(word.substr(0, word.size() - 1));
 }
 
 bool TakeCpu(absl::string_view& text, Head& head) {
@@ -88,19 +90,32 @@ bool TakeThread(absl::string_view& text, Head& head) {
   return true;
 }
 
+// What the rest of a head says about its blanks.
+enum class Spacing { kUnknown, kPerfs, kChanged };
+
+// `after` is all that follows the time. Only the fields there that are padded can tell.
+Spacing SpacingOf(absl::string_view after, const Head& head) {
+  const auto width = static_cast<size_t>(FirstWord(after).end() - after.begin());
+  if (head.period.has_value() && width <= kPeriodWidth) return Spacing::kChanged;
+  const std::optional<FrameLine> frame = head.tail.empty() ? std::nullopt : ParseTail(head);
+  return frame.has_value() && !HasAlignedAddress(head.tail) ? Spacing::kChanged : Spacing::kUnknown;
+}
+
 // Whether the number that `text` ends in is part of a comm such as "pool 2". perf pads a tid to
-// five columns, so a narrower one is that, provided that the line has kept its padding.
-bool EndsInComm(absl::string_view text, bool padded) {
+// five columns, so a narrower number is no tid, provided that the line has kept its padding.
+bool EndsInComm(absl::string_view text, Spacing spacing) {
   text = TrimRight(text);
   const size_t digits = LastWord(text).size();
   const bool narrow =
       digits < kTidWidth && text.size() > digits + 1 && !IsBlank(text[text.size() - digits - 2]);
-  return narrow && text.size() <= kCommWidth &&
-         (padded || (text.size() == kCommWidth && text[0] == ' '));
+  if (!narrow || text.size() > kCommWidth) return false;
+  if (spacing != Spacing::kUnknown) return spacing == Spacing::kPerfs;
+  // The field is full, as perf prints it. But few names end in a number as large as a tid.
+  return text.size() == kCommWidth && text[0] == ' ' && digits < 4;
 }
 
 // All that stands before the time, read from the right since the comm may hold anything.
-void ParseOrigin(absl::string_view text, bool padded, Head& head) {
+void ParseOrigin(absl::string_view text, Spacing spacing, Head& head) {
   absl::string_view rest = text;
   absl::string_view word = TakeLastWord(rest);
   if (TakeShape(word, "99:99:99.*")) {  // -F +tod
@@ -117,7 +132,7 @@ void ParseOrigin(absl::string_view text, bool padded, Head& head) {
     text = rest;
   } else {
     TakeCpu(text, head);
-    if (!EndsInComm(text, padded)) TakeThread(text, head);
+    if (!EndsInComm(text, spacing)) TakeThread(text, head);
   }
   head.comm = Trim(text);
 }
@@ -164,6 +179,22 @@ void ParseAfterStamp(absl::string_view text, Head& head) {
   head.tail = text;
 }
 
+bool IsFieldName(absl::string_view word) {
+  return word == "insn:" || word == "ilen:" || word == "IPC:" || absl::StartsWith(word, "ABI:");
+}
+
+// With no binary to end the frame, its offset does, or else the name of the next field.
+absl::string_view WithoutLaterFields(absl::string_view tail) {
+  for (absl::string_view rest = tail; !rest.empty();) {
+    const absl::string_view word = TakeWord(rest);
+    if (word.empty()) break;
+    if (IsFieldName(word)) return tail.substr(0, word.data() - tail.data());
+    if (perf::WithoutOffset(word) != word && !absl::StartsWith(TrimLeft(rest), "("))
+      return tail.substr(0, rest.data() - tail.data());
+  }
+  return tail;
+}
+
 }  // namespace
 
 std::optional<FrameLine> ParseFrame(absl::string_view line) {
@@ -172,7 +203,7 @@ std::optional<FrameLine> ParseFrame(absl::string_view line) {
   FrameLine frame{.address = ParseAddress(address).value_or(0)};
   line = TrimRight(line);
   if (const size_t bracket = OpeningBracket(line);
-      bracket != line.npos && IsBlank(line[bracket - 1])) {
+      bracket != line.npos && IsBlank(line[bracket - 1]) && line.substr(bracket) != kCookie) {
     const absl::string_view inside = line.substr(bracket + 1, line.size() - bracket - 2);
     frame.inlined = inside == "inlined";
     if (!frame.inlined) frame.binary = perf::WithoutOffset(inside);
@@ -206,11 +237,12 @@ Head ParseHead(absl::string_view line) {
   Head head;
   head.stamp = FindStamp(line);
   if (const std::optional<Decimal> seconds = ParseDecimal(head.stamp))
-    head.time = seconds->InBillionths();
+    head.time = seconds->InBillionths().value_or(Head::kEndOfTime);
   if (head.time.has_value()) {
     const size_t start = head.stamp.data() - line.data();
-    ParseOrigin(line.substr(0, start), /*padded=*/false, head);
-    ParseAfterStamp(line.substr(start + head.stamp.size() + 1), head);
+    const absl::string_view after = line.substr(start + head.stamp.size() + 1);
+    ParseAfterStamp(after, head);
+    ParseOrigin(line.substr(0, start), SpacingOf(after, head), head);
     return head;
   }
   const size_t address = std::min(FindAlignedAddress(line), line.size());
@@ -226,12 +258,14 @@ Head ParseHead(absl::string_view line) {
   }
   const size_t width = TrimRight(origin).size();
   TakeUntimedPeriod(origin, head);
-  ParseOrigin(origin, /*padded=*/width - TrimRight(origin).size() > kPeriodWidth, head);
+  const bool padded = width - TrimRight(origin).size() > kPeriodWidth;
+  ParseOrigin(origin, padded ? Spacing::kPerfs : Spacing::kUnknown, head);
   return head;
 }
 
 std::optional<FrameLine> ParseTail(const Head& head) {
-  absl::string_view tail = head.tail;
+  // A branch is followed by its target.
+  absl::string_view tail = head.tail.substr(0, head.tail.find(" =>"));
   if (const size_t address = FindAlignedAddress(tail); address != tail.npos) {
     tail.remove_prefix(address);
   } else if (const absl::string_view word = FirstWord(tail);
@@ -245,7 +279,17 @@ std::optional<FrameLine> ParseTail(const Head& head) {
       return ParseFrame(tail.substr(0, end + 1));
     if (end > binary + 4096) break;
   }
-  return ParseFrame(tail);
+  return ParseFrame(binary == tail.npos ? WithoutLaterFields(tail) : tail);
+}
+
+bool HasAlignedAddress(absl::string_view text) { return FindAlignedAddress(text) != text.npos; }
+
+bool IsCommentOrBoundary(absl::string_view line) {
+  if (!absl::StartsWith(TrimLeft(line), "#") && !IsBoundary(line)) return false;
+  const Head head = ParseHead(line);
+  const bool is_comment = absl::StartsWith(TrimLeft(line), "# ");
+  return head.comm.size() > kCommWidth ||
+         !(head.whole() || (!is_comment && head.distinct() && line[0] != '$'));
 }
 
 bool IsChainIndented(absl::string_view line) {
@@ -257,7 +301,7 @@ bool IsChainIndented(absl::string_view line) {
 
 bool IsTrailer(absl::string_view line) {
   const absl::string_view word = FirstWord(line);
-  return word == "insn:" || word == "ilen:" || word == "IPC:" || absl::StartsWith(word, "ABI:") ||
+  return IsFieldName(word) || word == "=>" ||
          (absl::StartsWith(word, "0x") && absl::StrContains(word, "/"));
 }
 

@@ -87,8 +87,7 @@ bool HeadCache::Learn(absl::string_view line, Match& match) {
   const Head head = ParseHead(line);
   if (!head.distinct() || head.guessed || (!has_time_ && !head.tail.empty()) ||
       head.time.has_value() != has_time_ || head.event.empty() == has_event_ || line[0] == '\t' ||
-      TrimLeft(line)[0] == '#' || absl::StrContains(line, "PERF_RECORD_") || IsBoundary(line) ||
-      NeedsRepair(line)) {
+      IsCommentOrBoundary(line) || absl::StrContains(line, "PERF_RECORD_") || NeedsRepair(line)) {
     return false;
   }
   match = {static_cast<uint32_t>(patterns_.size()),

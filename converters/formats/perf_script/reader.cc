@@ -1,4 +1,4 @@
-#include "converters/formats/perf_script/reader.h"
+// Reads the text of `perf script`, whose lines grammar.h describes.
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -6,9 +6,12 @@
 #include "converters/base/status.h"
 #include "converters/common/records/damage.h"
 #include "converters/formats/perf_script/block_parser.h"
+#include "converters/formats/perf_script/deferred.h"
+#include "converters/formats/perf_script/detection.h"
 #include "converters/formats/perf_script/record.h"
 #include "converters/formats/perf_script/recording.h"
 #include "converters/formats/perf_script/writer.h"
+#include "converters/plugin/format.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
 
@@ -17,31 +20,6 @@ namespace {
 
 // How far to look for the first head, where a text starts in the middle of a record.
 constexpr size_t kHeadSearchLines = 512;
-
-// The lines of --show-task-events and the like, which are no samples.
-bool IsSideBand(absl::string_view line) {
-  const absl::string_view tail = ParseHead(line).tail;
-  const size_t mark = line.find("PERF_RECORD_");
-  return mark != line.npos && (tail.empty() || line.data() + mark <= TrimLeft(tail).data());
-}
-
-// A frame that prose or a disassembly would not be taken for.
-bool IsTellingFrame(absl::string_view line) {
-  const std::optional<FrameLine> frame = AsChainFrame(line);
-  if (!frame.has_value()) return false;
-  return frame->inlined || absl::StartsWith(frame->binary, "/") ||
-         absl::StartsWith(frame->binary, "[") ||
-         (IsChainIndented(line) &&
-          line.size() - TrimLeft(line).size() + FirstWord(line).size() >= 17);
-}
-
-// A line that is a whole record, with its frame at its end.
-bool IsOneLineRecord(absl::string_view line) {
-  const std::optional<FrameLine> frame = ParseTail(ParseHead(line));
-  if (!frame.has_value()) return false;
-  return frame->symbol.empty() ? absl::StartsWith(line, " ") && line.size() > 16
-                               : !IsDigit(frame->symbol[0]);
-}
 
 bool StartsWithoutHeads(LineReader& lines) {
   for (size_t ahead = 0; ahead < kHeadSearchLines && lines.Peek(ahead) != nullptr; ++ahead) {
@@ -55,13 +33,14 @@ bool StartsWithoutHeads(LineReader& lines) {
 class ScriptReader final : public SectionReader {
  public:
   explicit ScriptReader(const ReadContext& context)
-      : diagnostics_(context.diagnostics),
-        damage_(context.diagnostics),
-        recording_(context.NewBuilder()) {}
+      : diagnostics_(context.diagnostics), damage_(context.diagnostics), recording_(context) {}
 
   absl::Status Read(LineReader& lines, const Gap& gap) override {
     if (started_) {
       damage_.SkipLines(gap);
+      diagnostics_.Report(Code::kOtherText, "passed over a comment between records", 0,
+                          gap.comments.empty() ? "" : gap.comments.front(),
+                          std::ssize(gap.comments));
     } else {
       for (const std::string& line : gap.comments) recording_.builder().AddHeaderLine(line);
     }
@@ -81,13 +60,14 @@ class ScriptReader final : public SectionReader {
 
   bool Continues(LineReader& lines, const Gap& gap) override {
     const absl::string_view line = lines.Text();
-    if (gap.has_boundary || TrimLeft(line)[0] == '#' || IsBoundary(line)) return false;
+    if (gap.has_boundary || IsCommentOrBoundary(line)) return false;
     if (IsSideBand(line)) return true;
     const Head head = ParseHead(line);
     if (head.time.has_value()) {
       // A title such as "After:", or any text and a time that goes back, begins another recording.
       return gap.other_lines == 0 ||
-             (*head.time >= recording_.last_time() && !absl::EndsWith(gap.last, ":"));
+             ((*head.time >= recording_.last_time() || *head.time == Head::kEndOfTime) &&
+              !absl::EndsWith(gap.last, ":"));
     }
     if (IsTellingFrame(line)) return gap.other_lines == 0 || !headless_;
     if (layout_.has_time) return IsTellingFrame(lines.Text(1));
@@ -98,6 +78,9 @@ class ScriptReader final : public SectionReader {
   }
 
   absl::StatusOr<Profile> Finish(const Gap& /*gap*/) override {
+    diagnostics_.Report(Code::kHiddenWeight,
+                        "a sample's deferred user frames never came; they are [not shown]", 0, {},
+                        deferred_.ReleaseRest());
     RETURN_IF_ERROR(damage_.Check(recording_.records()));
     return recording_.Finish();
   }
@@ -119,9 +102,14 @@ class ScriptReader final : public SectionReader {
   absl::string_view Mismatch(LineReader& lines) const {
     const Head& head = record_.head;
     if (!record_.has_head) return headless_ ? "" : "its head is missing";
+    // perf ends a chain with an empty line, not with the indentation of a further frame.
+    const Line* after = lines.Peek(record_.line_count);
+    if (after != nullptr && after->text.empty() && after->unterminated && record_.line_count > 1)
+      return "the input ends inside it";
     if (recording_.records() == 0) return "";
     if (layout_.has_time && !head.time.has_value()) return "its head has no time";
-    if (layout_.has_event && head.event.empty()) return "its head has no event";
+    if (layout_.has_event && head.event.empty() && !DeferredCookieOf(head))
+      return "its head has no event";
     if (!lines.Peek(record_.line_count - 1)->unterminated) return "";
     const bool open = record_.frames.empty()
                           ? layout_.has_frames
@@ -146,75 +134,70 @@ class ScriptReader final : public SectionReader {
                           "with no time in the head, a period and a tid look alike", first.number,
                           first.text);
     }
-    if (recording_.records() == 0) {
-      layout_.has_time = head.time.has_value();
-      layout_.has_event = !head.event.empty();
+    NoteLayout();
+    if (deferred_.Hold(record_)) return absl::OkStatus();
+    const std::optional<uint64_t> cookie = DeferredCookieOf(head);
+    const Recording::Origin origin = cookie ? Recording::Origin() : recording_.InternOrigin(head);
+    StackId stack = RootOfCutChain(lines);
+    for (auto frame = record_.frames.rbegin(); frame != record_.frames.rend(); ++frame)
+      stack = recording_.Push(stack, *frame);
+    const bool added = cookie ? deferred_.Release(*cookie, stack)
+                              : recording_.Add(origin, stack, head.time, head.period.value_or(1));
+    return added ? absl::OkStatus()
+                 : InputError(first.number, recording_.builder().status().message());
+  }
+
+  void NoteLayout() {
+    if (recording_.records() == 0 && !DeferredCookieOf(record_.head)) {
+      layout_.has_time = record_.head.time.has_value();
+      layout_.has_event = !record_.head.event.empty();
     }
-    const Recording::Origin origin = recording_.InternOrigin(head);
-    StackId stack = 0;
-    for (auto frame = record_.frames.rbegin(); frame != record_.frames.rend(); ++frame) {
-      stack = recording_.builder().Push(stack, recording_.InternFrame(*frame));
+    for (const FrameLine& frame : record_.frames) {
       layout_.has_frames = true;
-      layout_.has_binaries |= !frame->binary.empty();
+      layout_.has_binaries |= !frame.binary.empty();
+      if (frame.inlined) recording_.ExpectInlined();
     }
-    if (recording_.Add(origin, stack, head.time, head.period.value_or(1))) return absl::OkStatus();
-    return InputError(first.number, recording_.builder().status().message());
+  }
+
+  // `perf script | head` ends in a chain with no empty line after it. If that chain's last frame
+  // has had a caller in every other stack, the text was cut there, and the callers are [not shown].
+  StackId RootOfCutChain(LineReader& lines) {
+    if (record_.line_count < 2 || record_.frames.empty()) return 0;
+    const Line* after = lines.Peek(record_.line_count);
+    if (after != nullptr &&
+        (after->text.empty() || !IsBoundary(after->text) || ParseHead(after->text).distinct()))
+      return 0;
+    ProfileBuilder& builder = recording_.builder();
+    const Profile& profile = builder.profile();
+    bool has_had_caller = false;
+    for (StackId stack = 1; stack < profile.stack_count(); ++stack) {
+      const Function function = profile.function(profile.location(profile.leaf(stack)).function);
+      if (profile.string(function.name) != record_.frames.back().symbol) continue;
+      if (profile.parent(stack) == 0) return 0;
+      has_had_caller = true;
+    }
+    if (!has_had_caller || record_.frames.back().symbol == kUnknown) return 0;
+    diagnostics_.Report(Code::kHiddenWeight,
+                        "the text ends inside a call chain; its callers are [not shown]",
+                        lines.Peek()->number);
+    return builder.Push(0, builder.InternFrame({.name = kNotShown}));
   }
 
   Diagnostics& diagnostics_;
   DamageLog damage_;
   Recording recording_;
+  DeferredSamples deferred_{recording_};
   Record record_;
   Layout layout_;
   bool started_ = false;
   bool headless_ = false;  // -F ip,sym prints no heads.
 };
 
-}  // namespace
-
-Match Detect(LineReader& lines, const Gap& /*gap*/) {
-  const absl::string_view line = lines.Text();
-  if (TrimLeft(line)[0] == '#' || IsBoundary(line)) return Match::kNo;
-  const absl::string_view next = lines.Text(1);
-  if (IsChainIndented(line) && IsTellingFrame(line)) return Match::kLikely;
-  const Head head = ParseHead(line);
-  if (head.time.has_value()) {
-    // Mail may have wrapped the head before its event.
-    const bool has_event =
-        !head.event.empty() || (head.period && absl::EndsWith(FirstWord(next), ":"));
-    const bool whole = has_event && !head.tid.empty();
-    if (whole || IsSideBand(line) || IsTellingFrame(next)) return Match::kCertain;
-    const bool repeats = ParseHead(next).time.has_value() &&
-                         (!head.event.empty() || !head.tid.empty() || IsOneLineRecord(line));
-    return repeats ? Match::kLikely : Match::kPossible;
-  }
-  if (IsTellingFrame(next) && !IsTellingFrame(line) && (head.distinct() || IsChainIndented(next))) {
-    // Prose may stand above a dump that has no heads, or whose first was cut off.
-    const bool plausible = !head.tid.empty() || !head.event.empty() || head.period.has_value() ||
-                           head.comm.size() <= 15;
-    return plausible ? Match::kLikely : Match::kNo;
-  }
-  if (head.distinct() && AsChainFrame(next) && AsChainFrame(lines.Text(2))) return Match::kLikely;
-  if (IsOneLineRecord(line)) {
-    const absl::string_view binary = ParseTail(head)->binary;
-    const bool repeats =
-        absl::StartsWith(line, " ") && IsOneLineRecord(next) && IsOneLineRecord(lines.Text(2));
-    return repeats || absl::StartsWith(binary, "/") || absl::StartsWith(binary, "[")
-               ? Match::kLikely
-               : Match::kPossible;
-  }
-  if (!head.distinct()) return Match::kNo;
-  const auto is_alike = [&](size_t ahead) {
-    const Head other = ParseHead(lines.Text(ahead));
-    return other.distinct() && other.event == head.event && other.tail.empty();
-  };
-  return is_alike(1) && is_alike(2) && is_alike(3) ? Match::kLikely : Match::kPossible;
-}
-
 std::unique_ptr<SectionReader> Open(const ReadContext& context) {
   return std::make_unique<ScriptReader>(context);
 }
 
+}  // namespace
 }  // namespace profconv::perf_script
 
 namespace profconv {
@@ -223,8 +206,10 @@ Format PerfScriptFormat() {
   return {.name = "perf-script",
           .description = "the text of `perf script`, or of simpleperf's report_sample.py",
           .input_extensions = {".perf", ".script"},
-          .reader =
-              TextReader{.detect = perf_script::Detect, .open = perf_script::Open, .streams = true},
+          .reader = TextReader{.detect = perf_script::Detect,
+                               .open = perf_script::Open,
+                               .is_record = perf_script::IsRecord,
+                               .streams = true},
           .writer = Writer{.needs = {.order = true,
                                      .addresses = true,
                                      .binaries = true,

@@ -4,17 +4,28 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/common/perf/names.h"
+#include "converters/common/records/stray_lines.h"
+#include "converters/common/records/wrapped_lines.h"
 #include "converters/text/gap.h"
 #include "converters/text/words.h"
 
 namespace profconv::perf_script {
 namespace {
 
-// How many foreign lines, such as a warning from perf, may stand between two frames of a record.
-constexpr size_t kMaxIntruders = 8;
+// Commit messages indent a head with a tab, as perf does a frame. This rejects a frame quickly.
+bool IsIndentedHead(absl::string_view line) {
+  const size_t colon = line.find(':');
+  if (colon == line.npos || !IsDigit(line[colon - 1]) ||
+      FirstWord(line).end() == line.begin() + kAddressEnd)
+    return false;
+  const Head head = ParseHead(line);
+  return head.time.has_value() && !head.comm.empty() && !head.tid.empty();
+}
 
 bool EndsRecord(absl::string_view line) {
-  return line.empty() || IsBoundary(line) || (line[0] != '\t' && ParseHead(line).distinct());
+  if (line.empty()) return true;
+  return line[0] == '\t' ? IsIndentedHead(line) || IsBoundary(line)
+                         : IsBoundary(line) || ParseHead(line).distinct();
 }
 
 bool IsWrappedBinary(absl::string_view line) {
@@ -23,11 +34,20 @@ bool IsWrappedBinary(absl::string_view line) {
          (absl::StartsWith(line, "(/") || absl::StartsWith(line, "([") || line == "(inlined)");
 }
 
+// Mail wraps a frame before its binary, or at a blank in its name.
+bool IsRestOfFrame(absl::string_view so_far, absl::string_view next) {
+  if (ParseFrame(so_far)->closed()) return false;
+  const size_t binary = std::min(next.rfind(" (/"), next.rfind(" (["));
+  return IsWrappedBinary(next) || (binary != next.npos && next.back() == ')' && !EndsRecord(next) &&
+                                   !AsChainFrame(next) && !ParseHead(next).time);
+}
+
 }  // namespace
 
 std::optional<FrameLine> AsChainFrame(absl::string_view line) {
   std::optional<FrameLine> frame = ParseFrame(line);
-  if (!frame.has_value() || line[0] == '\t') return frame;
+  if (!frame.has_value()) return frame;
+  if (line[0] == '\t') return IsIndentedHead(line) ? std::nullopt : frame;
   const Head head = ParseHead(line);
   if (head.distinct() ||
       (!head.tail.empty() && !(head.comm.empty() && head.tid.empty()) && head.event.empty())) {
@@ -53,8 +73,10 @@ void Record::Scan(LineReader& lines) {
   has_head = !AsChainFrame(first).has_value();
   // With -F ip,sym and no chains, each line is a record. With -F tid, a head looks like an address.
   const bool one_line =
-      !has_head && first[0] == ' ' && IndentOf(first) + FirstWord(first).size() == 17;
-  if (one_line || (first[0] != '\t' && absl::StartsWith(lines.Text(1), "\t"))) has_head = true;
+      !has_head && first[0] == ' ' && IndentOf(first) + FirstWord(first).size() == kAddressEnd;
+  if (one_line ||
+      (first[0] != '\t' && absl::StartsWith(lines.Text(1), "\t") && !IsIndentedHead(lines.Text(1))))
+    has_head = true;
 
   if (has_head) ScanHead(lines);
   if (!one_line) ScanFrames(lines);
@@ -87,10 +109,10 @@ void Record::ScanHead(LineReader& lines) {
 void Record::ScanFrames(LineReader& lines) {
   while (std::optional<FrameLine> frame = AsChainFrame(lines.Text(line_count))) {
     const size_t start = line_count++;
-    const absl::string_view next = lines.Text(line_count);
-    if (!frame->closed() && IsWrappedBinary(next)) {
-      frame = ParseFrame(joined_.emplace_back(absl::StrCat(lines.Text(start), " ", next)));
-      ++line_count;
+    if (!frame->closed() && !absl::StartsWith(lines.Text(line_count), "\t")) {
+      JoinedLines whole = JoinWrapped(lines, start, IsRestOfFrame);
+      line_count = start + whole.count;
+      if (whole.count > 1) frame = ParseFrame(joined_.emplace_back(std::move(whole.text)));
     }
     const absl::string_view under = lines.Text(line_count);
     if (!absl::StartsWith(under, "\t") && !EndsRecord(under) && !AsChainFrame(under) &&
@@ -111,10 +133,15 @@ void Record::ScanFrames(LineReader& lines) {
 // A line that is none of the record's ends it, unless more frames follow or it is indented as one.
 void Record::ScanRemains(LineReader& lines) {
   const size_t intruder = line_count;
-  for (size_t at = line_count; at < line_count + kMaxIntruders && !EndsRecord(lines.Text(at));
-       ++at) {
-    if (lines.Text(at)[0] == '\t' || AsChainFrame(lines.Text(at)).has_value()) line_count = at + 1;
-    if (line_count > kMaxStackFrames) break;
+  const auto role_of = [](absl::string_view line) {
+    if (EndsRecord(line)) return LineRole::kEnds;
+    return line[0] == '\t' || AsChainFrame(line).has_value() ? LineRole::kResumes
+                                                             : LineRole::kStray;
+  };
+  while (line_count <= kMaxStackFrames) {
+    const std::optional<size_t> next = FindResumption(lines, line_count, role_of);
+    if (!next.has_value()) break;
+    line_count = *next + 1;
   }
   if (line_count > intruder) Damage("a line is not a frame", intruder);
 }

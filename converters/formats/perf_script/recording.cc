@@ -1,45 +1,70 @@
 #include "converters/formats/perf_script/recording.h"
 
-#include <numeric>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
+#include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/common/perf/event_order.h"
 #include "converters/common/perf/names.h"
-#include "converters/model/samples.h"
-#include "converters/text/words.h"
 
 namespace profconv::perf_script {
 
-Recording::Recording(ProfileBuilder builder) : builder_(std::move(builder)) {
+Recording::Recording(const ReadContext& context)
+    : context_(context),
+      builder_(context.NewBuilder()),
+      keeps_addresses_(context.detail.addresses) {
   builder_.AddSampleType("samples", "count");
 }
 
-Frame Recording::ToFrame(const FrameLine& line) {
+Location Recording::LocationOf(const FrameLine& line) {
   Frame frame{.name = line.symbol,
               .binary = line.binary == kUnknown ? "" : line.binary,
-              .address = line.address,
               .file = line.file,
               .line = line.line};
   if (line.inlined) frame.marks |= ir::INLINED;
   if (perf::IsKernel(line.binary, line.address)) frame.marks |= ir::KERNEL;
-  if (line.symbol.empty()) {  // -F left out the symbols.
-    frame.name = name_ = absl::StrCat("0x", absl::Hex(line.address));
-    frame.marks |= ir::UNRESOLVED;
-  } else if (line.symbol == kUnknown) {
-    const absl::string_view file = BaseName(absl::StripSuffix(frame.binary, " (deleted)"));
-    if (!file.empty())
-      frame.name = name_ = file[0] == '[' ? std::string(file) : absl::StrCat("[", file, "]");
+  std::string name;
+  if (line.symbol.empty() || line.symbol == kUnknown) {
+    // The symbol is empty if -F left it out.
+    frame.name = name = line.symbol.empty() ? absl::StrCat("0x", absl::Hex(line.address))
+                                            : perf::UnresolvedName(frame.binary);
     frame.marks |= ir::UNRESOLVED;
   }
-  return frame;
+  Location location = builder_.LocationOf(frame);
+  if (keeps_addresses_) location.address = line.address;
+  return location;
+}
+
+StackId Recording::Push(StackId caller, const FrameLine& frame) {
+  const LocationId location = builder_.InternLocation(LocationOf(frame));
+  return builder_.Push(caller, frame.inlined ? JoinedToHost(caller, location) : location);
+}
+
+void Recording::ExpectInlined() {
+  has_inlined_ = true;
+  keeps_addresses_ |= context_.detail.binaries;
+}
+
+// perf prints "(inlined)" in place of the binary. The function that the code was inlined into comes
+// next in the chain, with the same address.
+LocationId Recording::JoinedToHost(StackId caller, LocationId frame) {
+  const Profile& profile = builder_.profile();
+  if (caller == 0 || !keeps_addresses_ ||
+      (profile.data().locations().marks(static_cast<int>(frame)) & ir::INLINED) == 0)
+    return frame;
+  Location inlined = profile.location(frame);
+  const Location host = profile.location(profile.leaf(caller));
+  if (host.address != inlined.address) return frame;
+  inlined.mapping = host.mapping;
+  inlined.marks |= ir::JOINED;
+  return builder_.InternLocation(inlined);
 }
 
 uint32_t Recording::InternSite(const FrameLine& frame) {
-  if (!builder_.detail().addresses) return InternFrame(frame);
-  const Location site = builder_.LocationOf(ToFrame(frame));
+  const Location site = LocationOf(frame);
+  if (!keeps_addresses_) return builder_.InternLocation(site);
   const auto [it, added] = site_ids_.try_emplace(site, sites_.size());
   if (added) sites_.push_back(site);
   return it->second;
@@ -53,6 +78,7 @@ void Recording::AddLocation(uint32_t site, uint32_t low_address) {
 
 Recording::Origin Recording::InternOrigin(const Head& head) {
   const int type = TypeOf(head);
+  if (IsUnused(type)) return {.type = type, .unused = true};
   return {builder_.InternTextLabels({{kCommLabel, head.comm},
                                      {kPidLabel, head.pid},
                                      {kTidLabel, head.tid},
@@ -62,26 +88,45 @@ Recording::Origin Recording::InternOrigin(const Head& head) {
 
 int Recording::TypeOf(const Head& head) {
   if ((head.event.empty() || head.event == "samples") && !head.period.has_value()) return 0;
-  const absl::string_view name = head.event.empty() ? "period" : head.event;
-  const auto [it, added] = types_.try_emplace(name, 0);
+  const absl::string_view event = head.event.empty() ? "period" : head.event;
+  EventTypes& types = events_[event];
+  int& type = head.period.has_value() ? types.with_period : types.without_period;
+  if (type != 0) return type;
+  std::string name(event);
+  if (types.with_period + types.without_period != 0) name += "#2";
   // A clock whose period is not printed counts samples, not nanoseconds.
-  if (added)
-    it->second = builder_.AddSampleType(name, head.period ? perf::UnitOfEvent(name) : "count");
-  return it->second;
+  return type = builder_.AddSampleType(name, head.period ? perf::UnitOfEvent(event) : "count");
+}
+
+// The first event is the default. A name also selects the events that have it before a colon.
+bool Recording::IsUnused(int type) const {
+  const std::optional<std::string>& wanted = context_.only_type;
+  if (!wanted.has_value() || type <= 1) return false;
+  return wanted->empty() || !absl::StartsWith(builder_.profile().type_name(type), *wanted);
+}
+
+SampleId Recording::SumOfUnused(int type, std::optional<int64_t> time) {
+  const auto [sum, added] = unused_sums_.try_emplace(type, 0);
+  if (added) sum->second = builder_.Event(0, 0, time);
+  return sum->second;
 }
 
 absl::StatusOr<Profile> Recording::Finish() {
-  const int types = builder_.profile().type_count();
-  builder_.metadata().set_default_sample_type(builder_.profile().type(types > 1 ? 1 : 0).name());
+  for (int type = 1; type < builder_.profile().type_count(); ++type) {
+    const absl::string_view event = builder_.profile().type_name(type);
+    const auto types = events_.find(event);
+    if (types == events_.end() || types->second.with_period == 0 ||
+        types->second.without_period == 0)
+      continue;
+    context_.diagnostics.Report(Code::kUnlikeWeights,
+                                absl::StrCat("only some records of ", Quoted(event),
+                                             " have a period, so they cannot be added; the kind "
+                                             "that comes second is the sample type ",
+                                             Quoted(absl::StrCat(event, "#2"))));
+  }
   if (latest_ > earliest_) builder_.metadata().set_duration_nanos(latest_ - earliest_);
   ASSIGN_OR_RETURN(Profile profile, std::move(builder_).Finish());
-  if (types > 2 || types_.contains("samples")) {
-    // Samples of several events have no common count. The first event goes last, as the default.
-    std::vector<int> events(types - 1);
-    std::iota(events.begin(), events.end(), 2);
-    events.back() = 1;
-    KeepTypes(events, profile);
-  }
+  perf::OrderEvents(profile);
   return profile;
 }
 

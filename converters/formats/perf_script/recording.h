@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "converters/formats/perf_script/grammar.h"
 #include "converters/model/builder.h"
+#include "converters/plugin/reader.h"
 
 namespace profconv::perf_script {
 
@@ -21,22 +22,29 @@ class Recording {
   struct Origin {
     LabelSetId labels = 0;
     int type = 0;  // The event's sample type; 0 if the text names no event and gives no period.
+    bool unused = false;  // The conversion takes another type, so only this one's total is kept.
   };
 
-  explicit Recording(ProfileBuilder builder);
+  explicit Recording(const ReadContext& context);
 
   ProfileBuilder& builder() { return builder_; }
-  LocationId InternFrame(const FrameLine& frame) { return builder_.InternFrame(ToFrame(frame)); }
+  // The stack in which `caller` calls `frame`.
+  StackId Push(StackId caller, const FrameLine& frame);
+  // To be called before the frames of a record with inlined ones are pushed. Block parsers that
+  // were made earlier must not be used after it.
+  void ExpectInlined();
+  bool has_inlined() const { return has_inlined_; }
+  bool keeps_addresses() const { return keeps_addresses_; }
 
-  // The same in two steps, for the many frames that differ only in the low 32 bits of their
-  // address. A site is such a frame with those bits zero.
+  // Finds a frame's location in two steps, for the many frames that differ only in the low 32 bits
+  // of their address. A site is such a frame with those bits zero.
   uint32_t InternSite(const FrameLine& frame);
-  LocationId Locate(uint32_t site, uint32_t low_address) {
-    if (!builder_.detail().addresses) return site;
+  LocationId Locate(StackId caller, uint32_t site, uint32_t low_address) {
+    if (!keeps_addresses_) return site;
     const auto fresh = static_cast<uint32_t>(located_.size());
     const uint32_t row = rows_.FindOrInsert(site, low_address, fresh);
     if (row == fresh) AddLocation(site, low_address);
-    return located_[row];
+    return has_inlined_ ? JoinedToHost(caller, located_[row]) : located_[row];
   }
   void PrefetchLocate(uint32_t site, uint32_t low_address) const {
     rows_.Prefetch(site, low_address);
@@ -47,30 +55,45 @@ class Recording {
   // False if the builder has failed.
   bool Add(Origin origin, StackId stack, std::optional<int64_t> time, int64_t period) {
     ++records_;
-    if (time.has_value()) {
+    if (time == Head::kEndOfTime) {
+      time = last_time_;
+    } else if (time.has_value()) {
       last_time_ = *time;
       earliest_ = std::min(earliest_, *time);
       latest_ = std::max(latest_, *time);
     }
-    const SampleId sample = builder_.Event(stack, origin.labels, time);
+    const SampleId sample =
+        origin.unused ? SumOfUnused(origin.type, time) : builder_.Event(stack, origin.labels, time);
     return builder_.Add(sample, 0, 1) &&
            (origin.type == 0 || builder_.Add(sample, origin.type, period));
   }
 
   int64_t records() const { return records_; }
   int64_t last_time() const { return last_time_; }
-  bool HasEvent(absl::string_view event) const { return types_.contains(event); }
+  bool HasEvent(absl::string_view event) const { return events_.contains(event); }
 
   absl::StatusOr<Profile> Finish();
 
  private:
+  // An event has two types if only some of its records have a period.
+  struct EventTypes {
+    int with_period = 0;
+    int without_period = 0;
+  };
+
   int TypeOf(const Head& head);
-  Frame ToFrame(const FrameLine& line);
+  bool IsUnused(int type) const;
+  SampleId SumOfUnused(int type, std::optional<int64_t> time);
+  Location LocationOf(const FrameLine& line);
+  LocationId JoinedToHost(StackId caller, LocationId frame);
   void AddLocation(uint32_t site, uint32_t low_address);
 
+  const ReadContext& context_;
   ProfileBuilder builder_;
-  absl::flat_hash_map<std::string, int> types_;
-  std::string name_;  // For names that are not in the text.
+  bool keeps_addresses_;
+  bool has_inlined_ = false;
+  absl::flat_hash_map<std::string, EventTypes> events_;
+  absl::flat_hash_map<int, SampleId> unused_sums_;  // By type.
   std::vector<Location> sites_{{}};
   absl::flat_hash_map<Location, uint32_t> site_ids_;
   PairIndex rows_;  // From a site and an address to a row of:

@@ -35,6 +35,11 @@ std::string SpellComm(absl::string_view label) {
   return comm;
 }
 
+void ReportIfChanged(absl::string_view name, absl::string_view spelled, Diagnostics& diagnostics) {
+  if (name.empty() || name == spelled) return;
+  diagnostics.Report(Code::kChangedName, "escaped a character in a name", 0, name);
+}
+
 bool IsBalanced(absl::string_view text) {
   int64_t depth = 0;
   for (const char c : text) {
@@ -46,7 +51,7 @@ bool IsBalanced(absl::string_view text) {
 
 }  // namespace
 
-std::string SpellOrigin(const Profile& profile, LabelSetId labels) {
+std::string SpellOrigin(const Profile& profile, LabelSetId labels, Diagnostics& diagnostics) {
   const auto number = [&](absl::string_view key) {
     const std::string text = profile.LabelText(labels, key);
     return IsDigits(text) || text == "-1" ? text : "";
@@ -54,7 +59,9 @@ std::string SpellOrigin(const Profile& profile, LabelSetId labels) {
   const std::string pid = number(kPidLabel);
   const std::string tid = number(kTidLabel);
   const std::string cpu = number(kCpuLabel);
-  std::string origin = SpellComm(profile.LabelText(labels, kCommLabel));
+  const std::string comm = profile.LabelText(labels, kCommLabel);
+  std::string origin = SpellComm(comm);
+  ReportIfChanged(comm, origin, diagnostics);
   if (!pid.empty() && !tid.empty()) {
     absl::StrAppendFormat(&origin, " %5s/%-5s ", pid, tid);
   } else {
@@ -65,10 +72,11 @@ std::string SpellOrigin(const Profile& profile, LabelSetId labels) {
   return origin;
 }
 
-std::string SpellFrame(const Profile& profile, LocationId id) {
+std::string SpellFrame(const Profile& profile, LocationId id, Diagnostics& diagnostics) {
   const Location location = profile.location(id);
-  std::string name = EscapeForText(Trim(profile.FrameName(id)));
-  std::string binary = EscapeForText(Trim(profile.BinaryOf(id)));
+  std::string name = EscapeForRecord(Trim(profile.FrameName(id)));
+  std::string binary = EscapeForRecord(Trim(profile.BinaryOf(id)));
+  ReportIfChanged(profile.FrameName(id), name, diagnostics);
   const bool named_after_binary = name == absl::StrCat("[", BaseName(binary), "]");
   if (name.empty() || ((location.marks & ir::UNRESOLVED) != 0 && named_after_binary))
     name = std::string(kUnknown);

@@ -45,14 +45,15 @@ std::vector<int> TypesToWrite(const Profile& profile, Diagnostics& diagnostics) 
 
 class RecordWriter {
  public:
-  RecordWriter(const Profile& profile, Output& out)
+  RecordWriter(const Profile& profile, Output& out, Diagnostics& diagnostics)
       : profile_(profile),
         out_(out),
-        tree_(profile, [&](LocationId id) { return SpellFrame(profile, id); }),
+        tree_(profile, [&](LocationId id) { return SpellFrame(profile, id, diagnostics); }),
         events_(SpellEvents(profile)) {
     absl::flat_hash_map<std::string, uint32_t> known;
     for (LabelSetId labels = 0; labels < profile.label_set_count(); ++labels) {
-      const auto [it, added] = known.try_emplace(SpellOrigin(profile, labels), origins_.size());
+      const auto [it, added] =
+          known.try_emplace(SpellOrigin(profile, labels, diagnostics), origins_.size());
       if (added) origins_.push_back(it->first);
       origin_of_.push_back(it->second);
     }
@@ -157,7 +158,7 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
   Diagnostics& diagnostics = context.diagnostics;
   if (profile.Total(profile.default_type()) == 0) return AllZeroError(profile);
   const std::vector<int> types = TypesToWrite(profile, diagnostics);
-  RecordWriter writer(profile, out);
+  RecordWriter writer(profile, out, diagnostics);
   for (const int type : types) ReportEventLosses(profile, type, writer.event(type), diagnostics);
 
   const auto& times = profile.data().samples().time();

@@ -15,17 +15,6 @@
 namespace profconv::test {
 namespace {
 
-bool IsTextFile(absl::string_view path) {
-  const Format* format = *BuiltInFormats().FindReader(path.substr(0, path.find('/')));
-  return std::holds_alternative<TextReader>(format->reader);
-}
-
-std::vector<std::string> TextPaths() {
-  std::vector<std::string> paths = CorpusPaths();
-  std::erase_if(paths, [](const std::string& path) { return !IsTextFile(path); });
-  return paths;
-}
-
 // In the unit of each type.
 std::map<std::string, double> TotalsByType(const Profile& profile) {
   std::map<std::string, double> totals;
@@ -96,7 +85,7 @@ TEST_P(EveryText, NeverWeighsMoreWhenItIsCut) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, EveryText, testing::ValuesIn(TextPaths()), NameOfCorpusTest);
+INSTANTIATE_TEST_SUITE_P(, EveryText, testing::ValuesIn(CorpusTextPaths()), NameOfCorpusTest);
 
 std::string HostileName(Random& random) {
   constexpr absl::string_view kPieces[] = {"f",

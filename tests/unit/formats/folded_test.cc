@@ -57,6 +57,45 @@ TEST(Folded, ATitleThatEndsInANumberIsLeftOutAndNamed) {
   EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("skipped-lines"));
 }
 
+TEST(Folded, ARowIsDataWhateverItStartsWith) {
+  for (const std::string root :
+       {"~/tool.py", "# worker", "$ worker", "#1", ">pipe", "> pipe", "10:11:12 job"}) {
+    const ReadResult reading = Read(absl::StrCat("main;a 1\n", root, ";<module> 8\n"));
+    EXPECT_EQ(Stacks(reading.profile), (Weights{{"main;a", 1}, {root + ";<module>", 8}}));
+    EXPECT_THAT(reading.diagnostics.all(), testing::IsEmpty()) << root;
+  }
+  EXPECT_EQ(Stacks(Read("main;a 1\n~Heap<char> 7\n").profile).at("~Heap<char>"), 7);
+  EXPECT_EQ(Stacks(Read("$ cd out;head -n 20\nmain;a 1\n").profile), (Weights{{"main;a", 1}}));
+}
+
+TEST(Folded, NamesThatAllEndInNumbersAreNoComparison) {
+  const Weights phases = {{"run;phase 1", 4}, {"run;phase 2", 6}};
+  EXPECT_EQ(Stacks(Read("run;phase 1 4\nrun;phase 2 6\n").profile), phases);
+  const std::string written =
+      Write(Read("run;lap 1 4\nrun;phase 2 6\nrun;x 0\n").profile, "folded");
+  EXPECT_EQ(Stacks(Read(written).profile), (Weights{{"run;lap 1", 4}, {"run;phase 2", 6}}));
+  EXPECT_THAT(Warnings(Read("run;phase 1 4\n").diagnostics), ElementsAre("guessed-format"));
+}
+
+TEST(Folded, TimesAndTotalsBesideTheStacksAreLeftOutAndNamed) {
+  for (const char* text : {"a;b 1\na;c 2\nreal 1.25\nuser 1.00\nsys 0.25\n",
+                           "a;b 1\na;c 2\ntotal 3\n", "elapsed 0.5\na;b 1\na;c 2\n"}) {
+    const ReadResult reading = Read(text);
+    EXPECT_EQ(Stacks(reading.profile), (Weights{{"a;b", 1}, {"a;c", 2}})) << text;
+    EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("skipped-lines")) << text;
+  }
+  EXPECT_EQ(Stacks(Read("a;b 1\na;c 2\nidle 3\n").profile).at("idle"), 3);
+}
+
+TEST(Folded, AWeightMayEndInAPoint) {
+  EXPECT_EQ(Stacks(Read("a;b 3.\na;c 4\n").profile), (Weights{{"a;b", 3}, {"a;c", 4}}));
+}
+
+TEST(Folded, ANameThatEndsInABlankIsOneFunctionAsLeafAndAsCaller) {
+  EXPECT_EQ(Stacks(Read("a;Call<int  3\na;Call<int ;b 4\na;c    5\n").profile),
+            (Weights{{"a;Call<int ", 3}, {"a;Call<int ;b", 4}, {"a;c", 5}}));
+}
+
 TEST(Folded, SkipsARowWithNoWeight) {
   const ReadResult reading = Read("a;b 1\na;c\na;d 2\n");
   EXPECT_EQ(Stacks(reading.profile), (Weights{{"a;b", 1}, {"a;d", 2}}));
