@@ -1,9 +1,11 @@
 // The lines of `perf kvm stat`. A row has one of two layouts:
 //
+// clang-format off
 //   row = key samples percent percent [min "us" max "us"] mean "us" ["( +-" percent ")"]
 //       | key samples percent time percent max min mean
+// clang-format on
 //
-// The second is the browser's, from perf 6.4 on. Its times are whole nanoseconds, and its
+// The second layout is the browser's, from perf 6.4 on. Its times are whole nanoseconds, and its
 // percentages are cut to whole numbers, though printed as "40.00%".
 
 #pragma once
@@ -35,9 +37,9 @@ struct Totals {
 
 bool IsOpening(absl::string_view line);
 bool IsTitles(absl::string_view line);
-// Whether a line has a key, a count and a percentage, even if it does not go on as a row.
+// Whether a line has a key, a count and a percentage, even if the rest is damaged.
 bool StartsRow(absl::string_view line);
-// Whether a line holds nothing but the end of a row, as where mail has wrapped it.
+// Whether a line holds nothing but the last figures of a row, as after a wrap by mail.
 bool IsRowEnd(absl::string_view line);
 std::optional<Row> ParseRow(absl::string_view line);
 std::optional<Totals> ParseTotals(absl::string_view line);

@@ -77,8 +77,42 @@ TEST(KvmStat, OfLiveScreensTheLastIsRead) {
 }
 
 TEST(KvmStat, RefusesTimesThatOverflow) {
-  EXPECT_THAT(ErrorOf("\nHLT 9000000000000 100.00% 100.00% 9000000000.00us\n"),
+  EXPECT_THAT(ErrorOf("\nHLT 9000000000000 100.00% 100.00% 9000000000.00us ( +- 1.00% )\n"),
               HasSubstr("in:2: the times do not fit"));
+}
+
+std::string KvmRow(absl::string_view key, int samples, absl::string_view percent) {
+  return absl::StrCat(key, " ", samples, " ", percent, "% ", percent, "% 2.00us ( +- 1.00% )\n");
+}
+
+TEST(KvmStat, AKeyMayHaveTwoRowsWithMessagesBetweenThem) {
+  const ReadResult reading = Read(absl::StrCat(
+      KvmRow("UNKNOWN", 30, "60.00"), "one\ntwo\nthree messages\n", KvmRow("UNKNOWN", 20, "40.00"),
+      "Total Samples:50, Total events handled time:100.00us.\n"));
+  EXPECT_EQ(Stacks(reading.profile, "samples"), (Weights{{"UNKNOWN", 50}}));
+  EXPECT_THAT(Warnings(reading.diagnostics), IsEmpty());
+}
+
+TEST(KvmStat, RowsOfAnotherTotalAreAnotherTable) {
+  EXPECT_EQ(Read(KvmRow("HLT", 30, "30.00") + KvmRow("HLT", 80, "20.00")).sections.size(), 2);
+  EXPECT_EQ(
+      Read(KvmRow("HLT", 70, "70.00") + "after:\n" + KvmRow("VMCALL", 60, "60.00")).sections.size(),
+      2);
+}
+
+TEST(KvmStat, TheTablesOwnFiguresAreChecked) {
+  for (const auto& [right, wrong] :
+       {std::pair("Samples:1000000", "Samples:999999"),
+        std::pair("time:50000000.00", "time:90000000.00"), std::pair("70.00%", "60.00%")}) {
+    const ReadResult reading = Read(absl::StrReplaceAll(KvmExits(), {{right, wrong}}));
+    EXPECT_THAT(Warnings(reading.diagnostics), testing::Contains("sum-mismatch")) << wrong;
+  }
+}
+
+TEST(KvmStat, ADamagedRowBetweenOthersIsReported) {
+  const ReadResult reading = Read(
+      absl::StrCat(KvmRow("HLT", 50, "50.00"), "CPUID 3O 30.00%\n", KvmRow("VMCALL", 20, "20.00")));
+  EXPECT_EQ(reading.diagnostics.Count(Code::kSkippedLines), 1);
 }
 
 }  // namespace
