@@ -1,7 +1,11 @@
 #include "converters/formats/haiku/block.h"
 
+#include <algorithm>
+
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "converters/common/records/stray_lines.h"
+#include "converters/common/records/wrapped_lines.h"
 #include "converters/text/gap.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
@@ -9,9 +13,8 @@
 namespace profconv::haiku {
 namespace {
 
-constexpr size_t kCounterLines = 16;
-// How much of the program's own output may stand between two lines of a block.
-constexpr size_t kMaxIntruders = 4;
+// A header has seven lines, and a paste may put an empty line after each.
+constexpr size_t kMaxHeaderLines = 16;
 
 // Removes these words, however they are spaced.
 bool TakeWords(absl::string_view& line, absl::string_view words) {
@@ -51,9 +54,15 @@ bool ParseCounter(absl::string_view line, Block& block) {
     return true;
   }
   if (TakeWords(line, "samples/tick:")) return block.inclusive = true;
-  return take("tick interval:", block.interval) || take("total ticks:", block.total) ||
-         take("unknown ticks:", block.unknown) || take("dropped ticks:", block.dropped) ||
-         take("missed ticks:", block.missed);
+  if (take("total ticks:", block.total)) {
+    // "10 (10000 us)" has the interval too, for a paste that starts here.
+    TakeWord(line);
+    const std::optional<int64_t> time = ParseCount(absl::StripPrefix(FirstWord(line), "("));
+    if (!block.interval && time && block.total > 0) block.interval = *time / *block.total;
+    return true;
+  }
+  return take("tick interval:", block.interval) || take("unknown ticks:", block.unknown) ||
+         take("dropped ticks:", block.dropped) || take("missed ticks:", block.missed);
 }
 
 std::optional<ImageRow> ParseImageRow(absl::string_view line) {
@@ -67,7 +76,7 @@ std::optional<ImageRow> ParseImageRow(absl::string_view line) {
 // The parts of a block come in this order, so a part that comes again begins the next block.
 enum class Part { kCounters, kImages, kFunctions };
 
-// Adds a line to the block, if it fits there.
+// Adds a line to the block. False if the line does not fit at this place.
 bool ParseLine(const Line& line, Part& part, Block& block) {
   absl::string_view text = line.text;
   if (text.empty() || IsRule(text)) return true;
@@ -93,15 +102,38 @@ bool ParseLine(const Line& line, Part& part, Block& block) {
   return true;
 }
 
-bool GoesOnAfterIntruder(LineReader& lines, Part part) {
-  for (size_t ahead = 0; ahead <= kMaxIntruders && lines.Peek(ahead) != nullptr; ++ahead) {
-    const Line& line = *lines.Peek(ahead);
-    if (IsTitle(line.text) || IsBoundary(line.text)) return false;
+// How many lines of other text, such as the program's own output, come before the block goes on.
+std::optional<size_t> FindNextLine(LineReader& lines, Part part) {
+  return FindResumption(lines, 0, [&](absl::string_view text) {
+    if (IsTitle(text) || IsBoundary(text)) return LineRole::kEnds;
+    if (text.empty() || IsRule(text)) return LineRole::kStray;
     Block unused;
-    if (!line.text.empty() && !IsRule(line.text) && ParseLine(line, part, unused)) return true;
-    if (IsBlockPart(line.text)) return false;
-  }
-  return false;
+    if (ParseLine({text}, part, unused)) return LineRole::kResumes;
+    return IsTableHeading(text) || IsFirstCounter(text) ? LineRole::kEnds : LineRole::kStray;
+  });
+}
+
+// Whether a name stops inside its list of parameters or of template arguments.
+bool IsUnfinished(absl::string_view name) {
+  const auto count = [&](char c) { return std::count(name.begin(), name.end(), c); };
+  return count('(') > count(')') ||
+         (count('<') > count('>') && !absl::StrContains(name, "operator<"));
+}
+
+// Whether `next` is the rest of a function's row that mail has wrapped.
+bool IsRestOfRow(absl::string_view so_far, absl::string_view next) {
+  if (IsDigit(next[0]) || IsTitle(next) || IsBoundary(next)) return false;
+  if (const std::optional<FunctionRow> row = ParseFunctionRow(so_far))
+    return IsUnfinished(row->name) || next == "const" || absl::StartsWith(next, "[clone ");
+  // The whole name may have gone to the next line.
+  return IsDigits(LastWord(so_far)) && ParseFunctionRow(std::string(so_far) + " name").has_value();
+}
+
+// Whether the input ends in the middle of a function's row.
+bool IsCutRow(const Line& line) {
+  if (!line.unterminated || !IsDigits(FirstWord(line.text))) return false;
+  const std::optional<FunctionRow> row = ParseFunctionRow(line.text);
+  return !row.has_value() || IsUnfinished(row->name);
 }
 
 }  // namespace
@@ -110,9 +142,12 @@ bool IsTitle(absl::string_view line) {
   return TakeWords(line, "profiling results for") && absl::EndsWith(line, "):");
 }
 
-bool IsBlockPart(absl::string_view line) {
-  return IsImageHeading(line) || IsFunctionHeading(line) || TakeWords(line, "tick interval:") ||
-         TakeWords(line, "total ticks:");
+bool IsTableHeading(absl::string_view line) {
+  return IsImageHeading(line) || IsFunctionHeading(line);
+}
+
+bool IsFirstCounter(absl::string_view line) {
+  return TakeWords(line, "tick interval:") || TakeWords(line, "total ticks:");
 }
 
 std::optional<FunctionRow> ParseFunctionRow(absl::string_view line) {
@@ -127,26 +162,34 @@ std::optional<FunctionRow> ParseFunctionRow(absl::string_view line) {
                      std::string(TrimLeft(line))};
 }
 
-bool IsInclusive(LineReader& lines) {
+Block PeekHeader(LineReader& lines) {
   Block block;
-  for (size_t ahead = 1; ahead < kCounterLines; ++ahead) {
+  ParseTitle(lines.Text(), block);
+  for (size_t ahead = 1; ahead < kMaxHeaderLines; ++ahead) {
     if (!lines.Text(ahead).empty() && !ParseCounter(lines.Text(ahead), block)) break;
   }
-  return block.inclusive;
+  return block;
 }
 
-Block ReadBlock(LineReader& lines, DamageLog& damage) {
+Block ReadBlock(LineReader& lines, DamageLog& damage, Diagnostics& diagnostics) {
   Block block{.line = lines.Peek()->number};
   Part part = Part::kCounters;
   if (IsTitle(lines.Text())) {
     ParseTitle(lines.Text(), block);
-  } else if (!ParseLine(*lines.Peek(), part, block)) {
-    damage.SkipRecord(*lines.Peek(), "it has no number");
+    lines.Advance();
   }
-  for (lines.Advance(); lines.Peek() != nullptr; lines.Advance()) {
-    if (ParseLine(*lines.Peek(), part, block)) continue;
-    if (!GoesOnAfterIntruder(lines, part)) break;
-    damage.SkipRecord(*lines.Peek(), "it is no row of its table");
+  while (lines.Peek() != nullptr) {
+    const JoinedLines joined = JoinWrapped(lines, 0, IsRestOfRow);
+    const Line line{joined.text, lines.Peek()->number, lines.Peek(joined.count - 1)->unterminated};
+    if (part == Part::kFunctions && IsCutRow(line)) {
+      damage.SkipRecord(line, "the input ends inside the row");
+    } else if (!ParseLine(line, part, block)) {
+      const std::optional<size_t> stray_lines = FindNextLine(lines, part);
+      if (stray_lines.value_or(0) == 0) break;
+      SkipStrayLines(lines, *stray_lines, "a thread's tables", diagnostics);
+      continue;
+    }
+    lines.Advance(joined.count);
   }
   return block;
 }

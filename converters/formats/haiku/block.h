@@ -1,5 +1,6 @@
 // One thread's block in the output of Haiku's `profile`:
 //
+// clang-format off
 //   profiling results for thread "demo" (42):
 //     tick interval:  1000 us
 //     total ticks:    10 (10000 us)
@@ -15,6 +16,7 @@
 //           hits       in us    in %   image  function
 //     ---------------------------------------------------
 //              7        7000   70.00      17  work(int, char*)
+// clang-format on
 //
 // Pastes lose the padding and the empty lines, and often the beginning or the end.
 
@@ -26,6 +28,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "converters/base/diagnostics.h"
 #include "converters/common/records/damage.h"
 #include "converters/text/line_reader.h"
 
@@ -33,7 +36,7 @@ namespace profconv::haiku {
 
 struct ImageRow {
   int64_t hits = 0;
-  int64_t unknown = 0;  // Part of the hits.
+  int64_t unknown = 0;  // Ticks in the image but in no function. Part of the hits.
   int64_t image = 0;
   std::string name;
 };
@@ -62,13 +65,14 @@ struct Block {
 };
 
 bool IsTitle(absl::string_view line);
-// A counter, or the heading of a table: what a paste without its title may start with.
-bool IsBlockPart(absl::string_view line);
+bool IsTableHeading(absl::string_view line);
+// Whether this is one of the two counters that every block has first.
+bool IsFirstCounter(absl::string_view line);
 std::optional<FunctionRow> ParseFunctionRow(absl::string_view line);
-// Whether the block at the current line has the counter that -f adds.
-bool IsInclusive(LineReader& lines);
 
+// The title and the counters of the block at the current line. It only peeks.
+Block PeekHeader(LineReader& lines);
 // Reads from the current line to the end of its block.
-Block ReadBlock(LineReader& lines, DamageLog& damage);
+Block ReadBlock(LineReader& lines, DamageLog& damage, Diagnostics& diagnostics);
 
 }  // namespace profconv::haiku

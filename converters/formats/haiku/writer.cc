@@ -35,46 +35,59 @@ struct Tick {
   int64_t microseconds = 1;
 };
 
-std::string TitleOf(const Profile& profile, LabelSetId labels) {
+std::string Escaped(absl::string_view name, Diagnostics& diagnostics) {
+  std::string text = EscapeForText(name);
+  if (text != name)
+    diagnostics.Report(Code::kChangedName, "escaped markup or a control character in a name", 0,
+                       name);
+  return text;
+}
+
+std::string TitleOf(const Profile& profile, LabelSetId labels, Diagnostics& diagnostics) {
   const std::string comm = profile.LabelText(labels, kCommLabel);
-  std::string id = profile.LabelText(labels, kTidLabel);
+  const std::string id = profile.LabelText(labels, kTidLabel);
   if (comm.empty() && id.empty()) return "summary \"all\" (1)";
-  return absl::StrCat("thread \"", EscapeForText(comm), "\" (", IsDigits(id) ? id : "0", ")");
+  return absl::StrCat("thread \"", Escaped(comm, diagnostics), "\" (", IsDigits(id) ? id : "0",
+                      ")");
 }
 
 // A row needs a name, and cannot keep the blanks around it.
-std::string RowName(absl::string_view name) {
-  return EscapeForText(Trim(name).empty() ? kUnknown : Trim(name));
+std::string RowName(absl::string_view name, Diagnostics& diagnostics) {
+  const absl::string_view trimmed = Trim(name);
+  if (trimmed != name)
+    diagnostics.Report(Code::kChangedName, "removed the blanks around a name", 0, name);
+  return Escaped(trimmed.empty() ? kUnknown : trimmed, diagnostics);
 }
 
-// In the order of their first samples.
+// The threads are in the order of their first samples.
 std::vector<ThreadTable> SumByThread(const Profile& profile, Diagnostics& diagnostics) {
   std::vector<ThreadTable> threads;
   std::map<std::string, size_t> by_title;
   std::vector<std::optional<size_t>> by_labels(profile.label_set_count());
   std::vector<std::optional<ThreadTable::Key>> keys(profile.location_count());
-  keys[0] = {RowName(""), RowName("")};
+  keys[0] = {std::string(kUnknown), std::string(kUnknown)};
   const int type = profile.default_type();
   bool has_callers = false;
   for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
     if (profile.value(sample, type) == 0) continue;
     std::optional<size_t>& thread = by_labels[profile.labels_of(sample)];
     if (!thread.has_value()) {
-      const auto [it, added] =
-          by_title.try_emplace(TitleOf(profile, profile.labels_of(sample)), threads.size());
+      const auto [it, added] = by_title.try_emplace(
+          TitleOf(profile, profile.labels_of(sample), diagnostics), threads.size());
       if (added) threads.push_back({it->first});
       thread = it->second;
     }
     const StackId stack = profile.stack_of(sample);
     const LocationId leaf = profile.leaf(stack);
     if (!keys[leaf].has_value())
-      keys[leaf] = {RowName(profile.BinaryOf(leaf)), RowName(profile.FrameName(leaf))};
+      keys[leaf] = {RowName(profile.BinaryOf(leaf), diagnostics),
+                    RowName(profile.FrameName(leaf), diagnostics)};
     threads[*thread].weights[*keys[leaf]] += profile.value(sample, type);
     has_callers |= profile.parent(stack) != 0;
   }
   if (has_callers) {
     diagnostics.Report(Code::kNotExpressed,
-                       "haiku has no call stacks: each function has its own weight alone");
+                       "haiku has no call stacks: each function has only its self weight");
   }
   return threads;
 }
@@ -110,13 +123,14 @@ Tick ChooseTick(const Profile& profile, Diagnostics& diagnostics) {
       return {1, period / kNanosPerMicro};
     }
   }
-  diagnostics.Report(Code::kNotExpressed,
-                     absl::StrCat("haiku measures time: one hit is one of ",
-                                  Quoted(profile.type_name(type)), ", and 1 us stands for it"));
+  diagnostics.Report(
+      Code::kEstimated,
+      absl::StrCat("haiku measures time: each unit of ", Quoted(profile.type_name(type)),
+                   " is written as a tick of 1 us, so only the hits are real"));
   return {};
 }
 
-// Rounds so that the total is right to one tick.
+// Turns the weights into ticks, rounded so that the total is right to one tick.
 void CountTicks(const Tick& tick, int64_t total, std::vector<ThreadTable>& threads,
                 Diagnostics& diagnostics) {
   std::vector<double> shares;
@@ -150,7 +164,7 @@ class BlockWriter {
     for (const auto& [key, hits] : thread.weights) {
       const auto& [image, function] = key;
       sum_ += hits;
-      // Inclusive hits overlap, and the largest is all that they say of the total.
+      // Inclusive hits overlap, so the largest stands for the total.
       total_ = inclusive ? std::max(total_, hits) : sum_;
       if (image == kUnknown && function == kUnknown) {
         unknown_ = hits;
@@ -240,7 +254,8 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
     diagnostics.Report(Code::kEstimated,
                        "inclusive hits have no sum: a thread's largest stands for its total");
   }
-  int64_t dropped = DroppedTicks(profile);  // It is known for the whole profile only.
+  int64_t dropped =
+      DroppedTicks(profile);  // Known only for the whole profile, so the first thread gets it.
   for (const ThreadTable& thread : threads)
     BlockWriter(thread, tick.microseconds, inclusive).Write(std::exchange(dropped, 0), out);
   return absl::OkStatus();

@@ -1,5 +1,5 @@
 // Writes the layout of Haiku's `profile`, which block.h describes: one block for each thread, with
-// the own weight of each function.
+// the self weight of each function.
 
 #pragma once
 

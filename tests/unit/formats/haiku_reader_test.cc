@@ -1,3 +1,4 @@
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "tests/support/convert.h"
 
@@ -49,7 +50,8 @@ TEST(HaikuReader, WarnsWhenRowsExceedTheHeader) {
   const ReadResult reading =
       Read(absl::StrReplaceAll(TwoThreads(), {{"200 (100000 us)", "190 (95000 us)"}}));
   EXPECT_EQ(reading.profile.Total(0), 1000);
-  EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("sum-mismatch"));
+  // One warning is for the percentages, and one for the total.
+  EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("sum-mismatch", "sum-mismatch"));
 }
 
 TEST(HaikuReader, InclusiveHitsAreATypeOfTheirOwn) {
@@ -69,6 +71,58 @@ TEST(HaikuReader, BareRowsKeepTheirPercentages) {
   EXPECT_EQ(Stacks(reading.profile, "samples"),
             (Weights{{"memcpy", 300}, {"memset", 100}, {"[not shown]", 600}}));
   EXPECT_EQ(reading.profile.Total(1), 100'000'000);
+}
+
+std::string HaikuBlock(int id, int interval, absl::string_view name) {
+  return absl::StrCat("profiling results for thread \"t\" (", id, "):\ntick interval: ", interval,
+                      " us\ntotal ticks: 1 (", interval, " us)\nhits in us in % image function\n1 ",
+                      interval, " 100.00 1 ", name);
+}
+
+TEST(HaikuReader, TwoRunsAreNotAddedUp) {
+  const std::string first = HaikuBlock(1, 1000, "f\n");
+  EXPECT_EQ(Read(first + HaikuBlock(2, 1000, "f\n")).sections.size(), 1);
+  EXPECT_EQ(Read(first + HaikuBlock(1, 1000, "g\n")).sections.size(), 2);
+  EXPECT_EQ(Read(first + HaikuBlock(2, 500, "f\n")).sections.size(), 2);
+}
+
+TEST(HaikuReader, MailMayWrapAName) {
+  for (const char* name : {"Bus::Sum(int,\nlong)\nconst\n", "\nBus::Sum(int, long) const\n"}) {
+    const ReadResult reading = Read(HaikuBlock(1, 1000, name));
+    EXPECT_EQ(Stacks(reading.profile, "samples"), (Weights{{"Bus::Sum(int, long) const", 1}}));
+    EXPECT_THAT(Warnings(reading.diagnostics), IsEmpty());
+  }
+}
+
+TEST(HaikuReader, ARowThatIsCutIsDroppedAndCounted) {
+  const ReadResult reading = Read(HaikuBlock(1, 1000, "Bus::Sum(in"));
+  EXPECT_EQ(Stacks(reading.profile, "samples"), (Weights{{"[not shown]", 1}}));
+  EXPECT_EQ(reading.diagnostics.Count(Code::kDamagedRecord), 1);
+}
+
+TEST(HaikuReader, TheProgramsOutputBetweenRowsIsCounted) {
+  const ReadResult reading =
+      Read(absl::StrReplaceAll(TwoThreads(), {{"          72 ", "hello\n 72 "}}));
+  EXPECT_EQ(reading.profile.Total(0), 1000);
+  EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("skipped-lines"));
+}
+
+TEST(HaikuReader, TimeComesOnlyFromTheText) {
+  const std::string images = "hits unknown image\n4 4 1 /bin/a\n";
+  EXPECT_THAT(Types(Read(images).profile), ElementsAre("samples/count"));
+  EXPECT_EQ(Stacks(Read("total ticks: 4 (2000 us)\n" + images).profile),
+            (Weights{{"[unknown]", 2'000'000}}));
+}
+
+TEST(HaikuReader, OtherCountersAndTablesAreNoProfile) {
+  for (const char* text : {"total ticks: 120\n", "1 10 0.50 3 apples\n2 20 7.25 4 pears\n"})
+    EXPECT_THAT(ErrorOf(text), testing::HasSubstr("no profile found")) << text;
+}
+
+TEST(HaikuWriter, WarnsOfAnInventedTickAndOfAChangedName) {
+  Diagnostics diagnostics;
+  Write(Read("main;a\x01z 5\nmain;b 7\n").profile, "haiku", &diagnostics);
+  EXPECT_THAT(Warnings(diagnostics), ElementsAre("changed-name", "estimated"));
 }
 
 }  // namespace
