@@ -1,5 +1,8 @@
 #include "converters/formats/perf_stat/counters.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
@@ -9,7 +12,8 @@
 namespace profconv::perf_stat {
 namespace {
 
-// Each set of labels has a value for each counter. Real tables are full, or nearly so.
+// The profile stores a value for each set of labels and each counter. Real tables are full or
+// nearly so, and these bound the memory for one that is mostly empty.
 constexpr size_t kFreeValues = size_t{1} << 20;
 constexpr size_t kMaxValuesPerRow = 64;
 
@@ -19,7 +23,14 @@ absl::string_view UnitOf(const Row& row) {
   const bool is_clock =
       perf::UnitOfEvent(row.event) == "nanoseconds" || absl::EndsWith(row.event, "-msecs");
   if (!is_clock) return "count";
-  return row.value->billionths != 0 ? "msec" : "ns";
+  return row.value.value_or(Decimal{}).billionths != 0 ? "msec" : "ns";
+}
+
+// A table has two decimals, a metric up to three, and -j prints six.
+uint32_t DecimalsOf(const Decimal& value) {
+  if (value.billionths == 0) return 0;
+  if (value.billionths % 10'000'000 == 0) return 2;
+  return value.billionths % 1'000'000 == 0 ? 3 : 6;
 }
 
 // `value` times `factor`, which divides 10^9.
@@ -35,26 +46,34 @@ std::optional<int64_t> Times(const Decimal& value, int64_t factor) {
 
 }  // namespace
 
-void Counters::Add(const Row& row, int64_t line) {
-  if (rows_++ == 0) first_line_ = line;
+// An event that is in two groups is counted twice, and the two counts are not to be added.
+std::string Counters::NameOf(const Row& row) {
   if (row.interval != interval_) {
     interval_ = std::string(row.interval);
     repeats_ = {};
   }
-  // An event that is in two groups is counted twice, and the two are not to be added.
   const int64_t repeat = ++repeats_[absl::StrCat(row.event, "\n", row.cpu, "\n", row.place, "\n",
                                                  row.tid, "\n", row.cgroup)];
+  return repeat == 1 ? row.event : absl::StrCat(row.event, "#", repeat);
+}
+
+void Counters::Add(const Row& row, int64_t line) {
+  if (rows_++ == 0) first_line_ = line;
+  const std::string name = NameOf(row);
+  last_row_has_value_ = row.value.has_value();
   if (!row.value.has_value()) {
     diagnostics_.Report(Code::kNotCounted, "left out a counter that has no value", line, row.event);
     return;
   }
-  const std::string name = repeat == 1 ? row.event : absl::StrCat(row.event, "#", repeat);
   const auto [it, added] = by_name_.try_emplace(name, counters_.size());
   if (added) counters_.push_back({name, std::string(UnitOf(row))});
   Counter& counter = counters_[it->second];
-  counter.has_fraction |= row.value->billionths != 0;
-  if (row.scaled && !std::exchange(counter.scaled, true)) {
-    diagnostics_.Report(Code::kEstimated, "perf scaled a counter that ran for a part of the time",
+  counter.decimals = std::max(counter.decimals, DecimalsOf(*row.value));
+  counter.is_zero &= row.value->whole == 0 && row.value->billionths == 0;
+  if (++counter.cells == 2 && row.is_ratio) {
+    diagnostics_.Report(Code::kOverlap,
+                        "a metric is a ratio, so the sum of its rows means nothing; --group-by "
+                        "with interval or cpu keeps the rows apart",
                         line, name);
   }
   const LabelSetId labels = builder_.InternTextLabels({{kCommLabel, row.comm},
@@ -64,6 +83,41 @@ void Counters::Add(const Row& row, int64_t line) {
                                                        {"cgroup", row.cgroup},
                                                        {"interval", row.interval}});
   cells_.push_back({it->second, labels, *row.value, line});
+  if (row.scaled) MarkLastAsScaled(line);
+}
+
+void Counters::AddSummary(const Row& row, int64_t line) {
+  const auto found = by_name_.find(NameOf(row));
+  if (found == by_name_.end() || !row.value.has_value()) return;
+  counters_[found->second].summary += row.value->ToDouble();
+  counters_[found->second].summary_line = line;
+}
+
+void Counters::MarkLastAsScaled(int64_t line) {
+  if (!last_row_has_value_) return;
+  Counter& counter = counters_[cells_.back().counter];
+  if (std::exchange(counter.scaled, true)) return;
+  diagnostics_.Report(Code::kEstimated, "perf scaled a counter that ran for a part of the time",
+                      line, counter.name);
+}
+
+void Counters::AddType(Counter& counter) {
+  const bool is_time = counter.unit == "msec" || counter.unit == "ns";
+  counter.type =
+      builder_.AddSampleType(counter.name, is_time ? "nanoseconds" : counter.unit,
+                             counter.scaled ? ir::SampleType::ESTIMATED : ir::SampleType::EXACT);
+  if (!is_time) builder_.sample_type(counter.type).set_decimals(counter.decimals);
+  if (counter.unit != "ns")
+    counter.factor = std::llround(std::pow(10, counter.unit == "msec" ? 6 : counter.decimals));
+  // perf scales each interval and the summary on its own, so scaled values need not add up.
+  if (counter.summary_line == 0 || counter.scaled) return;
+  const auto factor = static_cast<double>(counter.factor);
+  const double rounding = counter.unit == "count" ? 0 : 0.01 * factor;
+  claims_.push_back({.type = counter.name,
+                     .value = counter.summary * factor,
+                     .tolerance = rounding * static_cast<double>(counter.cells),
+                     .source = "the summary",
+                     .line = counter.summary_line});
 }
 
 absl::StatusOr<Profile> Counters::Finish(absl::string_view target) {
@@ -78,25 +132,20 @@ absl::StatusOr<Profile> Counters::Finish(absl::string_view target) {
     return InputError(first_line_,
                       absl::StrCat("there are too many different counters (", count, ")"));
   }
-  // The first counter goes last, as the default.
-  std::vector<int64_t> factors(count);
-  for (size_t i = 1; i <= count; ++i) {
-    const Counter& counter = counters_[i % count];
-    const bool is_time = counter.unit == "msec" || counter.unit == "ns";
-    const int type =
-        builder_.AddSampleType(counter.name, is_time ? "nanoseconds" : counter.unit,
-                               counter.scaled ? ir::SampleType::ESTIMATED : ir::SampleType::EXACT);
-    const bool in_hundredths = !is_time && counter.has_fraction;
-    if (in_hundredths) builder_.sample_type(type).set_decimals(2);
-    factors[i % count] = counter.unit == "msec" ? 1'000'000 : in_hundredths ? 100 : 1;
+  // The default is the first counter that counted anything. It goes last.
+  auto chosen = std::find_if(counters_.begin(), counters_.end(),
+                             [](const Counter& counter) { return !counter.is_zero; });
+  if (chosen == counters_.end()) chosen = counters_.begin();
+  for (Counter& counter : counters_) {
+    if (&counter != &*chosen) AddType(counter);
   }
-  builder_.metadata().set_default_sample_type(builder_.InternString(counters_[0].name));
+  AddType(*chosen);
+  builder_.metadata().set_default_sample_type(builder_.InternString(chosen->name));
   const StackId stack = builder_.Push(0, builder_.InternFrame({.name = target}));
   for (const Cell& cell : cells_) {
-    const std::optional<int64_t> value = Times(cell.value, factors[cell.counter]);
+    const std::optional<int64_t> value = Times(cell.value, counters_[cell.counter].factor);
     if (!value.has_value()) return InputError(cell.line, "the value does not fit in 64 bits");
-    const auto type = static_cast<int>((cell.counter + count - 1) % count);
-    if (!builder_.Add(builder_.Sample(stack, cell.labels), type, *value))
+    if (!builder_.Add(builder_.Sample(stack, cell.labels), counters_[cell.counter].type, *value))
       return InputError(cell.line, builder_.status().message());
   }
   return std::move(builder_).Finish();

@@ -1,63 +1,74 @@
-#include "converters/formats/perf_stat/reader.h"
+// Reads the counters of `perf stat`. Each event is a sample type, and the one frame is what was
+// measured.
+//
+// clang-format off
+//    Performance counter stats for './demo':
+//
+//                80.06 msec task-clock      #    0.899 CPUs utilized
+//            1,204,331      cycles          #    3.922 GHz             (49.80%)
+//        <not counted>      instructions
+//                        TopdownL1          #     21.3 %  tma_retiring
+//
+//          0.089076085 seconds time elapsed
+//
+//   block = [title] {row | metric} {seconds "seconds" ("time elapsed" | "user" | "sys")}
+// clang-format on
+//
+// row.h has the layouts of a row. With -I, -x or -j there are rows alone. metric_table.h has the
+// layouts of --metric-only.
 
 #include <string>
+#include <utility>
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "absl/strings/strip.h"
 #include "converters/base/status.h"
 #include "converters/common/records/damage.h"
+#include "converters/common/records/stray_lines.h"
+#include "converters/common/records/wrapped_lines.h"
 #include "converters/formats/perf_stat/counters.h"
-#include "converters/formats/perf_stat/row.h"
+#include "converters/formats/perf_stat/detect.h"
+#include "converters/formats/perf_stat/framing.h"
+#include "converters/formats/perf_stat/layout.h"
+#include "converters/formats/perf_stat/metric_table.h"
+#include "converters/formats/perf_stat/vocabulary.h"
 #include "converters/text/words.h"
 
 namespace profconv::perf_stat {
 namespace {
-
-// An elision, or what mail has wrapped off a row.
-constexpr int64_t kMaxLinesBetween = 2;
-
-// What was measured: "./demo", "system wide", "process id '42'".
-std::optional<absl::string_view> ParseTitle(absl::string_view line) {
-  line = TrimLeft(line);
-  if (!absl::ConsumePrefix(&line, "Performance counter stats for ")) return std::nullopt;
-  absl::ConsumeSuffix(&line, ":");
-  if (absl::EndsWith(line, " runs)")) line = line.substr(0, line.rfind(" ("));
-  if (absl::ConsumePrefix(&line, "'")) absl::ConsumeSuffix(&line, "'");
-  return Trim(line);
-}
-
-// "0.089 seconds user", "0.0917 +- 0.0113 seconds time elapsed".
-bool IsFooter(absl::string_view line) {
-  if (!IsDigit(TakeWord(line)[0])) return false;
-  if (FirstWord(line) == "+-") {
-    TakeWord(line);
-    TakeWord(line);
-  }
-  if (TakeWord(line) != "seconds") return false;
-  const absl::string_view kind = FirstWord(line);
-  return kind == "time" || kind == "user" || kind == "sys";
-}
-
-std::optional<Row> ParseRow(absl::string_view line, std::optional<char> separator) {
-  return separator.has_value() ? ParseSeparatedRow(line, *separator) : ParsePlainRow(line);
-}
-
-// A tab may as well stand for the padding of a plain row.
-std::optional<char> SeparatorOf(absl::string_view line) {
-  const std::optional<char> separator = FindSeparator(line);
-  if (!separator.has_value() || ParseSeparatedRow(line, *separator)->telling) return separator;
-  return ParsePlainRow(line).has_value() ? std::nullopt : separator;
-}
 
 bool StartsWithInterval(absl::string_view line) {
   line = TrimLeft(line);
   return TakeShape(line, "*.999999999");
 }
 
+bool IsOfInterval(const Row& row) { return !row.interval.empty() && row.interval != "summary"; }
+
 double SecondsOf(absl::string_view interval) {
   return ParseDecimal(interval).value_or(Decimal{}).ToDouble();
+}
+
+// The title at the current line. A long command may be wrapped, or have line ends of its own.
+JoinedLines JoinTitle(LineReader& lines) {
+  JoinedLines joined = JoinWrapped(lines, 0, [](absl::string_view so_far, absl::string_view next) {
+    return !absl::EndsWith(so_far, "':") && !absl::EndsWith(so_far, "):") && !IsBoundary(next);
+  });
+  const bool is_whole = absl::EndsWith(joined.text, "':") || absl::EndsWith(joined.text, " runs):");
+  return is_whole ? joined : JoinedLines{std::string(lines.Text())};
+}
+
+// The plain row at the current line, with the end of its metric if mail has wrapped that.
+JoinedLines JoinRow(LineReader& lines) {
+  const auto stands_alone = [](absl::string_view line) {
+    return line.empty() || IsFooter(line) || ParsePlainRow(line).has_value() ||
+           Layout().IsMetric(line);
+  };
+  const bool next_row_follows = stands_alone(lines.Text(2));
+  return JoinWrapped(lines, 0, [&](absl::string_view so_far, absl::string_view next) {
+    return next_row_follows && absl::StrContains(so_far, '#') && !stands_alone(next) &&
+           !IsBoundary(next) && !ParseTitle(next).has_value() && !absl::StrContains(next, '#') &&
+           !(IsDigit(next[0]) && LooksLikeEvent(LastWord(next)) && IsLetter(LastWord(next)[0]));
+  });
 }
 
 class StatReader final : public SectionReader {
@@ -67,85 +78,134 @@ class StatReader final : public SectionReader {
 
   absl::Status Read(LineReader& lines, const Gap& gap) override {
     const Line& line = *lines.Peek();
-    if (started_ && !timed_) damage_.SkipLines(gap);
-    if (const std::optional<absl::string_view> target = ParseTitle(line.text)) {
-      if (!target->empty()) target_ = std::string(*target);
-      titled_ = true;
-      counters_.builder().AddHeaderLine(TrimLeft(line.text));
+    const bool is_first = !std::exchange(started_, true);
+    if (!is_first && !timed_) damage_.SkipLines(gap);
+    size_t size = 1;
+    if (ParseTitle(line.text).has_value()) {
+      size = ReadTitle(lines);
     } else if (IsFooter(line.text)) {
       ReadFooter(line.text);
-    } else {
-      if (!started_) separator_ = SeparatorOf(line.text);
-      const std::string whole = Unwrapped(lines);
-      ReadRow({whole, line.number, line.unterminated});
-      if (whole.size() > line.text.size()) lines.Advance();
+    } else if (metrics_.has_value() || StartMetricTable(lines)) {
+      ReadMetrics(line);
+    } else if (!IsTimeOfRun(line.text)) {
+      if (is_first) layout_ = Layout::Of(line.text);
+      const JoinedLines whole =
+          layout_.is_plain() ? JoinRow(lines) : JoinedLines{std::string(line.text)};
+      ReadRow({whole.text, line.number, line.unterminated});
+      size = whole.count;
     }
-    started_ = true;
-    lines.Advance();
+    lines.Advance(size);
     return absl::OkStatus();
   }
 
   bool Continues(LineReader& lines, const Gap& gap) override {
     const absl::string_view line = lines.Text();
     if (gap.has_boundary) return false;
-    if (IsFooter(line)) return gap.other_lines <= kMaxLinesBetween && !timed_;
+    const bool is_near = std::cmp_less_equal(gap.other_lines, kMaxStrayLines);
+    if (IsFooter(line) || IsTimeOfRun(line)) return is_near && !timed_;
     if (ended_) return false;
-    if (IsMetric(line, separator_)) return gap.other_lines == 0;
-    const std::optional<Row> row = ParseRow(line, separator_);
-    if (!row.has_value()) return timed_ && StartsWithInterval(line);
+    if (metrics_.has_value()) return ContinuesMetrics(line, gap);
+    if (layout_.IsMetric(line)) return gap.other_lines == 0 || (titled_ && is_near);
+    const std::optional<Row> row = layout_.ParseRow(line);
+    if (!row.has_value()) return IsDamagedRow(*lines.Peek(), gap) || StartsMetricTable(line);
     // The program's own output may stand between intervals.
     if (timed_) {
-      if (row->interval.empty()) return separator_.has_value() && gap.empty();
+      if (row->interval.empty()) return !layout_.is_plain() && gap.empty();
       return row->interval == "summary" || SecondsOf(row->interval) >= seconds_;
     }
-    if (!row->interval.empty() || gap.other_lines > kMaxLinesBetween) return false;
+    if (IsOfInterval(*row) || !is_near) return false;
     if (!titled_ && (gap.has_blank || !gap.comments.empty())) return false;
     // Prose has numbers with words after them too.
-    if (row->telling || IsCommonEvent(row->event)) return true;
+    if (row->has_marks || IsCommonEvent(row->event)) return true;
     if (!row->cgroup.empty() && counters_.rows() > 0 && !has_cgroups_) return false;
-    return gap.other_lines == 0 &&
-           (titled_ || separator_ || row->event.find_first_of("-_./:") != std::string::npos);
+    return gap.other_lines == 0 && (titled_ || !layout_.is_plain() || LooksLikeEvent(row->event));
   }
 
   absl::StatusOr<Profile> Finish(const Gap& gap) override {
-    // Lines right under the last row of a block that has no footer may have been rows.
+    // In a block that has no footer, the lines right under the last row may have been rows.
     if (titled_ && !ended_ && !gap.has_blank && !gap.has_boundary) damage_.SkipLines(gap);
     RETURN_IF_ERROR(damage_.Check(counters_.rows()));
     return counters_.Finish(target_);
   }
 
  private:
-  // The current row, with the end of its metric if mail has wrapped that to the next line.
-  std::string Unwrapped(LineReader& lines) const {
-    const auto is_known = [](absl::string_view line) {
-      return line.empty() || IsFooter(line) || ParsePlainRow(line).has_value();
-    };
-    const absl::string_view next = lines.Text(1);
-    const bool wrapped = !separator_.has_value() && absl::StrContains(lines.Text(), '#') &&
-                         !is_known(next) && !absl::StrContains(next, '#') && !IsBoundary(next) &&
-                         !ParseTitle(next).has_value() && is_known(lines.Text(2));
-    return wrapped ? absl::StrCat(lines.Text(), " ", next) : std::string(lines.Text());
+  // Whether a line that cannot be parsed was meant as a row of this run.
+  bool IsDamagedRow(const Line& line, const Gap& gap) const {
+    const absl::string_view text = TrimLeft(line.text);
+    if (layout_.is_json) return absl::StartsWith(text, "{\"") && gap.empty();
+    if (timed_) return StartsWithInterval(text);
+    return line.unterminated && gap.empty() && IsDigit(text[0]);
+  }
+
+  bool StartsMetricTable(absl::string_view line) const {
+    return titled_ && counters_.rows() == 0 && MetricTable::StartingAt(line).has_value();
+  }
+
+  // Whether the current line starts the table of --metric-only, which is then set.
+  bool StartMetricTable(LineReader& lines) {
+    if (counters_.rows() > 0 || Layout::Of(lines.Text()).ParseRow(lines.Text()) ||
+        layout_.IsMetric(lines.Text())) {
+      return false;
+    }
+    metrics_ = MetricTable::StartingAt(lines.Text());
+    if (metrics_.has_value() && metrics_->has_heading()) heading_ = std::string(lines.Text());
+    return metrics_.has_value();
+  }
+
+  // With -I, perf repeats the heading every 25 rows.
+  bool ContinuesMetrics(absl::string_view line, const Gap& gap) const {
+    if (line == heading_) return timed_;
+    const std::optional<std::vector<Row>> rows = metrics_->ParseRows(line);
+    if (rows.has_value() && timed_) return SecondsOf(rows->front().interval) >= seconds_;
+    if (!rows.has_value() && timed_) return StartsWithInterval(line);
+    return gap.empty() && (rows.has_value() || titled_);
+  }
+
+  void ReadMetrics(const Line& line) {
+    if (line.text == heading_) return;
+    const std::optional<std::vector<Row>> rows = metrics_->ParseRows(line.text);
+    if (!rows.has_value()) {
+      return damage_.SkipRecord(line, "its values cannot be matched to the metrics; use -x, or -j");
+    }
+    for (const Row& row : *rows) Add(row, line.number);
+  }
+
+  size_t ReadTitle(LineReader& lines) {
+    const JoinedLines title = JoinTitle(lines);
+    const absl::string_view target = ParseTitle(title.text).value_or("");
+    if (!target.empty()) target_ = std::string(target);
+    titled_ = true;
+    counters_.builder().AddHeaderLine(TrimLeft(title.text));
+    return title.count;
   }
 
   void ReadRow(const Line& line) {
-    const std::optional<Row> row = ParseRow(line.text, separator_);
-    if (!row.has_value()) {
-      if (!IsMetric(line.text, separator_)) damage_.SkipRecord(line, "it is no counter's row");
-      return;
-    }
-    const bool is_sum = row->interval.empty() || row->interval == "summary";
-    if (timed_ && is_sum) return;  // --summary repeats what the intervals hold.
-    if (line.unterminated && !row->telling && !IsCommonEvent(row->event) && counters_.rows() > 0) {
-      damage_.SkipRecord(line, "the input may end inside it");
-      return;
-    }
-    timed_ = !is_sum;
+    const std::optional<Row> row = layout_.ParseRow(line.text);
+    if (!row.has_value()) return ReadMetricOfRow(line);
+    if (line.unterminated && counters_.rows() > 0 && !row->has_marks && !IsCommonEvent(row->event))
+      return damage_.SkipRecord(line, "the input may end inside it");
+    // --summary repeats what the intervals hold.
+    if (timed_ && !IsOfInterval(*row)) return counters_.AddSummary(*row, line.number);
+    Add(*row, line.number);
+    follows_row_ = true;
+  }
+
+  // If a row has several metrics, its share stands after the last of them.
+  void ReadMetricOfRow(const Line& line) {
+    if (!layout_.IsMetric(line.text))
+      return damage_.SkipRecord(line, "the line is not the row of a counter");
+    follows_row_ &= absl::StartsWith(TrimLeft(line.text), "#");
+    if (follows_row_ && EndsInShare(line.text)) counters_.MarkLastAsScaled(line.number);
+  }
+
+  void Add(const Row& row, int64_t line) {
+    timed_ = IsOfInterval(row);
     if (timed_) {
-      seconds_ = SecondsOf(row->interval);
-      SetDuration(row->interval);
+      seconds_ = SecondsOf(row.interval);
+      SetDuration(row.interval);
     }
-    has_cgroups_ |= !row->cgroup.empty();
-    counters_.Add(*row, line.number);
+    has_cgroups_ |= !row.cgroup.empty();
+    counters_.Add(row, line);
   }
 
   void ReadFooter(absl::string_view line) {
@@ -163,46 +223,33 @@ class StatReader final : public SectionReader {
   DamageLog damage_;
   Counters counters_;
   std::string target_ = "[all]";
-  std::optional<char> separator_;
+  Layout layout_;
+  std::optional<MetricTable> metrics_;  // With --metric-only.
+  std::string heading_;                 // Of that table.
   bool started_ = false;
   bool titled_ = false;
   bool ended_ = false;
   bool has_cgroups_ = false;
-  bool timed_ = false;  // With -I.
-  double seconds_ = 0;
+  bool follows_row_ = false;  // Only metrics of the last row have come since that row.
+  bool timed_ = false;        // With -I.
+  double seconds_ = 0;        // Of the last interval.
 };
-
-}  // namespace
-
-Match Detect(LineReader& lines, const Gap& /*gap*/) {
-  const absl::string_view line = lines.Text();
-  if (ParseTitle(line).has_value()) return Match::kCertain;
-  const std::optional<char> separator = SeparatorOf(line);
-  const std::optional<Row> row = ParseRow(line, separator);
-  if (!row.has_value() || IsFooter(line)) return Match::kNo;
-  const bool common = IsCommonEvent(row->event);
-  if (!row->value.has_value() || (row->telling && (common || separator))) return Match::kLikely;
-  const std::optional<Row> next = ParseRow(lines.Text(1), separator);
-  if (next.has_value() && (separator || row->cgroup.empty() == next->cgroup.empty())) {
-    const bool timed = !row->interval.empty() && !next->interval.empty() && row->cgroup.empty();
-    if (timed || (common && IsCommonEvent(next->event))) return Match::kLikely;
-  }
-  // Too much prose starts with a number to offer each such line as a profile.
-  return common || row->telling ? Match::kPossible : Match::kNo;
-}
 
 std::unique_ptr<SectionReader> Open(const ReadContext& context) {
   return std::make_unique<StatReader>(context);
 }
 
+}  // namespace
 }  // namespace profconv::perf_stat
 
 namespace profconv {
 
 Format PerfStatFormat() {
-  return {.name = "perf-stat",
-          .description = "the counters of `perf stat`, plain or with -x",
-          .reader = TextReader{.detect = perf_stat::Detect, .open = perf_stat::Open}};
+  return {
+      .name = "perf-stat",
+      .description = "the counters of `perf stat`: plain, with -x or with -j",
+      .reader = TextReader{
+          .detect = perf_stat::Detect, .open = perf_stat::Open, .may_start = perf_stat::MayStart}};
 }
 
 }  // namespace profconv
