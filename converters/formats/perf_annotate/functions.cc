@@ -4,11 +4,12 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "converters/model/profile.h"
 
 namespace profconv::perf_annotate {
 namespace {
 
-// No function is this long, so a row so far from the last is in another.
+// No function is this long, so a row this far from the previous one is in another function.
 constexpr uint64_t kFarBytes = uint64_t{1} << 20;
 
 class Splitter {
@@ -34,6 +35,7 @@ class Splitter {
       }
       Add(std::move(row));
     }
+    if (!listing_.summary.empty() && listing_.title.column == Column::kPercent) AddRestOfSummary();
     return std::move(functions_);
   }
 
@@ -42,6 +44,39 @@ class Splitter {
     std::string name;
     uint64_t reach = 0;  // The highest address that is known to be in the symbol.
   };
+
+  // The summary repeats the weight of the rows. Where a paste omits rows, it has their weight.
+  void AddRestOfSummary() {
+    const size_t events = listing_.summary.front().values.size();
+    if (functions_.empty()) {
+      Annotated& function = functions_.emplace_back(
+          Annotated{.title = listing_.title, .sums = std::vector<double>(events)});
+      std::string& name = function.title.function;
+      if (name.empty() && !listing_.symbols.empty()) name = listing_.symbols.begin()->second.second;
+      if (name.empty()) name = std::string(kUnknown);
+    }
+    Annotated& function = functions_.front();
+    if (functions_.size() > 1 || function.sums.size() != events) return;
+    Row missing{.values = std::vector<double>(events), .line = listing_.summary.front().line};
+    for (const Row& row : listing_.summary) {
+      for (size_t event = 0; event < events; ++event) missing.values[event] += row.values[event];
+    }
+    if (missing.values[0] - function.sums[0] <=
+        SlackOf(function.rows.size() + listing_.summary.size())) {
+      return;
+    }
+    // Rows seldom name their source line, so beside rows the missing weight has no line.
+    const bool has_rows = !function.rows.empty();
+    for (size_t event = 0; event < events; ++event) {
+      missing.values[event] = std::max(missing.values[event] - function.sums[event], 0.0);
+      function.sums[event] += missing.values[event];
+    }
+    if (has_rows) {
+      function.rows.push_back(std::move(missing));
+    } else {
+      function.rows = std::move(listing_.summary);
+    }
+  }
 
   bool IsRepeat(const Row& row) const {
     const auto known = seen_.find(row.address.value_or(0));
@@ -83,7 +118,7 @@ class Splitter {
     } else if (again) {
       name = functions_.back().title.function.substr(0, kMaxRepeatedBytes);
     } else if (listing_.bare) {
-      if (name.empty()) name = "[unknown]";
+      if (name.empty()) name = std::string(kUnknown);
     } else {
       name = NameAt(*row.address);
     }
@@ -116,7 +151,7 @@ class Splitter {
   }
 
   Listing& listing_;
-  std::map<uint64_t, Extent> starts_;  // Of the symbols that operands tell of.
+  std::map<uint64_t, Extent> starts_;  // Of the symbols that operands name.
   std::vector<Annotated> functions_;
   // Of the current function.
   absl::flat_hash_map<uint64_t, std::vector<double>> seen_;

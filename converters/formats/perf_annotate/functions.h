@@ -15,23 +15,24 @@ namespace profconv::perf_annotate {
 // The text from one title to the next.
 struct Listing {
   Title title;
-  bool bare = false;  // In the layout of --stdio2.
+  bool bare = false;         // In the layout of --stdio2 or the browser.
+  std::vector<Row> summary;  // The hottest source lines, from -l.
   std::vector<Row> rows;
   // The symbols that have a line of their own, by the index of the row that follows.
   std::map<size_t, std::pair<uint64_t, std::string>> symbols;
 };
 
 struct Annotated {
-  Title title;  // With the function's name. Only the function that it heads has its count.
-  std::vector<Row> rows;     // Each once, and none that is all zero.
+  Title title;  // It has the function's name. Only a listing's first function has a count.
+  std::vector<Row> rows;     // Without repeats, and without those that are all zero.
   std::vector<double> sums;  // For each event.
-  bool guessed = false;      // Where it starts was worked out.
+  bool guessed = false;      // No title or symbol says where the function starts.
 };
 
 // How far a sum of this many rounded percentages may be from the truth.
 constexpr double SlackOf(size_t rows) { return 0.005 * static_cast<double>(rows) + 0.01; }
 
-// All rows of `listing` have as many values.
+// All rows of `listing` have the same number of values.
 std::vector<Annotated> SplitIntoFunctions(Listing listing);
 
 }  // namespace profconv::perf_annotate

@@ -1,5 +1,8 @@
 #include "converters/formats/perf_annotate/grammar.h"
 
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
@@ -11,8 +14,6 @@
 
 namespace profconv::perf_annotate {
 namespace {
-
-constexpr absl::string_view kBar = "│";
 
 std::optional<Column> TakeColumn(absl::string_view& line) {
   line = TrimLeft(line);
@@ -31,32 +32,7 @@ std::vector<std::string> SplitEvents(absl::string_view text) {
   return absl::StrSplit(text.substr(0, text.rfind(" }")), absl::MaxSplits(", ", kMaxEvents));
 }
 
-// Removes the values that a line starts with: all percentages, or all counts.
-void TakeValues(absl::string_view& line, Row& row) {
-  while (row.values.size() < kMaxEvents) {
-    absl::string_view rest = TrimLeft(line);
-    const absl::string_view start = rest;
-    const bool in_percent = TakeShape(rest, "*.99") || TakeShape(rest, "*,99");
-    if (!in_percent && !TakeShape(rest, "*")) return;
-    if (!rest.empty() && !IsBlank(rest[0]) && !absl::StartsWith(rest, kBar)) return;
-    const std::optional<Decimal> value = ParseDecimal(start.substr(0, start.size() - rest.size()));
-    if (!value.has_value() || (!row.values.empty() && in_percent != row.in_percent)) return;
-    row.in_percent = in_percent;
-    row.values.push_back(value->ToDouble());
-    line = rest;
-  }
-}
-
-// Removes "11d0:".
-std::optional<uint64_t> TakeAddress(absl::string_view& line) {
-  const absl::string_view rest = TrimLeft(line);
-  const size_t size = rest.find_first_not_of("0123456789abcdef");
-  if (size == 0 || size == rest.npos || rest[size] != ':') return std::nullopt;
-  line = rest.substr(size + 1);
-  return ParseAddress(rest.substr(0, size));
-}
-
-// "demo.c:8". The dot tells it from a label or a time.
+// "demo.c:8". A label or a time has no dot or slash.
 std::optional<Source> ParsePlace(absl::string_view word) {
   const size_t colon = word.rfind(':');
   if (colon > kMaxRepeatedBytes) return std::nullopt;
@@ -66,18 +42,7 @@ std::optional<Source> ParsePlace(absl::string_view word) {
   return Source{std::string(file), *line};
 }
 
-void SetInstruction(absl::string_view text, Row& row) {
-  if (const size_t remark = text.rfind("// "); remark != text.npos) {
-    if (std::optional<Source> source = ParsePlace(FirstWord(text.substr(remark + 3)))) {
-      row.source = *std::move(source);
-      text = text.substr(0, remark);
-    }
-  }
-  row.instruction =
-      absl::StrJoin(absl::StrSplit(text, absl::ByAnyChar(" \t"), absl::SkipEmpty()), " ");
-}
-
-// What is left of a line with no value, less the marks and the counter before it.
+// The text of a line that has no value, without the colon or bar and the line number before it.
 absl::string_view RemarkOf(absl::string_view line) {
   if (absl::string_view rest = line; TakeColumn(rest).has_value()) line = rest;
   line = TrimLeft(line);
@@ -119,21 +84,25 @@ bool ParseEventLine(absl::string_view line, Title& title) {
 }
 
 bool ParseFunctionLine(absl::string_view line, Title& title) {
+  const bool has_tag = absl::StrContains(line, "[Percent:");
   line = Trim(line.substr(0, line.find("[Percent:")));
-  const size_t path = std::min({line.find(" /"), line.find(" ["), line.size()});
-  absl::string_view name = TrimRight(line.substr(0, path));
-  if (!absl::ConsumeSuffix(&name, "()") && path == line.size()) return false;
+  // A name may hold blanks. The binary of a BPF program has no path.
+  size_t split = line.find(" /");
+  if (split == line.npos && absl::StrContains(line, "() ")) split = line.rfind("() ") + 2;
+  if (split == line.npos) split = line.rfind(" [");
+  if (split == line.npos && has_tag) split = line.rfind(' ');
+  absl::string_view name = TrimRight(line.substr(0, split));
+  if (!absl::ConsumeSuffix(&name, "()") && split == line.npos && !has_tag) return false;
   title.function = std::string(name);
-  title.binary = std::string(TrimLeft(line.substr(path)));
+  if (split != line.npos) title.binary = std::string(TrimLeft(line.substr(split)));
   return true;
 }
 
 bool ParseColumnLine(absl::string_view line, Title& title) {
-  absl::string_view rest = line;
-  const std::optional<Column> column = TakeColumn(rest);
-  if (!column.has_value()) return false;
-  rest = TrimLeft(rest);
-  if (!rest.empty() && !absl::StartsWith(rest, kBar) && !ParseSymbol(line)) return false;
+  const std::optional<Column> column = TakeColumn(line);
+  const bool is_word =
+      line.empty() || IsBlank(line[0]) || line[0] == '|' || absl::StartsWith(line, kBar);
+  if (!column.has_value() || !is_word) return false;
   title.column = *column;
   return true;
 }
@@ -153,28 +122,70 @@ std::optional<Row> ParseRow(absl::string_view line) {
   return row;
 }
 
-std::optional<Row> ParseBareRow(absl::string_view line, Column column) {
+std::optional<Row> ParseSummaryRow(absl::string_view line) {
   Row row;
   TakeValues(line, row);
-  if (row.values.empty() || row.in_percent != (column == Column::kPercent)) return std::nullopt;
-  line = TrimLeft(line);
-  absl::ConsumePrefix(&line, kBar);
-  row.address = TakeAddress(line);
-  // The arrows of jumps, and the browser's lines between their ends.
-  while (!line.empty() && (IsBlank(line[0]) || (line[0] & 0x80) != 0)) line.remove_prefix(1);
-  if (line.empty() || !IsLetter(line[0])) return std::nullopt;
-  SetInstruction(line, row);
+  const absl::string_view place = TrimLeft(line);
+  if (!row.in_percent || place.empty() || place[0] == ':') return std::nullopt;
+  // Code without debug information is "??:0" or "work+31".
+  row.source = ParsePlace(place).value_or(Source());
   return row;
 }
 
-bool HasBar(absl::string_view line) {
-  return absl::StartsWith(
-      line.substr(std::min(line.find_first_not_of(" \t.,0123456789"), line.size())), kBar);
+void TakeValues(absl::string_view& line, Row& row) {
+  while (row.values.size() < kMaxEvents) {
+    absl::string_view rest = TrimLeft(line);
+    const absl::string_view start = rest;
+    const bool in_percent = TakeShape(rest, "*.99") || TakeShape(rest, "*,99");
+    if (!in_percent && !TakeShape(rest, "*")) return;
+    if (!rest.empty() && !IsBlank(rest[0]) && rest[0] != '|' && !absl::StartsWith(rest, kBar))
+      return;
+    const std::optional<Decimal> value = ParseDecimal(start.substr(0, start.size() - rest.size()));
+    if (!value.has_value() || (!row.values.empty() && in_percent != row.in_percent)) return;
+    row.in_percent = in_percent;
+    row.values.push_back(value->ToDouble());
+    line = rest;
+  }
+}
+
+std::optional<uint64_t> TakeAddress(absl::string_view& line) {
+  const absl::string_view rest = TrimLeft(line);
+  const size_t size = rest.find_first_not_of("0123456789abcdef");
+  if (size == 0 || size == rest.npos || rest[size] != ':') return std::nullopt;
+  line = rest.substr(size + 1);
+  return ParseAddress(rest.substr(0, size));
+}
+
+void SetInstruction(absl::string_view text, Row& row) {
+  if (const size_t remark = text.rfind("// "); remark != text.npos) {
+    if (std::optional<Source> source = ParsePlace(FirstWord(text.substr(remark + 3)))) {
+      row.source = *std::move(source);
+      text = text.substr(0, remark);
+    }
+  }
+  row.instruction =
+      absl::StrJoin(absl::StrSplit(text, absl::ByAnyChar(" \t"), absl::SkipEmpty()), " ");
+}
+
+absl::string_view WithoutScrollBar(absl::string_view line) {
+  (void)(absl::ConsumeSuffix(&line, "▒") || absl::ConsumeSuffix(&line, "◆"));
+  return TrimRight(line);
+}
+
+bool IsRule(absl::string_view line) { return absl::StartsWith(TrimLeft(line), "-----"); }
+
+bool IsElision(absl::string_view line) {
+  constexpr size_t kLongestElision = 16;
+  line = TrimLeft(line);
+  return line.size() <= kLongestElision &&
+         (std::none_of(line.begin(), line.end(), absl::ascii_isalnum) ||
+          absl::StrContains(absl::AsciiStrToLower(line), "snip"));
 }
 
 bool IsRemark(absl::string_view line) { return FirstWord(line) == ":"; }
 
 std::optional<Symbol> ParseSymbol(absl::string_view line) {
+  line = WithoutScrollBar(line);
   if (!absl::ConsumeSuffix(&line, ">:")) return std::nullopt;
   line = RemarkOf(line);
   const std::optional<uint64_t> address = ParseAddress(TakeWord(line));

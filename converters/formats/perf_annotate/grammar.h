@@ -1,20 +1,15 @@
-// The lines of `perf annotate`. With --stdio, a listing is:
+// The lines of `perf annotate --stdio`, and the headings of all layouts.
 //
+// clang-format off
 //    Percent |  Source code & Disassembly of demo for cycles (38 samples, percent: local period)
 //            : 5    000000000000119f <mid>:
 //            : 7    demo.c:8
 //      65.79 :   11d0:   cmp    %rax,%rdx
 //
-//   title = column "|" "Source code & Disassembly of" binary ["for" event ["(" n "samples" ...]]
-//   row   = [file ":" line] value {value} ":" address ":" instruction ["//" file ":" line]
-//
-// With --stdio2 and in the browser, rows have no address, and no value where it is zero:
-//
-//   Samples: 431  of event 'cycles', 4000 Hz, Event count (approx.): 107750, [percent: local
-//   period] mid() /bin/demo Percent       000000000000119f <mid>:
-//    65.79  31:   cmp    %rax,%rdx
-//
-//   row = value {value} ["│"] [offset ":"] instruction
+//   title  = column "|" "Source code & Disassembly of" binary ["for" event ["(" n "samples" ...]]
+//   row    = [file ":" line] value {value} ":" address ":" instruction ["//" file ":" line]
+//   remark = ":" (symbol | file ":" line | source code)
+// clang-format on
 //
 // The column is Percent, Samples or Period. A group of events has one value for each member.
 
@@ -32,15 +27,17 @@ namespace profconv::perf_annotate {
 // Names that are copied to each row or function are bounded, so that memory stays linear.
 inline constexpr size_t kMaxRepeatedBytes = 1024;
 
+inline constexpr absl::string_view kBar = "│";  // Between the values and the code, in the browser.
+
 enum class Column { kPercent, kSamples, kPeriod };
 
 struct Title {
   Column column = Column::kPercent;
   std::string binary;
-  std::string function;             // Only --stdio2 names it here.
-  std::vector<std::string> events;  // Empty if they are not named.
+  std::string function;             // Only a bare heading names the function.
+  std::vector<std::string> events;  // Empty if the title names none.
   std::optional<int64_t> samples;   // Of this function.
-  bool global = false;              // It says that percentages are of the whole recording.
+  bool global = false;              // Percentages are said to be of the whole recording.
 };
 
 struct Source {
@@ -54,7 +51,7 @@ struct Row {
   std::optional<uint64_t> address;
   std::string instruction;
   Source source;
-  int64_t line = 0;  // Of the text.
+  int64_t line = 0;  // In the input.
 };
 
 // Where a symbol starts.
@@ -70,16 +67,25 @@ struct Target {
 };
 
 std::optional<Title> ParseTitle(absl::string_view line);
-// The three lines that head a listing of --stdio2. Each adds to `title`, or is false.
+// The three lines that head a listing of --stdio2 or the browser. Each adds to `title`, or is
+// false.
 bool ParseEventLine(absl::string_view line, Title& title);
 bool ParseFunctionLine(absl::string_view line, Title& title);
 bool ParseColumnLine(absl::string_view line, Title& title);
 
 std::optional<Row> ParseRow(absl::string_view line);
-// A row of --stdio2. Its address is an offset into the function, where it has one.
-std::optional<Row> ParseBareRow(absl::string_view line, Column column);
-// Whether a line has the browser's bar, with nothing but values before it.
-bool HasBar(absl::string_view line);
+// A row of the summary that -l prints: "70.00 demo.c:41".
+std::optional<Row> ParseSummaryRow(absl::string_view line);
+
+// The parts that rows have in all layouts. The values are all percentages, or all counts.
+void TakeValues(absl::string_view& line, Row& row);
+std::optional<uint64_t> TakeAddress(absl::string_view& line);  // "11d0:"
+void SetInstruction(absl::string_view text, Row& row);
+
+absl::string_view WithoutScrollBar(absl::string_view line);
+bool IsRule(absl::string_view line);
+// Whether a line stands for rows that the author of a paste left out: "...", "[snip]".
+bool IsElision(absl::string_view line);
 // Whether a line of --stdio has no value: it is source code, or a label.
 bool IsRemark(absl::string_view line);
 std::optional<Symbol> ParseSymbol(absl::string_view line);

@@ -1,61 +1,66 @@
-#include "converters/formats/perf_annotate/reader.h"
+// Reads `perf annotate`. grammar.h shows the layout of --stdio, and bare_line.h that of --stdio2
+// and the browser. The steps are:
+//
+//   heading.h, listing_parser.h   from lines to a Listing
+//   functions.h                   from a listing to its functions
+//   weights.h                     from all functions to a profile
 
-#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "converters/base/status.h"
 #include "converters/common/records/damage.h"
+#include "converters/common/records/stray_lines.h"
 #include "converters/formats/perf_annotate/functions.h"
 #include "converters/formats/perf_annotate/heading.h"
+#include "converters/formats/perf_annotate/listing_parser.h"
 #include "converters/formats/perf_annotate/weights.h"
+#include "converters/plugin/format.h"
 #include "converters/text/words.h"
 
 namespace profconv::perf_annotate {
 namespace {
 
-// An elision, or what mail has wrapped off a row.
-constexpr int64_t kMaxLinesBetweenRows = 3;
 // perf explains at some length why it cannot annotate a function.
 constexpr int64_t kMaxLinesBetweenListings = 40;
 // From a title to its symbol, or from a symbol to its first row.
 constexpr size_t kMaxPreambleLines = 48;
-// Cold code between two rows of --stdio2, where a paste has lost the indent that marks it.
-constexpr size_t kMaxColdLines = 4096;
-constexpr size_t kBareIndent = 7;
-constexpr size_t kNarrowestMail = 64;
 
-bool IsRule(absl::string_view line) { return absl::StartsWith(TrimLeft(line), "-----"); }
-
-bool IsListed(absl::string_view line) { return IsRemark(line) || ParseRow(line).has_value(); }
-
-// Whether the next line is the end of the current one, which mail has wrapped.
-bool IsWrappedOff(LineReader& lines) {
-  const absl::string_view next = TrimLeft(lines.Text(1));
-  return lines.Text().size() + 1 + FirstWord(next).size() > kNarrowestMail && !next.empty() &&
-         !IsDigit(next[0]) && next[0] != '.' && !IsListed(next) && !IsBoundary(next) &&
-         !ParseTitle(next).has_value() && IsListed(lines.Text(2));
-}
-
-// The first row of --stdio from the current line on, if only remarks come before it.
+// The first row of --stdio from the line `at` on, if only remarks come before it.
 std::optional<Row> FindRow(LineReader& lines, size_t at) {
   for (const size_t end = at + kMaxPreambleLines; at < end && IsRemark(lines.Text(at));) ++at;
   return ParseRow(lines.Text(at));
 }
 
-// What tells a function from all others of one recording, or empty.
+// What tells a function from all others of one recording, or the empty text.
 std::string IdentityOf(const Heading& heading, LineReader& lines) {
+  const Title& title = heading.title;
+  std::string function = title.function;
   for (size_t at = heading.size; at < heading.size + kMaxPreambleLines; ++at) {
-    if (ParseTitle(lines.Text(at)).has_value()) break;
+    Title unused;
+    if (ParseTitle(lines.Text(at)).has_value() || ParseEventLine(lines.Text(at), unused)) break;
     const std::optional<Symbol> symbol = ParseSymbol(lines.Text(at));
     if (!symbol.has_value()) continue;
-    return absl::StrCat(heading.title.binary, "\n", absl::StrJoin(heading.title.events, "\n"), "\n",
-                        symbol->name, "\n", symbol->address);
+    function = absl::StrCat(symbol->name, "\n", symbol->address);
+    break;
   }
-  return "";
+  if (function.empty()) return "";
+  return absl::StrCat(title.binary, "\n", absl::StrJoin(title.events, "\n"), "\n", function);
+}
+
+// What the rows of an excerpt say in place of a heading.
+Heading HeadingOfExcerpt(LineReader& lines) {
+  if (IsRemark(lines.Text()) || ParseRow(lines.Text()).has_value()) {
+    const std::optional<Row> row = FindRow(lines, 0);
+    return {.title = {.column = !row || row->in_percent ? Column::kPercent : Column::kSamples}};
+  }
+  const Column column = InferColumn(lines, 0, IndentOf(lines.Text()));
+  return {.title = {.column = column}, .bare = true, .columns = {column, IndentOf(lines.Text())}};
 }
 
 class AnnotateReader final : public SectionReader {
@@ -64,40 +69,38 @@ class AnnotateReader final : public SectionReader {
       : context_(context), damage_(context.diagnostics) {}
 
   absl::Status Read(LineReader& lines, const Gap& gap) override {
-    if (std::optional<Heading> heading = FindHeading(lines)) {
+    std::optional<Heading> heading = FindHeading(lines);
+    if (!heading.has_value() && !parser_.has_value()) heading = HeadingOfExcerpt(lines);
+    if (heading.has_value()) {
+      ReportCutRow(gap);
       CloseListing();
+      if (heading->bare) AddTitleFromGap(gap, lines.Peek()->number, heading->title);
       identities_.insert(IdentityOf(*heading, lines));
-      listing_ = {std::move(heading->title), heading->bare};
-      column_ = listing_.title.column;
+      column_ = heading->title.column;
       lines.Advance(heading->size);
-    } else if (!started_) {
-      listing_.bare = HasBar(lines.Text());
-    } else if (!listing_.bare) {
+      parser_.emplace(*std::move(heading), damage_, context_.diagnostics);
+    } else if (!parser_->listing().bare || gap.other_lines > 2 || !IsElision(gap.first) ||
+               !IsElision(gap.last)) {
       damage_.SkipLines(gap);
     }
-    started_ = true;
-    if (listing_.bare) {
-      ReadBareLines(lines);
-    } else {
-      while (const size_t size = ReadLine(lines)) lines.Advance(size);
-    }
+    parser_->Read(lines);
+    last_line_ = lines.last_number();
     return absl::OkStatus();
   }
 
   bool Continues(LineReader& lines, const Gap& gap) override {
     if (gap.has_boundary || gap.other_lines > kMaxLinesBetweenListings) return false;
     if (const std::optional<Heading> heading = FindHeading(lines)) {
-      // A function that comes again is from another recording.
+      // A function that comes again is from another recording. One with no name cannot be told.
       const std::string identity = IdentityOf(*heading, lines);
-      return heading->title.column == column_ &&
-             (identity.empty() || !identities_.contains(identity));
+      if (identity.empty()) return heading->title.column == column_ && !heading->bare;
+      return heading->title.column == column_ && !identities_.contains(identity);
     }
-    if (gap.other_lines > kMaxLinesBetweenRows) return false;
-    if (listing_.bare) return HasBar(lines.Text());
-    return IsListed(lines.Text());
+    return std::cmp_less_equal(gap.other_lines, kMaxStrayLines) && parser_->ResumesAt(lines);
   }
 
-  absl::StatusOr<Profile> Finish(const Gap& /*gap*/) override {
+  absl::StatusOr<Profile> Finish(const Gap& gap) override {
+    ReportCutRow(gap);
     CloseListing();
     RETURN_IF_ERROR(damage_.Check(rows_));
     if (functions_.empty()) return Profile();
@@ -105,111 +108,77 @@ class AnnotateReader final : public SectionReader {
   }
 
  private:
-  // Reads a line of --stdio. Returns how many lines that took, or 0 if it is none.
-  size_t ReadLine(LineReader& lines) {
-    const absl::string_view text = lines.Text();
-    if (!IsListed(text)) return listing_.rows.empty() && IsRule(text) ? 1 : 0;
-    const bool wrapped = IsWrappedOff(lines);
-    const std::string whole =
-        absl::StrCat(text, wrapped ? " " : "", wrapped ? TrimLeft(lines.Text(1)) : "");
-    if (std::optional<Row> row = ParseRow(whole)) {
-      AddRow(*std::move(row), *lines.Peek());
-    } else {
-      ReadRemark(whole);
-    }
-    return wrapped ? 2 : 1;
-  }
-
-  // Source code can be any text, so only its indent or a further row shows that a line belongs.
-  void ReadBareLines(LineReader& lines) {
-    for (size_t at = 0; at < kMaxColdLines && lines.Peek(at) != nullptr;) {
-      const absl::string_view text = lines.Text(at);
-      Title unused;
-      if (IsBoundary(text) || ParseEventLine(text, unused) || ParseTitle(text).has_value()) return;
-      if (!listing_.rows.empty() && ParseColumnLine(text, unused)) return;
-      std::optional<Row> row = ParseBareRow(text, listing_.title.column);
-      const bool full = listing_.title.column == Column::kPercent && row.has_value() &&
-                        percent_ + row->values[0] > 100 + SlackOf(listing_.rows.size() + 1);
-      if (full && at > 0) return;
-      if (!row.has_value() && !HasBar(text) && IndentOf(text) < kBareIndent && !ParseSymbol(text)) {
-        ++at;
-        continue;
-      }
-      for (; at > 0; --at, lines.Advance()) ReadRemark(lines.Text());
-      if (row.has_value()) {
-        percent_ += row->values[0];
-        AddRow(*std::move(row), *lines.Peek());
-      } else {
-        ReadRemark(text);
-      }
-      lines.Advance();
-    }
-  }
-
-  void ReadRemark(absl::string_view line) {
-    if (const std::optional<Symbol> symbol = ParseSymbol(line)) {
-      listing_.symbols[listing_.rows.size()] = {symbol->address, std::string(symbol->name)};
-      source_ = {};
-    } else if (std::optional<Source> source = ParseSource(line)) {
-      source_ = *std::move(source);
-    }
-  }
-
-  void AddRow(Row row, const Line& line) {
-    if (!column_.has_value()) column_ = row.in_percent ? Column::kPercent : Column::kSamples;
-    listing_.title.column = *column_;
-    const bool alike = listing_.rows.empty() || listing_.rows[0].values.size() == row.values.size();
-    if (!alike || row.in_percent != (column_ == Column::kPercent)) {
-      damage_.SkipRecord(line, "its values do not fit the columns");
-      return;
-    }
-    if (row.source.file.empty()) row.source = source_;
-    row.line = line.number;
-    listing_.rows.push_back(std::move(row));
-    ++rows_;
+  // A line right under a listing that starts with a value was a row.
+  void ReportCutRow(const Gap& gap) {
+    if (!parser_.has_value() || gap.other_lines == 0 || gap.first_number != last_line_ + 1) return;
+    absl::string_view word = FirstWord(gap.first);
+    if (!TakeShape(word, "*") || word.find_first_not_of(".,0123456789") != word.npos) return;
+    if (word.size() > 1 || gap.first.size() < kValueWidth)
+      damage_.SkipRecord({gap.first, gap.first_number}, "the row is cut short or damaged");
   }
 
   void CloseListing() {
-    for (Annotated& function : SplitIntoFunctions(std::exchange(listing_, {}))) {
+    if (!parser_.has_value()) return;
+    rows_ += std::ssize(parser_->listing().rows) + std::ssize(parser_->listing().summary);
+    for (Annotated& function : SplitIntoFunctions(std::move(*parser_).Finish())) {
       if (function.rows.empty()) continue;
       if (function.guessed) {
-        context_.diagnostics.Report(Code::kGuessedStructure,
-                                    "a function has no title, so it is told by addresses and sums",
-                                    function.rows.front().line, function.title.function);
+        context_.diagnostics.Report(
+            Code::kGuessedStructure,
+            "a function has no title, so its start is worked out from addresses and sums",
+            function.rows.front().line, function.title.function);
       }
       functions_.push_back(std::move(function));
     }
-    source_ = {};
-    percent_ = 0;
+    parser_.reset();
   }
 
   const ReadContext& context_;
   DamageLog damage_;
+  std::optional<ListingParser> parser_;  // Of the current listing.
   std::vector<Annotated> functions_;
-  std::set<std::string> identities_;
-  std::optional<Column> column_;
+  absl::flat_hash_set<std::string> identities_;
+  Column column_ = Column::kPercent;
   int64_t rows_ = 0;
-  bool started_ = false;
-  // Of the current listing.
-  Listing listing_;
-  Source source_;
-  double percent_ = 0;
+  int64_t last_line_ = 0;
 };
 
-}  // namespace
+bool MayStart(absl::string_view line) {
+  if (TakeShape(line, "*")) {
+    (void)(TakeShape(line, ".99") || TakeShape(line, ",99"));
+    return !line.empty() && (IsBlank(line[0]) || absl::StartsWith(line, kBar));
+  }
+  if (line[0] == ':' || absl::StartsWith(line, kBar) || absl::StartsWith(line, "Per") ||
+      absl::StartsWith(line, "Samples") || absl::StartsWith(line, "Sorted ")) {
+    return true;
+  }
+  // The browser's title, or a row of -l that starts with its file.
+  const size_t colon = line.substr(0, 32).find(':');
+  return absl::EndsWith(line, " period]") || absl::EndsWith(line, " hits]") ||
+         (colon != line.npos && colon + 1 < line.size() && IsDigit(line[colon + 1]));
+}
+
+// An excerpt of --stdio2 or of the browser has only its instructions as proof.
+Match DetectBareExcerpt(LineReader& lines) {
+  const BareLine first = ParseBareLine(lines.Text(), {});
+  const bool has_percentage = !first.row.values.empty() && first.row.in_percent;
+  const bool is_row = has_percentage && first.instruction != Instruction::kNo;
+  // Without a bar, several figures before an instruction are more likely from llvm-mca.
+  if (first.has_bar ? !has_percentage && !absl::StartsWith(TrimLeft(lines.Text()), kBar)
+                    : !is_row || first.row.values.size() > 1) {
+    return Match::kNo;
+  }
+  const Evidence evidence = FindEvidence(lines, 0);
+  if (evidence.has_percentage && evidence.instructions > 1) return Match::kLikely;
+  return is_row && (first.has_bar || evidence.instructions > 0) ? Match::kPossible : Match::kNo;
+}
 
 Match Detect(LineReader& lines, const Gap& /*gap*/) {
   if (FindHeading(lines).has_value()) return Match::kCertain;
   const absl::string_view line = lines.Text();
-  if (HasBar(line)) {
-    // Tables are drawn with the same bar, but close their rows with another.
-    if (absl::EndsWith(line, "│") || !ParseBareRow(line, Column::kPercent)) return Match::kNo;
-    return Match::kPossible;
-  }
-  if (!absl::StrContains(line, ':')) return Match::kNo;
   if (IsRemark(line)) return ParseSymbol(line) && FindRow(lines, 1) ? Match::kLikely : Match::kNo;
   const std::optional<Row> row = ParseRow(line);
-  if (!row.has_value()) return Match::kNo;
+  if (!row.has_value()) return DetectBareExcerpt(lines);
   return row->in_percent && FindRow(lines, 1) ? Match::kLikely : Match::kPossible;
 }
 
@@ -217,6 +186,7 @@ std::unique_ptr<SectionReader> Open(const ReadContext& context) {
   return std::make_unique<AnnotateReader>(context);
 }
 
+}  // namespace
 }  // namespace profconv::perf_annotate
 
 namespace profconv {
@@ -224,7 +194,9 @@ namespace profconv {
 Format PerfAnnotateFormat() {
   return {.name = "perf-annotate",
           .description = "the text of `perf annotate`: --stdio, --stdio2 or the TUI",
-          .reader = TextReader{.detect = perf_annotate::Detect, .open = perf_annotate::Open}};
+          .reader = TextReader{.detect = perf_annotate::Detect,
+                               .open = perf_annotate::Open,
+                               .may_start = perf_annotate::MayStart}};
 }
 
 }  // namespace profconv

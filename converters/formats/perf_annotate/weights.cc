@@ -25,8 +25,9 @@ struct Event {
   size_t functions = 0;
   double percent = 0;
   double samples = 0;
-  bool counted = true;  // Each function has its number of samples.
+  bool counted = true;  // The title of each function has its number of samples.
   bool global = true;
+  bool is_leader = true;  // Of its group, if it has one. A title counts the leader's samples.
 
   // perf 6.1 says "global" above local percentages, so the sum decides.
   bool is_global() const { return global && percent <= 100 + SlackOf(rows); }
@@ -43,6 +44,7 @@ class Weigher {
       : functions_(functions),
         column_(functions.front().title.column),
         diagnostics_(context.diagnostics),
+        claims_(context.claims),
         builder_(context.NewBuilder()) {}
 
   absl::StatusOr<Profile> Run() && {
@@ -78,6 +80,7 @@ class Weigher {
         event.percent += function.sums[member];
         event.samples += static_cast<double>(function.title.samples.value_or(0));
         event.counted &= function.title.samples > 0;
+        event.is_leader &= member == 0;
         event.global &= function.title.global;
       }
     }
@@ -111,7 +114,6 @@ class Weigher {
       if (row.values[member] > 0)
         builder_.Add(SampleOf(function, row), event.type, std::llround(row.values[member]));
     }
-    // The count in a group's title is its leader's.
     if (column_ != Column::kSamples || member > 0) return;
     const int64_t rest = function.title.samples.value_or(0) - std::llround(function.sums[member]);
     if (rest > 0) builder_.Add(HiddenIn(function), event.type, rest);
@@ -147,8 +149,14 @@ class Weigher {
   }
 
   void FinishEvent(const Event& event) {
-    if (column_ != Column::kPercent) return;
     const int64_t line = functions_.front().rows.front().line;
+    if (column_ == Column::kSamples && event.counted && event.is_leader) {
+      claims_.push_back({.type = std::string(builder_.profile().type_name(event.type)),
+                         .value = event.samples,
+                         .source = "the count in the titles",
+                         .line = line});
+    }
+    if (column_ != Column::kPercent) return;
     if (event.is_global()) {
       if (event.percent >= 100 - SlackOf(event.rows)) return;
       diagnostics_.Report(Code::kHiddenWeight, "the other functions are [not shown]", line);
@@ -167,14 +175,15 @@ class Weigher {
   StackId StackOf(const Annotated& function, uint64_t address, const Source& source) {
     const Title& title = function.title;
     Frame frame{title.function, title.binary, address, source.file, source.line};
+    if (title.function == kUnknown) frame.marks |= ir::UNRESOLVED;
     if (perf::IsKernel(title.binary, function.rows.front().address.value_or(0)))
       frame.marks |= ir::KERNEL;
     return builder_.Push(0, builder_.InternFrame(frame));
   }
 
   SampleId SampleOf(const Annotated& function, const Row& row) {
-    return builder_.Sample(StackOf(function, row.address.value_or(0), row.source),
-                           builder_.InternTextLabels({{"instruction", row.instruction}}));
+    const LabelSetId labels = builder_.InternTextLabels({{"instruction", row.instruction}});
+    return builder_.Sample(StackOf(function, row.address.value_or(0), row.source), labels);
   }
 
   SampleId HiddenIn(const Annotated& function) {
@@ -188,6 +197,7 @@ class Weigher {
   const std::vector<Annotated>& functions_;
   const Column column_;
   Diagnostics& diagnostics_;
+  Claims& claims_;
   ProfileBuilder builder_;
   std::map<std::string, Event> events_;
   std::vector<std::string> order_;

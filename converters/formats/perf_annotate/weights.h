@@ -1,5 +1,5 @@
-// Puts the functions of a section on one scale. Percentages are local to a function, so it takes
-// the counts in the titles to compare two.
+// Puts the functions of a section on one scale. Percentages are local to a function, so only
+// the counts in the titles can compare two functions.
 
 #pragma once
 

@@ -136,5 +136,122 @@ TEST(Annotate, TheHeadOfAReportIsNotClaimed) {
             0);
 }
 
+TEST(Annotate, TheBrowserWithoutItsTitle) {
+  for (const char* text :
+       {" 30.00 │10:   add  $0x1,%eax   ▒\n       │      cmp  %eax,%edx  ◆\n 45.00 │    ↑ jne  "
+        "10\n",
+        "       │    while (n--)\n 30,00 │      add  $0x1,%eax\n 45,00 │   └──jne  10\n       │    "
+        "← ret\n",
+        " 30.00 |10:   add  $0x1,%eax\n       |      ldr  x0, [x1]\n 45.00 |    ^ jne  10\n",
+        " 30.00  10:   add  $0x1,%eax\n              cmp  %eax,%edx\n...\n 45.00      ↑ jne  "
+        "10\n"}) {
+    const ReadResult reading = Read(text);
+    EXPECT_EQ(ByLabel(reading.profile, "instruction"),
+              (Weights{{"add $0x1,%eax", 300000}, {"jne 10", 450000}, {"", 250000}}))
+        << text;
+    EXPECT_THAT(Warnings(reading.diagnostics), IsEmpty()) << text;
+  }
+}
+
+TEST(Annotate, AHeadingMayLackAnyOfItsLines) {
+  const std::string event = "Samples: 9  of event 'cycles', 4000 Hz, Event count (approx.): 90\n";
+  for (const std::string& heading : std::vector<std::string>{
+           event + "weld  /bin/shop [Percent: local period]\n", event + "weld() bpf_prog_weld\n",
+           "weld  weld [Percent: local period]\n", "weld  /bin/shop\n",
+           "weld  /bin/shop\nPercent│\n", event + "weld() /bin/shop\nPercent        push %rbp\n"}) {
+    for (const char* bar : {"│", " "}) {
+      if (heading.ends_with("│\n") && bar[0] == ' ') continue;
+      const ReadResult reading = Read(absl::StrCat(heading, " 60.00 ", bar, "   mov %eax,%ecx\n",
+                                                   " 40.00 ", bar, "   add %ecx,%edx\n"));
+      EXPECT_EQ(Stacks(reading.profile), (Weights{{"weld", 1'000'000}})) << heading << bar;
+    }
+  }
+}
+
+std::string Stdio2Listing(absl::string_view function, absl::string_view rest) {
+  return absl::StrCat("Samples: 9  of event 'cycles', 4000 Hz, Event count (approx.): 90, ",
+                      "[percent: local period]\n", function, "() /bin/shop\n", rest);
+}
+
+TEST(Annotate, Stdio2WithoutSourceHasSeveralFunctions) {
+  const std::string rows = "Percent        push %rbp\n 100.00        add  $0x1,%ebx\n";
+  const std::string text = Stdio2Listing("weld", rows) + Stdio2Listing("cut", rows);
+  EXPECT_EQ(Stacks(Read(text).profile), (Weights{{"weld", 1'000'000}, {"cut", 1'000'000}}));
+  EXPECT_EQ(Read(text + text).sections.size(), 2);
+}
+
+TEST(Annotate, CountsWithoutAColumnAreToldByTheirWidth) {
+  EXPECT_THAT(Types(Read(Stdio2Listing("f", "      7        push %rbp\n")).profile),
+              ElementsAre("samples/count"));
+  EXPECT_THAT(Types(Read(Stdio2Listing("f", "       7000        push %rbp\n")).profile),
+              ElementsAre("cycles/count"));
+}
+
+TEST(Annotate, OtherColumnsAreNoValues) {
+  const Profile profile = Read(Stdio2Listing("f",
+                                             "Percent   IPC Cycle\n"
+                                             "  60.00  1.50    12   mov %eax,%ecx\n"
+                                             "         1.50         mov %ecx,%edx\n"
+                                             "  40.00               add %ecx,%edx\n"))
+                              .profile;
+  EXPECT_EQ(ByLabel(profile, "instruction"),
+            (Weights{{"mov %eax,%ecx", 600000}, {"add %ecx,%edx", 400000}}));
+}
+
+TEST(Annotate, AProfileAfterStdio2IsASectionOfItsOwn) {
+  const std::string listing = Stdio2Listing("weld", "Percent\n  10.00        mov %eax,%ecx\n\n");
+  for (const char* path :
+       {"perf-stat/plain.txt", "perf-report/self-callee.txt", "lsan/leaky.txt"}) {
+    const ReadResult reading = Read(listing + CorpusFile(path), {.section = 2});
+    EXPECT_EQ(Stacks(reading.profile), Stacks(Read(CorpusFile(path)).profile)) << path;
+  }
+}
+
+TEST(Annotate, TwoExcerptsAreToldApartByOffsetsAndSums) {
+  const auto excerpt = [](absl::string_view value, absl::string_view offset) {
+    return absl::StrCat(" ", value, " │", offset,
+                        ":   mov %eax,%ecx\n       │      add %ecx,%edx\n");
+  };
+  const std::string first = excerpt("40.00", "20") + "With the patch:\n";
+  EXPECT_EQ(Read(first + excerpt("70.00", "30")).sections.size(), 2);
+  EXPECT_EQ(Read(first + excerpt("10.00", "20")).sections.size(), 2);
+  EXPECT_THAT(Warnings(Read(first + excerpt("10.00", "30")).diagnostics),
+              ElementsAre("skipped-lines"));
+}
+
+TEST(Annotate, TheSummaryHasTheWeightOfRowsThatAreLeftOut) {
+  const std::string summary =
+      "Sorted summary for file /bin/demo\n------\n\n 60.00 a.c:5\n 30.00 a.c:9\n";
+  const std::string title =
+      AnnotateTitle("Percent", "10 samples") + " : 0000000000000500 <spin>:\n";
+  EXPECT_EQ(
+      ByInstruction(Read(summary + title).profile),
+      (Weights{{"spin 0 a.c:5", 600000}, {"spin 0 a.c:9", 300000}, {"[not shown] 0", 100000}}));
+  EXPECT_EQ(ByInstruction(Read(summary + title + " 60.00 : 500: nop\n").profile),
+            (Weights{{"spin 500", 600000}, {"spin 0", 300000}, {"[not shown] 0", 100000}}));
+  EXPECT_EQ(Stacks(Read(summary).profile)["[unknown]"], 900000);
+}
+
+TEST(Annotate, TheCountInTheTitleIsChecked) {
+  const ReadResult reading =
+      Read(AnnotateTitle("Samples", "5 samples") + " : 500 <f>:\n 7 : 500: nop\n");
+  EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("sum-mismatch"));
+}
+
+TEST(Annotate, ARowThatIsCutIsCounted) {
+  const ReadResult reading =
+      Read(AnnotateTitle("Percent", "5 samples") + " : 500 <f>:\n 60.00 : 500: nop\n 40.00 : 5");
+  EXPECT_EQ(reading.diagnostics.Count(Code::kDamagedRecord), 1);
+}
+
+TEST(Annotate, OtherTablesAreNotClaimed) {
+  for (const char* text :
+       {"12.50 │ apples, pears\n30.00 │ plums, figs\n", "Samples │ Name\n     12 │ first\n",
+        "12.50 │ mov %eax,%ebx │\n30.00 │ add %eax,%ebx │\n",
+        "1.00   0.50   mulps %xmm0,%xmm1\n1.00   0.50   addps %xmm0,%xmm1\n"}) {
+    EXPECT_THAT(ErrorOf(text), testing::HasSubstr("no profile found")) << text;
+  }
+}
+
 }  // namespace
 }  // namespace profconv::test
