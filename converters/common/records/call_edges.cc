@@ -33,6 +33,9 @@ class StackEstimator {
         nodes_[call.callee].uncalled[type] -= call.cost[type];
       }
     }
+    for (Node& node : nodes_) {
+      if (graph.callees_are_never_roots && !node.in.empty()) node.uncalled.assign(type_count_, 0);
+    }
   }
 
   // Returns whether any weight went under [not shown].
@@ -135,6 +138,10 @@ class StackEstimator {
 
   void FindStacks(uint32_t id) {
     Node& node = nodes_[id];
+    const LocationId frame = graph_.functions[id].frame;
+    const auto called_from = [&](StackId caller) {
+      return frame == 0 ? caller : builder_.Push(caller, frame);
+    };
     FindCallers(node);
     std::stable_sort(callers_.begin(), callers_.end(),
                      [](const Caller& a, const Caller& b) { return a.weight > b.weight; });
@@ -143,8 +150,8 @@ class StackEstimator {
       if (caller.weight <= 0) break;
       const double* shares = &shares_[caller.index];
       if (node.stacks.size() < limit_ && caller.stack.depth < kDeepestEstimatedStack) {
-        node.stacks.push_back({builder_.Push(caller.stack.id, graph_.functions[id].frame),
-                               caller.stack.depth + 1, caller.stack.hidden});
+        node.stacks.push_back(
+            {called_from(caller.stack.id), caller.stack.depth + 1, caller.stack.hidden});
         node.shares.insert(node.shares.end(), shares, shares + type_count_);
         continue;
       }
@@ -153,7 +160,7 @@ class StackEstimator {
     }
     if (rest.empty()) return;
     const StackId hidden = builder_.Push(0, builder_.InternFrame({.name = kNotShown}));
-    node.stacks.push_back({builder_.Push(hidden, graph_.functions[id].frame), 2, true});
+    node.stacks.push_back({called_from(hidden), 2, true});
     node.shares.insert(node.shares.end(), rest.begin(), rest.end());
   }
 

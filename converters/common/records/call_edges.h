@@ -22,7 +22,7 @@ namespace profconv {
 // Each list of costs has one entry for each of `types`.
 struct CallEdges {
   struct Function {
-    LocationId frame = 0;
+    LocationId frame = 0;  // 0 for a made-up root, which adds no frame to the stacks.
     std::vector<int64_t> self;
   };
   struct Edge {
@@ -37,6 +37,9 @@ struct CallEdges {
   std::vector<int> types;  // Sample types of the builder. There is at least one.
   std::vector<Function> functions;
   std::vector<Edge> edges;
+  // For a source whose calls may cost less than the function that they call, such as one in which
+  // a recursive call has no cost. Then only a function that nothing calls is a root.
+  bool callees_are_never_roots = false;
 };
 
 // Adds the own cost of each function to `builder`. If there are edges, it marks the types as

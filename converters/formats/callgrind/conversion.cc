@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
 #include "converters/common/records/call_edges.h"
+#include "converters/formats/callgrind/own_files.h"
 #include "converters/model/builder.h"
 #include "converters/text/words.h"
 
@@ -19,14 +20,14 @@ bool IsFromHaiku(const File& file) {
          file.events == std::vector<std::string>{"Ticks", "Time"};
 }
 
-// Gives the file what Haiku's text report has: time in nanoseconds, also for unknown ticks, and
-// dropped ticks in no function.
+// Makes the costs those of Haiku's text report: time is in nanoseconds, unknown ticks have a time
+// too, and dropped ticks are in no function.
 absl::Status AdaptHaiku(File& file, ProfileBuilder& builder, Diagnostics& diagnostics) {
   const bool has_ticks = !file.totals.empty() && file.totals[kTicks] > 0;
   const int64_t interval = has_ticks ? file.totals[kTime] / file.totals[kTicks] : 0;
   bool overflow =
       !file.totals.empty() && __builtin_mul_overflow(file.totals[kTime], 1000, &file.totals[kTime]);
-  for (File::Function& function : file.functions) {
+  for (CallGraph::Function& function : file.graph.functions) {
     std::vector<int64_t>& self = function.self;
     if (function.object == "<pseudo>") {
       if (function.name == "dropped" && self[kTicks] != 0) {
@@ -39,16 +40,26 @@ absl::Status AdaptHaiku(File& file, ProfileBuilder& builder, Diagnostics& diagno
       overflow |= __builtin_mul_overflow(self[kTicks], interval, &self[kTime]);
     }
     overflow |= __builtin_mul_overflow(self[kTime], 1000, &self[kTime]);
-    // "kernel_x86_64:1" has the id of its image.
+    // The number in "kernel_x86_64:1" is the id of the image, and no part of its name.
     const size_t colon = function.object.rfind(':');
     if (colon != std::string::npos && IsDigits(function.object.substr(colon + 1)))
       function.object = function.object.substr(0, colon);
   }
-  for (CallEdges::Edge& call : file.calls) call.cost[kTime] *= 1000;
+  for (CallEdges::Edge& call : file.graph.calls) call.cost[kTime] *= 1000;
   return overflow ? InputError("the ticks do not fit in 64 bits as nanoseconds") : absl::OkStatus();
 }
 
-// The type of each event. The first goes last, as the default.
+int AddType(const File& file, const std::string& event, ProfileBuilder& builder) {
+  const auto text = file.long_names.find(event);
+  if (file.creator != kOwnCreator || text == file.long_names.end())
+    return builder.AddSampleType(event, "count");
+  const LongName long_name = LongName::Parse(text->second);
+  const int type = builder.AddSampleType(long_name.name, long_name.unit);
+  builder.sample_type(type).set_decimals(long_name.decimals);
+  return type;
+}
+
+// Returns the sample type of each event. The first event goes last, as the default.
 std::vector<int> AddTypes(const File& file, ProfileBuilder& builder) {
   const std::vector<std::string>& events = file.events;
   std::vector<int> types(events.size());
@@ -57,14 +68,14 @@ std::vector<int> AddTypes(const File& file, ProfileBuilder& builder) {
     types[kTime] = builder.AddSampleType("cpu", "nanoseconds");
   } else {
     for (size_t i = 1; i <= events.size(); ++i)
-      types[i % events.size()] = builder.AddSampleType(events[i % events.size()], "count");
+      types[i % events.size()] = AddType(file, events[i % events.size()], builder);
   }
   builder.metadata().set_default_sample_type(
       builder.sample_type(builder.profile().type_count() - 1).name());
   return types;
 }
 
-LocationId FrameOf(const File::Function& function, ProfileBuilder& builder) {
+LocationId FrameOf(const CallGraph::Function& function, ProfileBuilder& builder) {
   const auto known = [](absl::string_view name) { return name == "???" ? "" : name; };
   Frame frame{
       .name = known(function.name), .binary = known(function.object), .file = known(function.file)};
@@ -73,21 +84,25 @@ LocationId FrameOf(const File::Function& function, ProfileBuilder& builder) {
   return builder.InternFrame(frame);
 }
 
-void AddTheRest(const File& file, const std::vector<int>& types, LabelSetId labels,
-                ProfileBuilder& builder, Diagnostics& diagnostics) {
+// Cost that the file declares, but has in no function, goes to [not shown].
+void AddTotals(const File& file, const std::vector<int>& types, LabelSetId labels,
+               ProfileBuilder& builder, const ReadContext& context) {
   for (size_t event = 0; event < file.totals.size(); ++event) {
+    const int64_t total = file.totals[event];
+    const absl::string_view name = builder.profile().type_name(types[event]);
+    if (builder.profile().FindType(name) == types[event]) {  // Two events may share a name.
+      context.claims.push_back({.type = std::string(name),
+                                .value = static_cast<double>(total),
+                                .source = "the file",
+                                .line = file.totals_line});
+    }
     const int64_t sum = builder.profile().Total(types[event]);
-    if (sum == file.totals[event]) continue;
-    const bool is_short = sum >= 0 && sum < file.totals[event];
-    diagnostics.Report(Code::kSumMismatch,
-                       is_short ? "the costs add up to less than the total; the rest is [not shown]"
-                                : "the costs do not add up to the total",
-                       0,
-                       absl::StrCat(sum, " of ", file.totals[event], " ",
-                                    builder.profile().type_name(types[event])));
-    if (!is_short) continue;
+    if (sum < 0 || sum >= total) continue;
+    context.diagnostics.Report(Code::kSumMismatch,
+                               "the costs add up to less than the total; the rest is [not shown]",
+                               file.totals_line, absl::StrCat(sum, " of ", total, " ", name));
     const StackId hidden = builder.Push(0, builder.InternFrame({.name = kNotShown}));
-    builder.Add(builder.Sample(hidden, labels), types[event], file.totals[event] - sum);
+    builder.Add(builder.Sample(hidden, labels), types[event], total - sum);
   }
 }
 
@@ -102,12 +117,21 @@ absl::StatusOr<Profile> ToProfile(File file, const ReadContext& context) {
     RETURN_IF_ERROR(AdaptHaiku(file, builder, diagnostics));
     labels = builder.InternTextLabels({{kCommLabel, file.command}, {kTidLabel, file.pid}});
   }
-  CallEdges graph{.types = AddTypes(file, builder), .edges = std::move(file.calls)};
-  graph.functions.reserve(file.functions.size());
-  for (File::Function& function : file.functions)
-    graph.functions.push_back({FrameOf(function, builder), std::move(function.self)});
+  // profconv gives a recursive call no cost, and Xdebug leaves memory that was freed out of a call.
+  const bool is_own = file.creator == kOwnCreator;
+  CallEdges graph{.types = AddTypes(file, builder),
+                  .edges = std::move(file.graph.calls),
+                  .callees_are_never_roots = is_own || file.IsFromXdebug()};
+  graph.functions.reserve(file.graph.functions.size());
+  for (CallGraph::Function& function : file.graph.functions) {
+    const bool is_made_up = is_own && function.name == kRootFunction &&
+                            std::all_of(function.self.begin(), function.self.end(),
+                                        [](int64_t cost) { return cost == 0; });
+    graph.functions.push_back(
+        {is_made_up ? 0 : FrameOf(function, builder), std::move(function.self)});
+  }
   AddEstimatedStacks(graph, labels, builder, diagnostics);
-  AddTheRest(file, graph.types, labels, builder, diagnostics);
+  AddTotals(file, graph.types, labels, builder, context);
   return std::move(builder).Finish();
 }
 

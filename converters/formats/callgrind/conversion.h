@@ -8,7 +8,7 @@
 
 namespace profconv::callgrind {
 
-// `file` has functions.
+// `file` has at least one function.
 absl::StatusOr<Profile> ToProfile(File file, const ReadContext& context);
 
 }  // namespace profconv::callgrind

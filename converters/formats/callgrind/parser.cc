@@ -9,6 +9,7 @@
 #include "converters/base/escape.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
+#include "converters/formats/callgrind/own_files.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
 
@@ -31,15 +32,6 @@ std::optional<int64_t> ParseCost(absl::string_view word) {
     if (number.has_value() && *number <= INT64_MAX) cost = *number;
   }
   return cost.has_value() && negative ? -*cost : cost;
-}
-
-absl::Status AddUp(const std::vector<int64_t>& costs, std::vector<int64_t>& sums) {
-  sums.resize(costs.size());
-  for (size_t event = 0; event < costs.size(); ++event) {
-    if (__builtin_add_overflow(sums[event], costs[event], &sums[event]))
-      return InputError("the costs do not fit in 64 bits");
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace
@@ -69,35 +61,39 @@ Kind KindOf(absl::string_view line) {
              : Kind::kNone;
 }
 
-absl::Status Parser::Parse(absl::string_view line, Kind kind) {
+bool File::IsFromXdebug() const { return absl::StartsWith(creator, "xdebug"); }
+
+absl::Status Parser::Parse(absl::string_view line, Kind kind, int64_t number) {
   if (kind == Kind::kCost) return AddCosts(line);
   const size_t mark = line.find_first_of(":=");
   const absl::string_view key = line.substr(0, mark);
   const absl::string_view value = TrimLeft(line.substr(mark + 1));
   if (kind == Kind::kSpecification) return ParseSpecification(key, value);
   if (file_.header.size() < kMaxHeaderLines) file_.header.emplace_back(line);
-  return ParseHeader(key, value);
+  return ParseHeader(key, value, number);
+}
+
+bool Parser::lacks_last_line() const {
+  if (file_.IsFromXdebug() || (is_from_cachegrind_ && file_.creator.empty()))
+    return !has_summary_line_;
+  return !has_totals_line_ && (absl::StartsWith(file_.creator, "callgrind-") ||
+                               file_.creator == "Haiku profile" || file_.creator == kOwnCreator);
 }
 
 absl::StatusOr<File> Parser::Finish() && {
   RETURN_IF_ERROR(ClosePart());
+  ASSIGN_OR_RETURN(file_.graph, std::move(graph_).Finish(file_.events.size(), calls_name_objects_));
   return std::move(file_);
-}
-
-Parser::Name Parser::Intern(absl::string_view text) {
-  if (text.empty()) return {};
-  return *interned_.lazy_emplace(
-      text, [&](const auto& construct) { construct(file_.strings->emplace_back(text)); });
 }
 
 absl::Status Parser::Resolve(absl::string_view text, Names& names, Name& name) {
   absl::string_view rest = text;
   if (!TakeShape(rest, "(*)")) {
-    name = Intern(text);
+    name = graph_.Intern(text);
     return absl::OkStatus();
   }
   const int64_t number = ParseCount(text.substr(1, text.size() - rest.size() - 2)).value_or(-1);
-  if (!rest.empty()) names[number] = Intern(TrimLeft(rest));
+  if (!rest.empty()) names[number] = graph_.Intern(TrimLeft(rest));
   const auto known = names.find(number);
   if (known == names.end())
     return InputError(absl::StrCat("no earlier line gives the name of ", Quoted(text)));
@@ -105,16 +101,28 @@ absl::Status Parser::Resolve(absl::string_view text, Names& names, Name& name) {
   return absl::OkStatus();
 }
 
-absl::Status Parser::ParseHeader(absl::string_view key, absl::string_view value) {
+absl::Status Parser::ParseHeader(absl::string_view key, absl::string_view value, int64_t number) {
   if (key == "creator") file_.creator = std::string(value);
   if (key == "cmd") file_.command = std::string(value);
   if (key == "pid") file_.pid = std::string(value);
+  if (key == "desc") is_from_cachegrind_ |= absl::StartsWith(value, "I1 cache:");
   if (key == "part") return ClosePart();
-  if (key == "summary" || key == "totals") {
-    RETURN_IF_ERROR(ParseCosts(value));
-    part_totals_ = costs_;
+  if (key == "events" || key == "positions") return ParseColumns(key, value);
+  if (key == "event" && file_.long_names.size() < kMaxEvents) {
+    const absl::string_view event = TakeWord(value);
+    if (TakeWord(value) == ":") file_.long_names[std::string(event)] = std::string(TrimLeft(value));
   }
-  if (key != "events" && key != "positions") return absl::OkStatus();
+  if (key != "summary" && key != "totals") return absl::OkStatus();
+  (key == "summary" ? has_summary_line_ : has_totals_line_) = true;
+  // Xdebug's summary is no sum: it is the time since PHP started, and the peak of its memory.
+  if (file_.IsFromXdebug()) return absl::OkStatus();
+  RETURN_IF_ERROR(ParseCosts(value));
+  part_totals_ = costs_;
+  file_.totals_line = number;
+  return absl::OkStatus();
+}
+
+absl::Status Parser::ParseColumns(absl::string_view key, absl::string_view value) {
   std::vector<std::string> words = absl::StrSplit(value, absl::ByAnyChar(" \t"), absl::SkipEmpty());
   if (words.empty() || words.size() > kMaxEvents)
     return InputError(absl::StrCat("there must be 1 to ", kMaxEvents, " ", key));
@@ -132,21 +140,32 @@ absl::Status Parser::ParseSpecification(absl::string_view key, absl::string_view
   if (file_.events.empty()) return InputError("no `events:` line comes before this one");
   if (key == "jump" || key == "jcnd") return absl::OkStatus();  // Their next line has no costs.
   if (key == "calls") {
-    in_call_ = true;
-    callee_object_.reset();
-    return callee_.has_value() ? absl::OkStatus() : InputError("a call has no `cfn=` before it");
+    if (!callee_name_.has_value()) return InputError("a call has no `cfn=` before it");
+    const Name object = std::exchange(callee_object_, std::nullopt).value_or(object_);
+    const Name file = std::exchange(callee_file_, std::nullopt).value_or(line_file_);
+    callee_ = graph_.Refer(object, file, *callee_name_);
+    return absl::OkStatus();
   }
-  if (key == "ob") return Resolve(value, objects_, object_);
-  if (key == "cob") return Resolve(value, objects_, callee_object_.emplace());
-  if (key == "fl") return Resolve(value, files_, source_);
+  Names& names = absl::EndsWith(key, "ob") ? objects_ : absl::EndsWith(key, "fn") ? names_ : files_;
   Name name;
-  RETURN_IF_ERROR(Resolve(value, absl::EndsWith(key, "fn") ? names_ : files_, name));
-  if (key == "cfn") callee_ = FunctionOf(callee_object_.value_or(object_), name);
-  if (key == "fn") {
-    function_ = FunctionOf(object_, name);
-    Name& source = file_.functions[*function_].file;
-    if (source.empty()) source = source_;
-    in_call_ = false;
+  RETURN_IF_ERROR(Resolve(value, names, name));
+  if (key == "ob") {
+    object_ = name;
+  } else if (key == "fl") {
+    function_file_ = line_file_ = name;
+  } else if (key == "fi" || key == "fe") {
+    line_file_ = name;
+  } else if (key == "fn") {
+    function_ = graph_.Define(object_, function_file_, name);
+    line_file_ = function_file_;
+    callee_.reset();
+  } else if (key == "cob") {
+    callee_object_ = name;
+    calls_name_objects_ = true;
+  } else if (key == "cfi" || key == "cfl") {
+    callee_file_ = name;
+  } else if (key == "cfn") {
+    callee_name_ = name;
   }
   return absl::OkStatus();
 }
@@ -168,25 +187,15 @@ absl::Status Parser::AddCosts(absl::string_view line) {
   if (!function_.has_value()) return InputError("costs come before the first `fn=`");
   for (size_t i = 0; i < positions_; ++i) TakeWord(line);
   RETURN_IF_ERROR(ParseCosts(line));
-  if (!std::exchange(in_call_, false)) return AddUp(costs_, file_.functions[*function_].self);
-  const auto [it, added] = calls_.try_emplace({*function_, *callee_}, file_.calls.size());
-  if (added) file_.calls.push_back({*function_, *callee_, std::vector<double>(costs_.size())});
-  for (size_t event = 0; event < costs_.size(); ++event)
-    file_.calls[it->second].cost[event] += static_cast<double>(std::max<int64_t>(costs_[event], 0));
+  if (!callee_.has_value()) return graph_.AddSelf(*function_, costs_);
+  graph_.AddCall(*function_, *callee_, costs_);
+  callee_.reset();
   return absl::OkStatus();
 }
 
 absl::Status Parser::ClosePart() {
-  return part_totals_.empty() ? absl::OkStatus()
-                              : AddUp(std::exchange(part_totals_, {}), file_.totals);
-}
-
-// Writers disagree on which file a call names, so the file is no part of a function's identity.
-uint32_t Parser::FunctionOf(Name object, Name name) {
-  std::vector<File::Function>& functions = file_.functions;
-  const auto [it, added] = functions_.try_emplace({object.data(), name.data()}, functions.size());
-  if (added) functions.push_back({name, object, "", std::vector<int64_t>(file_.events.size())});
-  return it->second;
+  has_summary_line_ = has_totals_line_ = false;
+  return AddUp(std::exchange(part_totals_, {}), file_.totals);
 }
 
 }  // namespace profconv::callgrind

@@ -80,5 +80,84 @@ TEST(Callgrind, ErrorsNameTheLine) {
   EXPECT_THAT(ErrorOf("version: 2\nevents: push\nname: build\n"), HasSubstr("no profile found"));
 }
 
+TEST(Callgrind, StaticFunctionsOfOneNameStayApart) {
+  const std::string text =
+      absl::StrCat("events: Ir\nfl=a.c\nfn=sow\n", CallLines("turn", "7"), "fn=turn\n0 7\n",
+                   "fl=b.c\nfn=turn\n0 2\nfn=reap\nfi=inline.h\ncfi=b.c\n", CallLines("turn", "2"));
+  const Profile profile = Read(text).profile;
+  EXPECT_EQ(Stacks(profile), (Weights{{"sow;turn", 7}, {"reap;turn", 2}}));
+}
+
+TEST(Callgrind, AFunctionThatIsListedUnderTwoFilesIsOne) {
+  EXPECT_EQ(Stacks(Read(absl::StrCat("events: Ir\nfl=main.c\nfn=main\n", CallLines("turn", "9"),
+                                     "fl=a.c\nfn=turn\n0 7\nfl=inline.h\nfn=turn\n0 2\n"))
+                       .profile),
+            (Weights{{"main;turn", 9}}));
+}
+
+TEST(Callgrind, PprofNamesNoObjectInACall) {
+  for (const char* callee : {"copy", "copy [1/2]"}) {
+    EXPECT_EQ(Stacks(Read(absl::StrCat("events: n\nob=libc.so\nfl=copy.S\nfn=copy\n0 5\n",
+                                       "ob=demo\nfl=main.c\nfn=main\ncfl=copy.S\n",
+                                       CallLines(callee, "5")))
+                         .profile),
+              (Weights{{"main;copy", 5}}));
+  }
+}
+
+TEST(Callgrind, XdebugsSummaryIsNoSum) {
+  const std::string text = CorpusFile("callgrind/xdebug.out");
+  const ReadResult reading = Read(text);
+  EXPECT_FALSE(Stacks(reading.profile).contains("[not shown]"));
+  EXPECT_EQ(Stacks(reading.profile, "Memory_(bytes)")["{main};bake;php::str_repeat"], 102400);
+  EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("estimated"));
+  EXPECT_THAT(Warnings(Read(text.substr(0, text.find("summary:"))).diagnostics),
+              ElementsAre("damaged-record", "estimated"));
+}
+
+TEST(Callgrind, ACostIsCutIfTheTotalsMustFollowIt) {
+  const std::string body = "events: Ir\nsummary: 125\nfn=f\n0 5\nfn=g\n0 12";
+  const ReadResult reading = Read("creator: callgrind-3.19.0\n" + body);
+  EXPECT_EQ(Stacks(reading.profile), (Weights{{"f", 5}, {"[not shown]", 120}}));
+  EXPECT_EQ(reading.diagnostics.Count(Code::kDamagedRecord), 1);
+  EXPECT_EQ(Stacks(Read(body + "0").profile), (Weights{{"f", 5}, {"g", 120}}));
+}
+
+TEST(Callgrind, CostsAboveTheTotalsAreAMismatch) {
+  EXPECT_THAT(Warnings(Read("events: Ir\nfn=f\n0 5\ntotals: 4\n").diagnostics),
+              ElementsAre("sum-mismatch"));
+}
+
+TEST(CallgrindWriter, RecursionCountsOnceAndInventsNoRoot) {
+  const std::string text = Write(Read("main;a;b;a;c 8\nmain;a;a 4\nc;d 2\n").profile, "callgrind");
+  EXPECT_EQ(Stacks(Read(text).profile)["main;a"], 4);
+  Weights by_root;
+  for (const auto& [stack, weight] : Stacks(Read(text).profile))
+    by_root[stack.substr(0, stack.find(';'))] += weight;
+  EXPECT_THAT(by_root, ElementsAre(testing::Key("c"), testing::Key("main")));
+  EXPECT_EQ(by_root["c"] + by_root["main"], 14);
+}
+
+TEST(CallgrindWriter, NamesStayText) {
+  Diagnostics diagnostics;
+  const Profile profile =
+      Read("(7);(1) x;totals: 3;a\x01z 5\n(7);fn=y 2\n", {.format = "folded"}).profile;
+  const ReadResult back = Read(Write(profile, "callgrind", &diagnostics));
+  EXPECT_EQ(Stacks(back.profile), (Weights{{"(7);(1) x;totals: 3;a\\x01z", 5}, {"(7);fn=y", 2}}));
+  EXPECT_THAT(Warnings(diagnostics), ElementsAre("changed-name"));
+}
+
+TEST(CallgrindWriter, TypesKeepTheirNamesUnitsAndDecimals) {
+  const Profile profile = Read(
+                              " Performance counter stats for 'a':\n\n12.34 Joules power/pkg/\n"
+                              "7 a-b\n9 a_b\n")
+                              .profile;
+  const std::string text = Write(profile, "callgrind");
+  EXPECT_THAT(text, HasSubstr("\nevents: power_pkg_ a_b a_b_\n"));
+  const Profile back = Read(text).profile;
+  EXPECT_THAT(Types(back), ElementsAre("a-b/count", "a_b/count", "power/pkg//Joules"));
+  EXPECT_EQ(FormatValue(back.Total(2), back.type(2).decimals()), "12.34");
+}
+
 }  // namespace
 }  // namespace profconv::test
