@@ -2,8 +2,12 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -15,34 +19,58 @@
 #include "converters/commands/convert.h"
 #include "converters/commands/diff.h"
 #include "converters/commands/report_json.h"
+#include "converters/common/writing/function_tables.h"
+#include "converters/common/writing/table_writer.h"
 
 namespace profconv::cli {
 namespace {
 
+constexpr const char* kTableFormat = "top";
+
 int ListFormats() {
-  const auto print = [](const auto&... cells) { absl::PrintF("%-15s%-6s%-7s%-21s%s\n", cells...); };
-  print("NAME", "READ", "WRITE", "EXTENSIONS", "WHAT IT IS");
+  std::vector<const Format*> formats;
+  int name_width = 0;
   for (const Format& format : BuiltInFormats().formats()) {
-    print(format.name, format.can_read() ? "yes" : "-", format.can_write() ? "yes" : "-",
-          absl::StrJoin(format.output_extensions, " "),
-          format.description + (format.alias.empty() ? "" : " (alias: " + format.alias + ")"));
+    formats.push_back(&format);
+    name_width = std::max(name_width, static_cast<int>(format.name.size()));
+  }
+  std::sort(formats.begin(), formats.end(),
+            [](const Format* a, const Format* b) { return a->name < b->name; });
+  const auto print = [&](const auto&... cells) {
+    absl::PrintF("%-*s  %-6s%-7s%-23s %s\n", name_width, cells...);
+  };
+  print("NAME", "READ", "WRITE", "EXTENSIONS", "WHAT IT IS");
+  for (const Format* format : formats) {
+    print(format->name, format->can_read() ? "yes" : "-", format->can_write() ? "yes" : "-",
+          absl::StrJoin(format->output_extensions, " "),
+          format->description + (format->alias.empty() ? "" : " (alias: " + format->alias + ")"));
   }
   absl::PrintF("\nEach may be compressed: add .gz or .zst to a name or an extension.\n");
   return std::fflush(stdout) == 0 ? 0 : kExitFailure;
 }
 
+// A table on standard output has its totals in its caption, so a summary would only repeat them.
+void Summarize(const Request& request, absl::string_view inputs, const Conversion& conversion,
+               const Console& console) {
+  console.PrintNotes();
+  if (!request.quiet && (conversion.to != kTableFormat || request.output != "-"))
+    PrintSummary(inputs, request.output, conversion);
+}
+
 int RunConvert(const Request& request, const ConvertOptions& options, Console& console) {
+  Diagnostics of_search;
   const absl::StatusOr<std::vector<InputFile>> inputs =
-      FindInputs(request.inputs, {request.output}, options.read);
+      FindInputs(request.inputs, {request.output}, options.read, &of_search);
   if (!inputs.ok()) return Fail(inputs.status());
   const absl::StatusOr<Conversion> conversion = Convert(*inputs, {request.output}, options);
   console.EndProgress();
   if (!conversion.ok()) return Fail(conversion.status());
-  if (request.quiet) return 0;
   const bool merged = inputs->size() > 1;
   const std::string first = InputName(inputs->front().path);
-  PrintDiagnostics(merged ? OutputName(request.output) : first, conversion->diagnostics);
-  PrintSummary(merged ? CountOfFiles(conversion->inputs) : first, request.output, *conversion);
+  console.Report(OutputName(request.output), of_search);
+  console.Report(merged ? OutputName(request.output) : first, conversion->diagnostics);
+  Summarize(request, merged ? tables::CountOf(conversion->inputs, "file") : first, *conversion,
+            console);
   return 0;
 }
 
@@ -50,49 +78,94 @@ int RunBatch(const Request& request, const ConvertOptions& options, Console& con
   const absl::StatusOr<BatchCounts> counts = ConvertBatch(request.inputs, request.batch, options);
   console.EndProgress();
   if (!counts.ok()) return Fail(counts.status());
-  if (!request.quiet) PrintSummary(request.batch.folder, *counts);
+  console.PrintNotes();
+  const bool sections = options.read.section == ReadOptions::kEverySection;
+  if (!request.quiet) PrintSummary(request.batch.folder, *counts, sections ? "section" : "file");
   return counts->failed > 0 ? kExitFailure : 0;
 }
 
 int RunDiff(const Request& request, const ConvertOptions& options, Console& console) {
+  Diagnostics of_search;
+  const auto find_runs = [&](const std::string& path) {
+    InputList side = request.inputs;
+    side.paths = {path};
+    return FindInputs(side, {request.output}, options.read, &of_search);
+  };
+  const absl::StatusOr<std::vector<InputFile>> before = find_runs(request.before);
+  if (!before.ok()) return Fail(before.status());
+  const absl::StatusOr<std::vector<InputFile>> after = find_runs(request.after);
+  if (!after.ok()) return Fail(after.status());
   const absl::StatusOr<Conversion> conversion =
-      Diff(OneInput(request.before, options.read), OneInput(request.after, options.read),
-           {request.output}, request.diff, options);
+      Diff(*before, *after, {request.output}, request.diff, options);
   console.EndProgress();
   if (!conversion.ok()) return Fail(conversion.status());
-  if (request.quiet) return 0;
-  PrintDiagnostics(OutputName(request.output), conversion->diagnostics);
-  PrintSummary(absl::StrCat(InputName(request.after), " minus ", InputName(request.before)),
-               request.output, *conversion);
-  return 0;
+  console.Report(OutputName(request.output), of_search);
+  console.Report(OutputName(request.output), conversion->diagnostics);
+  Summarize(request, absl::StrCat(InputName(request.after), " minus ", InputName(request.before)),
+            *conversion, console);
+  return conversion->changes && PrintRegressions(*conversion->changes) ? kExitRegression : 0;
 }
 
 int RunInfo(const Request& request, const ConvertOptions& options, Console& console) {
-  const absl::StatusOr<Inspection> inspection =
-      Inspect(OneInput(request.input, options.read), options, request.top);
-  console.EndProgress();
-  if (!inspection.ok()) return Fail(inspection.status());
-  const std::string text = request.json ? InfoJson(*inspection) : InfoText(*inspection);
-  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0)
-    return 0;
-  return Fail(InFile(OutputName("-"), SystemError("write", errno)));
+  const absl::StatusOr<std::vector<InputFile>> inputs =
+      FindInputs(request.inputs, {"-"}, options.read);
+  if (!inputs.ok()) return Fail(inputs.status());
+  int exit_status = 0;
+  absl::string_view separator;
+  const auto show = [&](const absl::StatusOr<Inspection>& inspection) {
+    console.EndProgress();
+    if (!inspection.ok()) {
+      exit_status = Fail(inspection.status());
+      return true;
+    }
+    const std::string text =
+        request.json ? InfoJson(*inspection, request.top, /*on_one_line=*/inputs->size() > 1)
+                     : absl::StrCat(std::exchange(separator, "\n"),
+                                    InfoText(*inspection, request.top, WidthOfStandardOutput()));
+    if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0)
+      return true;
+    exit_status = Fail(InFile(OutputName("-"), SystemError("write", errno)));
+    return false;
+  };
+  const absl::Status status = Inspect(*inputs, options, show);
+  return status.ok() ? exit_status : Fail(status);
+}
+
+// The settings that follow from the command, and from where its output goes.
+void FillInDefaults(const Request& request, ConvertOptions& options) {
+  if (request.command == Command::kCollapse) {
+    options.transforms.collapse = request.collapse;
+    options.to = "folded";
+  }
+  OptionValues& format_options = options.read.format_options;
+  const bool asks_for_table = request.diff.gate.fail_above.has_value() ||
+                              format_options.IsOn(tables::kTree) ||
+                              !format_options.Text(tables::kPeek).empty();
+  const bool to_standard_output = request.output == "-" && request.batch.folder.empty();
+  const bool names_format =
+      options.read.formats->ChooseOutput(request.output, "", {}).ok() && request.output != "-";
+  if (options.to.empty() && !names_format &&
+      (request.command == Command::kTop || (asks_for_table && to_standard_output)))
+    options.to = kTableFormat;
+  if (options.to == kTableFormat && to_standard_output)
+    format_options.given.try_emplace(tables::kWidth, absl::StrCat(WidthOfStandardOutput()));
 }
 
 }  // namespace
 
 int Run(const Request& request) {
   if (request.command == Command::kFormats) return ListFormats();
-  Console console(request.quiet, request.batch.report == "-" && isatty(STDOUT_FILENO) != 0);
+  Console console(request.quiet     ? Verbosity::kErrors
+                  : request.verbose ? Verbosity::kEveryNote
+                                    : Verbosity::kUsual,
+                  request.batch.report == "-" && isatty(STDOUT_FILENO) != 0);
   ConvertOptions options = request.options;
   options.observer = &console;
   if (const absl::Status status = request.filters.ParseInto(options.transforms); !status.ok())
     return Fail(status);
+  FillInDefaults(request, options);
   if (request.command == Command::kDiff) return RunDiff(request, options, console);
   if (request.command == Command::kInfo) return RunInfo(request, options, console);
-  if (request.command == Command::kCollapse) {
-    options.transforms.collapse = request.collapse;
-    options.to = "folded";
-  }
   return request.batch.folder.empty() ? RunConvert(request, options, console)
                                       : RunBatch(request, options, console);
 }

@@ -6,11 +6,16 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
+#include <utility>
+#include <vector>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/messages.h"
 #include "cli/signals.h"
+#include "converters/common/writing/table.h"
 
 namespace profconv::cli {
 namespace {
@@ -30,16 +35,24 @@ std::string DurationText(double seconds) {
                         : absl::StrFormat("%.0f s", std::ceil(seconds));
 }
 
-// A line that wrapped could not be drawn over.
-size_t UsableColumns() {
+size_t ColumnsOfTerminal(int descriptor, size_t otherwise) {
   winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col - 1 : 79;
+  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : otherwise;
 }
 
 }  // namespace
 
-Console::Console(bool quiet, bool shares_terminal)
-    : quiet_(quiet), shows_progress_(!quiet && !shares_terminal && isatty(STDERR_FILENO) != 0) {}
+size_t WidthOfStandardOutput() {
+  const char* variable = std::getenv("COLUMNS");
+  uint32_t columns = 0;
+  const bool set = variable != nullptr && absl::SimpleAtoi(variable, &columns) && columns > 0;
+  return ColumnsOfTerminal(STDOUT_FILENO, set ? columns : tables::kDefaultWidth);
+}
+
+Console::Console(Verbosity verbosity, bool shares_terminal)
+    : verbosity_(verbosity),
+      shows_progress_(verbosity != Verbosity::kErrors && !shares_terminal &&
+                      isatty(STDERR_FILENO) != 0) {}
 
 void Console::Begin(size_t files, uint64_t bytes) {
   files_ = files;
@@ -59,13 +72,12 @@ void Console::Advance(uint64_t bytes) {
 
 void Console::Conclude(const Outcome& outcome) {
   const std::lock_guard lock(mutex_);
-  ++files_done_;
+  if (outcome.section <= 1) ++files_done_;
+  if (!outcome.status.ok() || !outcome.conversion.diagnostics.all().empty()) Show("");
   if (!outcome.status.ok()) {
-    Show("");
     Fail(outcome.status);
-  } else if (!quiet_ && !outcome.conversion.diagnostics.all().empty()) {
-    Show("");
-    PrintDiagnostics(InputName(outcome.input), outcome.conversion.diagnostics);
+  } else {
+    Report(InputName(outcome.input), outcome.conversion.diagnostics);
   }
   if (shows_progress_) Refresh();
 }
@@ -73,13 +85,31 @@ void Console::Conclude(const Outcome& outcome) {
 void Console::BeginWriting(const std::string& output) {
   NameWorkOfThread(OutputName(output));
   const std::lock_guard lock(mutex_);
-  // What reads standard output may well print to this terminal.
+  // The program that reads standard output may print to this terminal, so the line is cleared.
   Show(line_shown_ && output != "-" ? "profconv: writing" : "");
 }
 
 void Console::EndProgress() {
   const std::lock_guard lock(mutex_);
   Show("");
+}
+
+void Console::Report(absl::string_view file, const Diagnostics& diagnostics) {
+  if (verbosity_ == Verbosity::kErrors) return;
+  std::vector<Diagnostic> printed = diagnostics.all();
+  const auto is_note = [](const Diagnostic& d) { return SeverityOf(d.code) == Severity::kNote; };
+  if (verbosity_ == Verbosity::kUsual) {
+    notes_.Add(file, diagnostics);
+    std::erase_if(printed, is_note);
+  }
+  std::stable_sort(printed.begin(), printed.end(), [&](const Diagnostic& a, const Diagnostic& b) {
+    return std::pair(is_note(a), a.line) < std::pair(is_note(b), b.line);
+  });
+  for (const Diagnostic& diagnostic : printed) Say(DiagnosticLine(file, diagnostic));
+}
+
+void Console::PrintNotes() const {
+  for (const std::string& line : notes_.Lines()) Say(line);
 }
 
 void Console::Refresh() {
@@ -103,7 +133,9 @@ std::string Console::ProgressText(double seconds) const {
 
 void Console::Show(const std::string& text) {
   if (text.empty() && !line_shown_) return;
-  std::fputs(absl::StrCat("\r", text.substr(0, UsableColumns()), "\x1b[K").c_str(), stderr);
+  // A line that wrapped could not be drawn over.
+  const size_t room = ColumnsOfTerminal(STDERR_FILENO, 80) - 1;
+  std::fputs(absl::StrCat("\r", text.substr(0, room), "\x1b[K").c_str(), stderr);
   line_shown_ = !text.empty();
 }
 

@@ -1,4 +1,4 @@
-// Tells the user about work as it goes: what became of each input, and a line of progress.
+// Tells the user about work as it goes: the outcome of each input, and a line of progress.
 
 #pragma once
 
@@ -8,16 +8,22 @@
 #include <mutex>
 #include <string>
 
+#include "cli/notes.h"
 #include "converters/commands/job.h"
 
 namespace profconv::cli {
 
-// Progress is shown only on a terminal, and only once the work has taken a second. It is drawn by
-// the threads that read, so quick work pays nothing for it.
+enum class Verbosity { kErrors, kUsual, kEveryNote };
+
+// The columns of the terminal that standard output is, or else $COLUMNS, or else a default.
+size_t WidthOfStandardOutput();
+
+// Progress is shown only on a terminal, and only once the work has taken a second. The threads that
+// read draw it, so quick work pays nothing for it.
 class Console final : public Observer {
  public:
-  // With `quiet`, errors only. `shares_terminal` says that output may appear at any time.
-  Console(bool quiet, bool shares_terminal);
+  // `shares_terminal` says that output may appear at any time, so progress must not be shown.
+  Console(Verbosity verbosity, bool shares_terminal);
   ~Console() override { EndProgress(); }
 
   void Begin(size_t files, uint64_t bytes) override;
@@ -26,8 +32,11 @@ class Console final : public Observer {
   void Conclude(const Outcome& outcome) override;
   void BeginWriting(const std::string& output) override;
 
-  // Clears the line, for what is printed next.
+  // Clears the line of progress, so that something else can be printed.
   void EndProgress();
+  // Prints the warnings about a file, in the order of their lines. Notes wait for PrintNotes().
+  void Report(absl::string_view file, const Diagnostics& diagnostics);
+  void PrintNotes() const;
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -36,9 +45,10 @@ class Console final : public Observer {
   std::string ProgressText(double seconds) const;
   void Show(const std::string& text);
 
-  const bool quiet_;
+  const Verbosity verbosity_;
   const bool shows_progress_;
   std::mutex mutex_;
+  Notes notes_;
   Clock::time_point start_;
   Clock::time_point next_refresh_;
   bool line_shown_ = false;

@@ -1,6 +1,7 @@
 #include "cli/filter_flags.h"
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "converters/base/escape.h"
@@ -21,6 +22,20 @@ absl::Status AddLabelConditions(const std::vector<std::string>& texts, bool want
     }
     ASSIGN_OR_RETURN(Pattern value, CompilePattern(flag, {parts.second}));
     filter.labels.push_back({parts.first, std::move(value), wanted});
+  }
+  return absl::OkStatus();
+}
+
+absl::Status AddNewLabels(const std::vector<std::string>& texts, std::vector<NewLabel>& labels) {
+  for (const std::string& text : texts) {
+    const std::pair<std::string, std::string> parts = absl::StrSplit(text, absl::MaxSplits('=', 1));
+    // Other braces are more likely a slip, such as {host}, than a part of the value.
+    const std::string rest = absl::StrReplaceAll(parts.second, {{"{file}", ""}, {"{dir}", ""}});
+    if (parts.first.empty() || parts.second.empty() || rest.find('{') != rest.npos) {
+      return UsageError(absl::StrCat(
+          "--label takes KEY=VALUE, where VALUE may hold {file} and {dir}, not ", Quoted(text)));
+    }
+    labels.push_back({parts.first, parts.second});
   }
   return absl::OkStatus();
 }
@@ -54,6 +69,7 @@ absl::Status SetTimeRange(absl::string_view text, SampleFilter& filter) {
 }  // namespace
 
 absl::Status FilterFlags::ParseInto(TransformOptions& options) const {
+  RETURN_IF_ERROR(AddNewLabels(labels, options.labels));
   RETURN_IF_ERROR(AddLabelConditions(focus_labels, true, options.samples));
   RETURN_IF_ERROR(AddLabelConditions(ignore_labels, false, options.samples));
   RETURN_IF_ERROR(SetTimeRange(time, options.samples));

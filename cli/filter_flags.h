@@ -10,11 +10,12 @@
 
 namespace profconv::cli {
 
-// Each is the flag of its name, as it was typed.
+// Each field holds the text of the flag with its name.
 struct FilterFlags {
   // Every error is a usage error.
   absl::Status ParseInto(TransformOptions& options) const;
 
+  std::vector<std::string> labels;        // "KEY=VALUE"
   std::vector<std::string> focus_labels;  // "KEY=REGEX"
   std::vector<std::string> ignore_labels;
   std::string time;  // "START,END"

@@ -9,6 +9,8 @@
 #include <map>
 #include <string_view>
 
+#include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
 #include "cli/messages.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
@@ -17,12 +19,12 @@ namespace profconv::cli {
 namespace {
 
 constexpr const char* kDescription =
-    "Converts profiles between perf's text, Haiku's profiler output, folded stacks, pprof and\n"
-    "speedscope. The input's format comes from its content, and the output's from its name.\n";
+    "Converts, merges and compares profiles: perf, pprof, folded stacks, speedscope and more.\n"
+    "The input's format comes from its content, and the output's from its name.\n";
 
-constexpr const char* kExamples = R"(Other commands:
-  profconv diff BEFORE AFTER -o OUTPUT       what has changed
-  profconv info INPUT                        sections, totals and the top functions
+constexpr const char* kExamples = R"(Other commands, each with its own --help:
+  profconv diff BEFORE AFTER -o OUTPUT       what has changed; can fail a build
+  profconv info INPUT...                     sections, totals and the top functions
   profconv collapse [INPUT...]               stands in for stackcollapse-perf.pl
   profconv formats                           list the formats
 
@@ -31,11 +33,17 @@ Examples:
   profconv perf.txt -o cpu.json              a timeline for speedscope
   profconv cpu.pb.gz --focus Parse -o p.svg  a flame graph of a part
   profconv cpu.pb.gz | grep malloc           folded stacks go to standard output
-  profconv host*.txt -o all.pb.gz            merge
   profconv runs/ --out-dir out --to pprof    convert each file
   profconv perf.txt.gz -o perf.pcir.zst      store all of it, to convert later
+  profconv fleet/ --label 'host={dir}' --group-by host -o fleet.svg
 
 Exit status: 0 if the output was written, 1 if an input or the output failed, 2 for wrong usage.)";
+
+constexpr const char* kDiffExamples = R"(Examples:
+  profconv diff old.txt new.txt -o diff.svg
+  profconv diff before/ after/ --fail-above 10% -o comment.md
+
+Exit status: 3 if the output was written and a function fails --fail-above; otherwise as usual.)";
 
 // An option whose value is one of a few words.
 template <typename Value, typename Target>
@@ -51,40 +59,74 @@ CLI::Option* AddChoice(CLI::App& app, const std::string& name, Target& target,
   return app.add_option_function<std::string>(name, take, help)->option_text(words);
 }
 
-// The flags that the formats declare for one side.
-void AddFormatFlags(CLI::App& app, FormatOption::Side side, ReadOptions& read) {
-  for (const FormatOption* option : read.formats->Options()) {
-    if (option->side != side) continue;
-    std::map<std::string, std::string>& given = read.format_options.given;
-    const std::string flag = "--" + option->name;
-    if (option->kind == FormatOption::Kind::kSwitch) {
-      app.add_flag_callback(
-          flag, [&given, option] { given[option->name] = "true"; }, option->help);
-    } else {
-      const auto take = [&given, option](const std::string& text) { given[option->name] = text; };
-      app.add_option_function<std::string>(flag, take, option->help)
-          ->option_text(option->Placeholder());
-    }
-  }
-}
-
-void AddInputFlags(CLI::App& app, ConvertOptions& options) {
-  app.option_defaults()->group("Input");
-  app.add_option("--from", options.read.format, "Read this format, whatever the content looks like")
-      ->option_text("FORMAT");
-  app.add_option("--section", options.read.section,
-                 "Read the Nth profile of the input, not the largest")
-      ->check(CLI::Range(1, INT32_MAX))
-      ->option_text("N");
-  AddFormatFlags(app, FormatOption::Side::kReading, options.read);
-  app.add_flag("--strict", options.strict,
-               "Fail where lines were skipped or structure was guessed");
-}
-
 // An option that may be repeated, and takes one word each time so as not to swallow inputs.
 CLI::Option* AddRepeated(CLI::App& app, const std::string& name, std::vector<std::string>& target,
                          const std::string& help) {
   return app.add_option(name, target, help)->allow_extra_args(false);
+}
+
+// An option whose value is a number from `lowest` to `highest`, which `suffix` may follow.
+template <typename Target>
+CLI::Option* AddNumber(CLI::App& app, const std::string& name, Target& target, double lowest,
+                       double highest, const std::string& suffix, const std::string& help) {
+  const auto take = [=, &target](const std::string& text) {
+    double number = 0;
+    if (!absl::SimpleAtod(absl::StripSuffix(text, suffix), &number) || !(number >= lowest) ||
+        number > highest) {
+      throw CLI::ValidationError(name + " takes a number, such as 10" + suffix + ", not " + text);
+    }
+    target = number;
+  };
+  return app.add_option_function<std::string>(name, take, help);
+}
+
+void AddFormatFlag(CLI::App& app, const FormatOption& option, OptionValues& values) {
+  std::map<std::string, std::string>& given = values.given;
+  const std::string flag = "--" + option.name;
+  if (option.kind == FormatOption::Kind::kSwitch) {
+    app.add_flag_callback(
+        flag, [&given, &option] { given[option.name] = "true"; }, option.help);
+    return;
+  }
+  const auto take = [&given, &option](const std::string& text) {
+    const bool percent = option.kind == FormatOption::Kind::kPercent;
+    given[option.name] = std::string(percent ? absl::StripSuffix(text, "%") : text);
+  };
+  app.add_option_function<std::string>(flag, take, option.help)->option_text(option.Placeholder());
+}
+
+// The flags that the formats declare for one side, under a heading of their own.
+void AddFormatFlags(CLI::App& app, FormatOption::Side side, ReadOptions& read) {
+  app.option_defaults()->group(side == FormatOption::Side::kReading ? "Input, for some formats"
+                                                                    : "Output, for some formats");
+  for (const FormatOption* option : read.formats->Options()) {
+    if (option->side == side) AddFormatFlag(app, *option, read.format_options);
+  }
+}
+
+void AddInputFlags(CLI::App& app, Request& request) {
+  ReadOptions& read = request.options.read;
+  app.option_defaults()->group("Input");
+  app.add_option("--from", read.format, "Read this format, whatever the content looks like")
+      ->option_text("FORMAT");
+  const auto take_section = [&read](const std::string& text) {
+    if (text == "all") {
+      read.section = ReadOptions::kEverySection;
+    } else if (!absl::SimpleAtoi(text, &read.section) || read.section < 1) {
+      throw CLI::ValidationError("--section takes a number from 1, or all, not " + text);
+    }
+  };
+  app.add_option_function<std::string>("--section", take_section,
+                                       "Read the Nth profile of the input, or all, not the largest")
+      ->option_text("N");
+  AddRepeated(app, "--include", request.inputs.include,
+              "In folders, read only files with such names")
+      ->option_text("GLOB");
+  AddRepeated(app, "--exclude", request.inputs.exclude, "In folders, pass over such names")
+      ->option_text("GLOB");
+  app.add_flag("--strict", request.options.strict,
+               "Fail where lines were skipped or structure was guessed");
+  AddFormatFlags(app, FormatOption::Side::kReading, read);
 }
 
 void AddTransformFlags(CLI::App& app, Request& request) {
@@ -94,10 +136,16 @@ void AddTransformFlags(CLI::App& app, Request& request) {
   const auto add = [&](const char* name, std::string& target, const char* kind, const char* help) {
     app.add_option(name, target, help)->option_text(kind);
   };
+  AddNumber(app, "--rate", options.rate, kLowestRate, kHighestRate, "Hz",
+            "Turn counts of samples, taken at this rate, into CPU time")
+      ->option_text("HZ");
   add("--sample-type", options.sample_type, "NAME", "Keep only this value, such as an event");
   add("--type-name", options.type_name, "NAME", "Give the default sample type this name");
   add("--type-unit", options.type_unit, "UNIT",
       "The unit of values that have none, as in folded stacks");
+  AddRepeated(app, "--label", filters.labels,
+              "Label each input's samples; may hold {file} and {dir}")
+      ->option_text("KEY=VALUE");
   app.add_flag("--demangle", options.demangle, "Demangle C++ and Rust symbols");
   AddRepeated(app, "--focus-label", filters.focus_labels,
               "Keep only samples with such a label, as in comm=nginx")
@@ -111,9 +159,11 @@ void AddTransformFlags(CLI::App& app, Request& request) {
   AddRepeated(app, "--ignore", filters.ignore, "Drop samples with a matching frame")
       ->option_text("REGEX");
   AddRepeated(app, "--hide", filters.hide, "Drop matching frames")->option_text("REGEX");
+  app.add_flag("--short-names", options.short_names, "Drop template arguments and parameters");
+  app.add_flag("--lines", options.lines, "Tell the source lines of a function apart");
   app.add_flag("--reverse", options.reverse, "Turn stacks over, so that leaves are roots");
   AddRepeated(app, "--group-by", filters.group_by,
-              "Make root frames of labels, such as comm,pid,tid,cpu; or none")
+              "Make root frames of labels, such as host,comm,tid; or none")
       ->delimiter(',')
       ->option_text("LABELS");
 }
@@ -142,6 +192,7 @@ void AddGeneralFlags(CLI::App& app, Request& request) {
       ->check(CLI::Range(1, 4096))
       ->option_text("N");
   app.add_flag("-q,--quiet", request.quiet, "Print errors only");
+  app.add_flag("-v,--verbose", request.verbose, "Print each note in full, on a line of its own");
   app.set_version_flag("--version", "profconv " PROFCONV_VERSION, "Print the version and exit");
 }
 
@@ -181,7 +232,7 @@ void DescribeConvert(CLI::App& app, Request& request) {
   app.description(kDescription)->footer(kExamples);
   AddInputs(app, request);
   AddGeneralFlags(app, request);
-  AddInputFlags(app, request.options);
+  AddInputFlags(app, request);
   AddTransformFlags(app, request);
   AddOutputFlags(app, request);
   AddManyFilesFlags(app, request);
@@ -189,13 +240,27 @@ void DescribeConvert(CLI::App& app, Request& request) {
 
 void DescribeDiff(CLI::App& app, Request& request) {
   app.description(
-      "Compares two profiles, matching frames by name. pprof gets AFTER minus BEFORE, folded\n"
-      "stacks two counts, speedscope both profiles, and a flame graph red and blue frames.\n");
-  app.add_option("BEFORE", request.before, "The baseline")->required()->option_text(" ");
+      "Compares two profiles, or two folders of runs, matching frames by name. A table has each\n"
+      "function's change and its noise, and a flame graph is red and blue where a change exceeds\n"
+      "the noise. pprof gets AFTER minus BEFORE, and folded stacks and speedscope get both "
+      "sides.\n");
+  app.footer(kDiffExamples);
+  app.add_option("BEFORE", request.before,
+                 "The baseline: a file, or a folder with a file for each run")
+      ->required()
+      ->option_text(" ");
   app.add_option("AFTER", request.after, "What to compare with it")->required()->option_text(" ");
   AddGeneralFlags(app, request);
+  app.option_defaults()->group("Comparison");
+  Gate& gate = request.diff.gate;
+  AddNumber(app, "--fail-above", gate.fail_above, 0, 1e9, "%",
+            "Exit with 3 if a function grew by more than this and its noise")
+      ->option_text("PERCENT");
+  AddNumber(app, "--min-share", gate.min_share, 0, 100, "%",
+            "Judge the functions with this share of the total, not 1%")
+      ->option_text("PERCENT");
   app.add_flag("--normalize", request.diff.normalize, "Scale AFTER to the total of BEFORE");
-  AddInputFlags(app, request.options);
+  AddInputFlags(app, request);
   AddTransformFlags(app, request);
   AddOutputFlags(app, request);
 }
@@ -203,18 +268,18 @@ void DescribeDiff(CLI::App& app, Request& request) {
 void DescribeInfo(CLI::App& app, Request& request) {
   app.description(
       "Shows an input's sections, sample types and totals, top functions and diagnostics.\n");
-  app.add_option("INPUT", request.input, "The file to read; - or none is standard input")
+  app.add_option("INPUT", request.inputs.paths, "Files and folders; - or none is standard input")
       ->option_text(" ");
   AddGeneralFlags(app, request);
-  app.add_flag("--json", request.json, "Print JSON");
+  app.add_flag("--json", request.json, "Print JSON; for several inputs, a line for each");
   app.add_option("--top", request.top, "List N functions, not 10")
       ->check(CLI::Range(0, INT32_MAX))
       ->option_text("N");
-  AddInputFlags(app, request.options);
+  AddInputFlags(app, request);
   AddTransformFlags(app, request);
 }
 
-// A flag of the script that has no place here. It is not listed, and says what to do instead.
+// A flag of stackcollapse-perf.pl that profconv lacks. It is hidden, and its error says what to do.
 void AddRefused(CLI::App& app, const std::string& name, const std::string& instead) {
   const auto refuse = [=] { throw CLI::ValidationError(name + " is not supported: " + instead); };
   app.add_flag_callback(name, refuse)->group("");
@@ -277,11 +342,13 @@ std::vector<std::unique_ptr<CLI::App>> DescribeCommands(Request& request) {
 }
 
 Request ParseCommandLine(int argc, char** argv) {
-  // These are not CLI11's subcommands, so that a start pays for the flags of one command only.
+  // These are not CLI11's subcommands, so that a run builds the flags of one command only.
   const CommandEntry* chosen = kCommands;
   for (const CommandEntry& entry : kCommands) {
     if (argc > 1 && argv[1] == entry.word) chosen = &entry;
   }
+  // `profconv top` converted a file of that name before there was such a command, and still does.
+  if (chosen->command == Command::kTop && access(argv[1], F_OK) == 0) chosen = kCommands;
   const int words = chosen->word.empty() ? 0 : 1;
   Request request{.command = chosen->command};
   const std::unique_ptr<CLI::App> app = chosen->Describe(request);

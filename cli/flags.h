@@ -18,7 +18,7 @@ class App;
 
 namespace profconv::cli {
 
-enum class Command { kConvert, kDiff, kInfo, kCollapse, kFormats };
+enum class Command { kConvert, kTop, kDiff, kInfo, kCollapse, kFormats };
 
 struct Request {
   // Set if parsing was all there is to do: help, the version, or wrong usage.
@@ -29,8 +29,9 @@ struct Request {
   std::string output = "-";
   ConvertOptions options;
   FilterFlags filters;
-  BatchOptions batch;  // In use if it has a folder.
+  BatchOptions batch;  // The inputs are converted one by one if this has a folder.
   bool quiet = false;
+  bool verbose = false;
 
   // profconv diff
   std::string before;
@@ -38,15 +39,14 @@ struct Request {
   DiffOptions diff;
 
   // profconv info
-  std::string input = "-";
   bool json = false;
   int top = 10;
 
   CollapseOptions collapse;
 };
 
-// The main command, then each subcommand under a name such as "profconv formats". Parsing with one
-// fills `request`, which must outlive it.
+// The main command, then each subcommand under a name such as "profconv formats". Parsing with any
+// of them fills `request`, which must outlive it.
 std::vector<std::unique_ptr<CLI::App>> DescribeCommands(Request& request);
 
 Request ParseCommandLine(int argc, char** argv);

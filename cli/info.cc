@@ -1,28 +1,21 @@
 #include "cli/info.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "cli/messages.h"
 #include "converters/base/escape.h"
+#include "converters/base/path.h"
 #include "converters/commands/inputs.h"
+#include "converters/common/writing/function_tables.h"
+#include "converters/model/units.h"
 
 namespace profconv::cli {
 namespace {
 
 using Lines = std::vector<std::string>;
-
-std::string TotalOf(const Profile& profile, int type) {
-  return FormatValue(profile.Total(type), profile.type(type).decimals());
-}
-
-std::string DefaultValue(const Profile& profile, int64_t value) {
-  return FormatValue(value, profile.type(profile.default_type()).decimals());
-}
 
 void AppendPart(absl::string_view title, const Lines& lines, std::string& text) {
   if (!lines.empty())
@@ -44,10 +37,15 @@ Lines SectionLines(const ReadResult& reading) {
 Lines TypeLines(const Profile& profile) {
   Lines lines;
   for (int type = 0; type < profile.type_count(); ++type) {
+    const absl::string_view unit = profile.type_unit(type);
+    const UnitSize size = SizeOfUnit(unit);
+    const bool has_suffix = size.is_time() || size.is_memory() || unit == "ppm";
     const bool exact = profile.type(type).accuracy() == ir::SampleType::EXACT;
-    lines.push_back(absl::StrCat(Printable(profile.type_name(type)), ": ", TotalOf(profile, type),
-                                 " ", Printable(profile.type_unit(type)), exact ? "" : ", ",
-                                 exact ? "" : AccuracyName(profile.type(type)),
+    const double total =
+        InUnits(static_cast<double>(profile.Total(type)), profile.type(type).decimals());
+    lines.push_back(absl::StrCat(Printable(profile.type_name(type)), ": ", HumanAmount(total, unit),
+                                 has_suffix || size.is_count() ? "" : " " + Printable(unit),
+                                 exact ? "" : ", ", exact ? "" : AccuracyName(profile.type(type)),
                                  type == profile.default_type() ? " (default)" : ""));
   }
   return lines;
@@ -57,7 +55,7 @@ Lines FactLines(const Inspection& inspection) {
   const Profile& profile = inspection.input_read.profile;
   Lines lines;
   if (const int64_t duration = profile.metadata().duration_nanos(); duration != 0)
-    lines.push_back(absl::StrCat("duration: ", FormatValue(duration, 9), " s"));
+    lines.push_back("duration: " + HumanAmount(static_cast<double>(duration), "ns"));
   for (const ir::DeclaredCount& count : profile.metadata().declared())
     lines.push_back(absl::StrCat(Printable(profile.string(count.name())), ": ", count.count()));
   for (const auto& [key, values] : inspection.labels) {
@@ -67,42 +65,36 @@ Lines FactLines(const Inspection& inspection) {
   return lines;
 }
 
-Lines FunctionLines(const Profile& profile, const std::vector<FunctionWeight>& functions) {
-  if (functions.empty()) return {};
-  // In a difference, the weights may cancel out.
-  double whole = 0;
-  for (SampleId sample = 0; sample < profile.sample_count(); ++sample)
-    whole += static_cast<double>(std::abs(profile.value(sample, profile.default_type())));
-  int width = 5;
-  for (const FunctionWeight& function : functions) {
-    for (const int64_t value : {function.self, function.total})
-      width = std::max(width, static_cast<int>(DefaultValue(profile, value).size()));
+std::string TopFunctions(const Inspection& inspection, size_t top, size_t width) {
+  if (top == 0) return "";
+  const tables::Figures figures(inspection.input_read.profile, inspection.functions);
+  tables::Tables shown{tables::RankFunctions(figures, &FunctionWeight::self, top)};
+  shown.back().caption = {"Top by self"};
+  tables::AddWeightNotShown(figures, shown);
+  // Without callers, the second table would repeat the first.
+  const std::vector<FunctionWeight>& functions = inspection.functions.functions;
+  const auto has_callees = [](const FunctionWeight& weight) { return weight.total != weight.self; };
+  if (std::any_of(functions.begin(), functions.end(), has_callees)) {
+    shown.push_back(tables::RankFunctions(figures, &FunctionWeight::total, top));
+    shown.back().caption = {"Top by total"};
   }
-  const auto cell = [&](int64_t value) {
-    return absl::StrFormat("%*s %6.2f%%  ", width, DefaultValue(profile, value),
-                           100 * static_cast<double>(value) / whole);
-  };
-  Lines lines{absl::StrFormat("%*s%10s%*s%10sfunction", width, "self", "", width, "total", "")};
-  for (const FunctionWeight& function : functions)
-    lines.push_back(cell(function.self) + cell(function.total) + Printable(function.name));
-  return lines;
+  return "\n" + tables::DrawForTerminal(shown, width);
 }
 
 }  // namespace
 
-std::string InfoText(const Inspection& inspection) {
+std::string InfoText(const Inspection& inspection, size_t top, size_t width) {
   const ReadResult& reading = inspection.input_read;
   const Profile& profile = reading.profile;
-  std::string text =
-      absl::StrCat(Printable(InputName(inspection.input)), ": ", reading.format().name, "\n");
+  const std::string name = InputName(inspection.input);
+  std::string text = absl::StrCat(Printable(name), ": ", reading.format().name, "\n");
   AppendPart("Sections", SectionLines(reading), text);
   AppendPart("Sample types", TypeLines(profile), text);
   AppendPart("Recording", FactLines(inspection), text);
-  AppendPart("Top by self", FunctionLines(profile, inspection.top_self), text);
-  AppendPart("Top by total", FunctionLines(profile, inspection.top_total), text);
+  text += TopFunctions(inspection, top, width);
   Lines diagnostics;
   for (const Diagnostic& diagnostic : reading.diagnostics.all())
-    diagnostics.push_back(DiagnosticLine(InputName(inspection.input), diagnostic));
+    diagnostics.push_back(DiagnosticLine(BaseName(name), diagnostic));
   AppendPart("Diagnostics", diagnostics, text);
   return text;
 }

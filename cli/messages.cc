@@ -1,29 +1,50 @@
 #include "cli/messages.h"
 
 #include <cstdio>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/common/writing/change_table.h"
+#include "converters/common/writing/function_tables.h"
+#include "converters/model/function_weights.h"
+#include "converters/model/short_name.h"
+#include "converters/model/units.h"
 
 namespace profconv::cli {
 namespace {
 
-constexpr size_t kTotalsNamed = 4;
-constexpr size_t kTypeNameBytes = 64;
+constexpr size_t kTotalsNamed = 3;
+constexpr size_t kRegressionsNamed = 10;
+constexpr size_t kRoomForFunctionName = 60;
+
+// The default type's total is the last.
+std::string DescribeTotals(std::vector<Total> totals) {
+  const Total main = totals.back();
+  if (totals.size() == 2 && totals[0].type == kBeforeType && main.type == kAfterType) {
+    return absl::StrCat(HumanAmount(totals[0].amount, totals[0].unit), " before, ",
+                        HumanAmount(main.amount, main.unit), " after");
+  }
+  if (main.unit == "ppm") return "percentages (the text has no event count)";
+  // A Self column has the same total as its event.
+  std::erase_if(totals, [&](const Total& total) {
+    return total.type != main.type && IsSelfColumn(total.type);
+  });
+  const size_t first = totals.size() - std::min(totals.size(), kTotalsNamed);
+  std::vector<std::string> phrases;
+  for (size_t i = first; i < totals.size(); ++i)
+    phrases.push_back(HumanTotal(totals[i].amount, totals[i].unit, totals[i].type));
+  if (first > 0) phrases.push_back(absl::StrCat("and ", first, " more"));
+  return absl::StrJoin(phrases, ", ");
+}
+
+}  // namespace
 
 void Say(absl::string_view text) {
   std::fputs(absl::StrCat("profconv: ", text, "\n").c_str(), stderr);
 }
-
-std::string Describe(const Total& total) {
-  const std::string type = Printable(total.type.substr(0, kTypeNameBytes));
-  if (total.unit == "count") return absl::StrCat(total.value, " ", type);
-  return absl::StrCat(total.value, " ", Printable(total.unit.substr(0, kTypeNameBytes)), " of ",
-                      type);
-}
-
-}  // namespace
 
 int Fail(const absl::Status& status) {
   Say(status.message());
@@ -37,33 +58,31 @@ std::string DiagnosticLine(absl::string_view file, const Diagnostic& diagnostic)
                       diagnostic.Describe(), " [", NameOf(diagnostic.code), "]");
 }
 
-void PrintDiagnostics(absl::string_view file, const Diagnostics& diagnostics) {
-  for (const Diagnostic& diagnostic : diagnostics.all()) Say(DiagnosticLine(file, diagnostic));
-}
-
 void PrintSummary(absl::string_view inputs, const std::string& output,
                   const Conversion& conversion) {
-  std::string text = absl::StrCat(Printable(inputs), " (", conversion.from, ") -> ",
-                                  Printable(OutputName(output)), " (", conversion.to, "):");
-  const std::vector<Total>& totals = conversion.totals;
-  const size_t first = totals.size() - std::min(totals.size(), kTotalsNamed);
-  for (size_t i = first; i < totals.size(); ++i)
-    absl::StrAppend(&text, i > first ? ", " : " ", Describe(totals[i]));
-  if (first > 0) absl::StrAppend(&text, ", and ", first, " more");
-  Say(text);
+  Say(absl::StrCat(Printable(inputs), " (", conversion.from, ") -> ", Printable(OutputName(output)),
+                   " (", conversion.to, "): ", DescribeTotals(conversion.totals)));
 }
 
-void PrintSummary(const std::string& folder, const BatchCounts& counts) {
-  std::string text =
-      absl::StrCat(CountOfFiles(counts.converted + counts.up_to_date + counts.failed), " -> ",
-                   Printable(folder), " (", counts.to, "): ", counts.converted, " converted");
+void PrintSummary(const std::string& folder, const BatchCounts& counts, absl::string_view noun) {
+  std::string text = absl::StrCat(
+      tables::CountOf(counts.converted + counts.up_to_date + counts.failed, noun), " -> ",
+      Printable(folder), " (", counts.to, "): ", counts.converted, " converted");
   if (counts.up_to_date > 0) absl::StrAppend(&text, ", ", counts.up_to_date, " up to date");
   if (counts.failed > 0) absl::StrAppend(&text, ", ", counts.failed, " failed");
   Say(text);
 }
 
-std::string CountOfFiles(size_t count) {
-  return absl::StrCat(count, count == 1 ? " file" : " files");
+bool PrintRegressions(const Changes& changes) {
+  size_t count = 0;
+  for (const Change& change : changes.functions) {
+    if (change.verdict != Verdict::kRegression || ++count > kRegressionsNamed) continue;
+    Say(absl::StrCat("regression in ", FitName(Printable(change.name), kRoomForFunctionName), ": ",
+                     tables::DescribeChange(change, changes)));
+  }
+  if (count > kRegressionsNamed)
+    Say("and " + tables::CountOf(count - kRegressionsNamed, "more regression"));
+  return count > 0;
 }
 
 }  // namespace profconv::cli

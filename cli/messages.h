@@ -1,7 +1,8 @@
-// All that goes to standard error.
+// Everything that goes to standard error.
 
 #pragma once
 
+#include <cstddef>
 #include <string>
 
 #include "absl/status/status.h"
@@ -13,22 +14,25 @@ namespace profconv::cli {
 
 inline constexpr int kExitFailure = 1;
 inline constexpr int kExitUsage = 2;
+inline constexpr int kExitRegression = 3;
+
+// Prints a line that starts with the program's name.
+void Say(absl::string_view text);
 
 // Prints the error, and returns the exit status for it.
 int Fail(const absl::Status& status);
 
 // "in.txt:12: warning: skipped a line inside the profile: '...' [skipped-lines]"
 std::string DiagnosticLine(absl::string_view file, const Diagnostic& diagnostic);
-void PrintDiagnostics(absl::string_view file, const Diagnostics& diagnostics);
 
-// "profconv: in.txt (haiku) -> out.pb.gz (pprof): 1200 samples, 1200000000 nanoseconds of cpu"
+// "profconv: in.txt (haiku) -> out.pb.gz (pprof): 1200 samples, 1.20 s of cpu"
 void PrintSummary(absl::string_view inputs, const std::string& output,
                   const Conversion& conversion);
 
-// "profconv: 12 files -> out (pprof): 9 converted, 2 up to date, 1 failed"
-void PrintSummary(const std::string& folder, const BatchCounts& counts);
+// "profconv: 12 files -> out (pprof): 9 converted, 2 up to date, 1 failed". `noun` is "file" there.
+void PrintSummary(const std::string& folder, const BatchCounts& counts, absl::string_view noun);
 
-// "1 file", "12 files"
-std::string CountOfFiles(size_t count);
+// Prints a line for each function that fails the gate, and returns whether any does.
+bool PrintRegressions(const Changes& changes);
 
 }  // namespace profconv::cli

@@ -28,7 +28,7 @@ thread_local std::string work_of_thread;
 
 void OnSignal(int number) {
   RemoveTemporaryFiles();
-  // The parent is to see that it was a signal.
+  // Die of the same signal, so that the parent process sees the cause.
   signal(number, SIG_DFL);
   sigset_t pending;
   sigemptyset(&pending);
@@ -37,7 +37,7 @@ void OnSignal(int number) {
   raise(number);
 }
 
-// The C libraries report a lack of memory by their own means, which become an exception.
+// When a C library runs out of memory, its wrapper throws std::bad_alloc, which ends up here.
 void OnUncaughtException() {
   try {
     if (const std::exception_ptr thrown = std::current_exception()) std::rethrow_exception(thrown);
@@ -56,7 +56,7 @@ void CleanUpOnAbruptEnd() {
   for (const int number :
        {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2, SIGPIPE}) {
     struct sigaction action {};
-    // nohup, and a shell that starts a background job, ignore some on purpose.
+    // nohup, and a shell that starts a background job, ignore some signals on purpose.
     if (number != SIGPIPE && sigaction(number, nullptr, &action) == 0 &&
         action.sa_handler == SIG_IGN)
       continue;
@@ -64,7 +64,7 @@ void CleanUpOnAbruptEnd() {
     sigfillset(&action.sa_mask);
     sigaction(number, &action, nullptr);
   }
-  signal(SIGXFSZ, SIG_IGN);  // The write then fails, and is reported as any other.
+  signal(SIGXFSZ, SIG_IGN);  // The write then fails, and is reported like any failed write.
   // Neither abseil nor protobuf survives an exception, so a failed allocation cannot be unwound.
   std::set_new_handler([] { EndWith("out of memory"); });
   std::set_terminate(OnUncaughtException);

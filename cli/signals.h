@@ -4,7 +4,7 @@
 
 namespace profconv::cli {
 
-// Sees to it that no partial output stays when a signal, or a lack of memory, ends the program.
+// Makes sure that no partial output is left when a signal, or a lack of memory, ends the program.
 void CleanUpOnAbruptEnd();
 
 // Names the file that the calling thread works on, for the message if memory runs out.

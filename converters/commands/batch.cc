@@ -10,6 +10,7 @@
 #include "converters/commands/destination.h"
 #include "converters/commands/loader.h"
 #include "converters/commands/report_json.h"
+#include "converters/commands/sections.h"
 #include "converters/io/file_sink.h"
 
 namespace profconv {
@@ -23,32 +24,94 @@ bool IsUpToDate(const InputFile& input, const std::string& output) {
   return input.facts.is_regular && facts.size > 0 && facts.modified >= input.facts.modified;
 }
 
-absl::Status ConvertMember(const Loader& loader, const InputFile& input,
-                           const ConvertOptions& options, Outcome& outcome) {
-  // Reading comes first, so that a bad file leaves no folder either.
-  MemoryBudget memory;
-  ASSIGN_OR_RETURN(ReadResult result, loader.Arranged(input, memory));
-  outcome.conversion = Conversion::Of(result);
-  const std::string folder = outcome.output.substr(0, outcome.output.rfind('/') + 1);
-  RETURN_IF_ERROR(InFile(folder, MakeFolders(folder)));
-  ASSIGN_OR_RETURN(Destination destination, Destination::Open({outcome.output}, options, {}));
-  return std::move(destination).Write(std::move(result.profile), memory, outcome.conversion);
-}
+// Converts the inputs of a batch. Any thread may call Convert().
+class BatchWorker {
+ public:
+  BatchWorker(const Loader& loader, absl::Span<const InputFile> inputs, bool update)
+      : loader_(loader), inputs_(inputs), update_(update) {}
+
+  std::vector<Outcome> Convert(const PlannedFile& file) const {
+    if (loader_.options().read.section == ReadOptions::kEverySection) return ConvertSections(file);
+    Outcome outcome{.input = file.input.path, .output = file.output()};
+    outcome.up_to_date = update_ && IsUpToDate(file.input, outcome.output);
+    if (outcome.up_to_date) {
+      loader_.observer().Advance(file.input.facts.size);
+    } else {
+      outcome.status = ConvertWhole(file.input, outcome);
+    }
+    return {std::move(outcome)};
+  }
+
+ private:
+  absl::Status ConvertWhole(const InputFile& input, Outcome& outcome) const {
+    MemoryBudget memory;
+    ASSIGN_OR_RETURN(ReadResult result, loader_.Arranged(input, memory));
+    outcome.conversion = Conversion::Of(result);
+    // The plan has checked that this output is no input.
+    return Write(std::move(result.profile), {}, memory, outcome);
+  }
+
+  std::vector<Outcome> ConvertSections(const PlannedFile& file) const {
+    MemoryBudget memory;
+    absl::StatusOr<ReadResult> result = loader_.Read(file.input, memory);
+    if (!result.ok()) return {Outcome{.input = file.input.path, .status = result.status()}};
+    std::vector<Outcome> outcomes;
+    for (SectionProfile& section : TakeSections(*result)) {
+      Outcome& outcome = outcomes.emplace_back(
+          Outcome{.input = file.input.path,
+                  .output = file.OutputOfSection(section.number, *section.format),
+                  .section = section.number});
+      outcome.status =
+          InFile(file.input.path, InSection(section, Transform(file, section, memory)));
+      if (!outcome.status.ok()) continue;
+      outcome.conversion = {.from = section.format->name,
+                            .diagnostics = std::move(section.diagnostics)};
+      const bool exists = Examine(outcome.output).exists();
+      outcome.status = Write(*std::move(section.profile),
+                             inputs_.first(exists ? inputs_.size() : 0), memory, outcome);
+    }
+    return outcomes;
+  }
+
+  absl::Status Transform(const PlannedFile& file, SectionProfile& section,
+                         MemoryBudget& memory) const {
+    RETURN_IF_ERROR(section.profile.status());
+    RETURN_IF_ERROR(loader_.Select(file.input, *section.profile, section.diagnostics).status());
+    RETURN_IF_ERROR(loader_.transformer().Filter(*section.profile));
+    return loader_.ArrangeResult(*section.profile, memory);
+  }
+
+  // The folder is made only now, so that a bad input leaves no folder either.
+  absl::Status Write(Profile profile, absl::Span<const InputFile> must_survive,
+                     MemoryBudget& memory, Outcome& outcome) const {
+    const std::string folder = outcome.output.substr(0, outcome.output.rfind('/') + 1);
+    RETURN_IF_ERROR(InFile(folder, MakeFolders(folder)));
+    ASSIGN_OR_RETURN(Destination destination,
+                     Destination::Open({outcome.output}, loader_.options(), must_survive));
+    return std::move(destination).Write(std::move(profile), memory, outcome.conversion);
+  }
+
+  const Loader& loader_;
+  absl::Span<const InputFile> inputs_;
+  bool update_;
+};
 
 }  // namespace
 
 absl::StatusOr<BatchCounts> ConvertBatch(const InputList& list, const BatchOptions& batch,
                                          const ConvertOptions& options) {
   if (options.to.empty()) return UsageError("--out-dir needs --to, to say which format to write");
+  if (batch.update && options.read.section == ReadOptions::kEverySection)
+    return UsageError("--update cannot know the outputs of --section all before it reads an input");
   RETURN_IF_ERROR(CheckOptions(options));
-  const FormatTable& formats = *options.read.formats;
   ASSIGN_OR_RETURN(const OutputFormat format,
-                   formats.ChooseOutput("-", options.to, options.compression));
-  ASSIGN_OR_RETURN(const std::vector<InputFile> inputs,
+                   options.read.formats->ChooseOutput("-", options.to, options.compression));
+  ASSIGN_OR_RETURN(std::vector<InputFile> inputs,
                    FindInputs(list, {batch.folder, batch.report}, options.read));
-  ASSIGN_OR_RETURN(const std::vector<std::string> outputs,
-                   PlanOutputs(inputs, batch.folder, batch.report, format, formats));
-  const Loader loader(options, format.writer().needs, inputs);
+  ASSIGN_OR_RETURN(const std::vector<PlannedFile> plan,
+                   PlanBatch(std::exchange(inputs, {}), batch, format, options.read));
+  for (const PlannedFile& file : plan) inputs.push_back(file.input);
+  const Loader loader(options, PurposeOf(&format.writer()), inputs);
   RETURN_IF_ERROR(InFile(batch.folder, MakeFolders(batch.folder)));
   absl::StatusOr<std::unique_ptr<Sink>> report = nullptr;
   if (!batch.report.empty()) report = OpenFileSink(batch.report);
@@ -56,20 +119,16 @@ absl::StatusOr<BatchCounts> ConvertBatch(const InputList& list, const BatchOptio
 
   BatchCounts counts{.to = format.format->name};
   absl::Status report_status;
-  RunInOrder(inputs.size(), loader.parallel_files(), kOutcomesHeld, [&](size_t i) -> Conclusion {
-    Outcome outcome{.input = inputs[i].path, .output = outputs[i]};
-    outcome.up_to_date = batch.update && IsUpToDate(inputs[i], outputs[i]);
-    if (outcome.up_to_date) {
-      loader.observer().Advance(inputs[i].facts.size);
-    } else {
-      outcome.status = ConvertMember(loader, inputs[i], options, outcome);
-    }
-    return [&, done = std::move(outcome)] {
-      ++(!done.status.ok() ? counts.failed
-         : done.up_to_date ? counts.up_to_date
-                           : counts.converted);
-      loader.observer().Conclude(done);
-      if (*report != nullptr) report_status = (*report)->Write(ReportLine(done));
+  const BatchWorker worker(loader, inputs, batch.update);
+  RunInOrder(plan.size(), loader.parallel_files(), kOutcomesHeld, [&](size_t i) -> Conclusion {
+    return [&, outcomes = worker.Convert(plan[i])] {
+      for (const Outcome& done : outcomes) {
+        ++(!done.status.ok() ? counts.failed
+           : done.up_to_date ? counts.up_to_date
+                             : counts.converted);
+        loader.observer().Conclude(done);
+        if (*report != nullptr) report_status.Update((*report)->Write(ReportLine(done)));
+      }
       return report_status.ok();
     };
   });

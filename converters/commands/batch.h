@@ -24,8 +24,8 @@ struct BatchCounts {
   size_t failed = 0;
 };
 
-// An input that fails is counted, and told to the observer like all others. An error concerns the
-// batch as a whole.
+// If every section is asked for, each section gets a file and an outcome of its own. An input that
+// fails is counted, and its outcome goes to the observer. An error concerns the batch as a whole.
 absl::StatusOr<BatchCounts> ConvertBatch(const InputList& list, const BatchOptions& batch,
                                          const ConvertOptions& options);
 

@@ -1,6 +1,10 @@
 #include "converters/commands/batch_plan.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -22,8 +26,8 @@ bool IsOneOf(absl::string_view extension, const std::vector<std::string>& extens
   });
 }
 
-// Only known extensions go: the ends of "callgrind.out.4711" and "web.example.org" tell files
-// apart.
+// Only known extensions are removed, since the ends of "callgrind.out.4711" and "web.example.org"
+// tell files apart.
 absl::string_view StemOf(absl::string_view place, const FormatTable& formats) {
   place = LessCompression(place);
   const absl::string_view name = BaseName(place);
@@ -48,36 +52,73 @@ std::string ExtensionOf(const OutputFormat& output_format) {
   return absl::StrCat(LessCompression(usual), suffix);
 }
 
-absl::Status ClashError(const InputFile& first, const InputFile& second, absl::string_view path) {
-  return UsageError(absl::StrCat(Printable(first.path), " and ", Printable(second.path),
-                                 " both need the name ", Printable(path), "; nothing was written"));
+// Whether a file that was found in a folder lies where its own output would go.
+bool IsWhereOutputsGo(const PlannedFile& file) {
+  return file.input.found_in_folder && file.input.facts.is_regular &&
+         Examine(file.output()).identity == file.input.facts.identity;
 }
 
-absl::Status CheckNamesDiffer(absl::Span<const InputFile> inputs,
-                              const std::vector<std::string>& outputs) {
-  absl::flat_hash_map<absl::string_view, size_t> owners;
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    if (outputs[i].empty()) continue;
-    const auto [owner, added] = owners.try_emplace(outputs[i], i);
-    if (!added) return ClashError(inputs[owner->second], inputs[i], outputs[i]);
+// A batch that writes beside its inputs finds its own outputs when it runs again. A file is taken
+// for one if another input has it as its output, and is not newer. With `update` age does not
+// matter.
+void LeaveOutEarlierOutputs(bool update, std::vector<PlannedFile>& plan) {
+  absl::flat_hash_map<std::string, std::pair<int64_t, int64_t>> source_times;
+  for (const PlannedFile& file : plan) {
+    if (file.input.status.ok() && !IsWhereOutputsGo(file))
+      source_times[file.stem] = file.input.facts.modified;
   }
-  // One's file may also be another's folder.
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const absl::string_view path = outputs[i];
+  std::erase_if(plan, [&](const PlannedFile& file) {
+    const auto source = source_times.find(file.stem);
+    return source != source_times.end() && IsWhereOutputsGo(file) &&
+           (update || file.input.facts.modified >= source->second);
+  });
+}
+
+// The same for outputs such as ci-3-lsan.pb.gz, beside an input with the stem "ci".
+void LeaveOutEarlierSections(std::vector<PlannedFile>& plan) {
+  absl::flat_hash_set<std::string> stems;
+  for (const PlannedFile& file : plan) stems.insert(file.stem);
+  std::erase_if(plan, [&](const PlannedFile& file) {
+    const absl::string_view stem = file.stem;
+    for (size_t dash = stem.find('-'); dash != stem.npos; dash = stem.find('-', dash + 1)) {
+      const size_t end = stem.find_first_not_of("0123456789", dash + 1);
+      const bool numbered = end != stem.npos && end > dash + 1 && stem[end] == '-';
+      if (numbered && stems.contains(stem.substr(0, dash))) return IsWhereOutputsGo(file);
+    }
+    return false;
+  });
+}
+
+absl::Status ClashError(const PlannedFile& first, const PlannedFile& second) {
+  const bool in_place = IsWhereOutputsGo(first) || IsWhereOutputsGo(second);
+  return UsageError(
+      absl::StrCat(Printable(first.input.path), " and ", Printable(second.input.path),
+                   " both need the name ", Printable(first.output()), "; nothing was written",
+                   in_place ? "; if that file is an earlier output, --update replaces it" : ""));
+}
+
+absl::Status CheckNamesDiffer(const std::vector<PlannedFile>& plan) {
+  absl::flat_hash_map<std::string, const PlannedFile*> owners;
+  for (const PlannedFile& file : plan) {
+    if (!file.input.status.ok()) continue;
+    const auto [owner, added] = owners.try_emplace(file.output(), &file);
+    if (!added) return ClashError(*owner->second, file);
+  }
+  // One input's output may also have the name of another's folder.
+  for (const PlannedFile& file : plan) {
+    const absl::string_view path = file.stem;
     for (size_t end = path.find('/', 1); end != path.npos; end = path.find('/', end + 1)) {
       if (const auto owner = owners.find(path.substr(0, end)); owner != owners.end())
-        return ClashError(inputs[owner->second], inputs[i], owner->first);
+        return ClashError(*owner->second, file);
     }
   }
   return absl::OkStatus();
 }
 
-absl::Status CheckInputsSurvive(absl::Span<const InputFile> inputs,
-                                const std::vector<std::string>& outputs,
-                                const std::string& report) {
+absl::Status CheckInputsSurvive(const std::vector<PlannedFile>& plan, const std::string& report) {
   absl::flat_hash_map<FileFacts::Identity, const InputFile*> owners;
-  for (const InputFile& input : inputs) {
-    if (input.facts.is_regular) owners.emplace(input.facts.identity, &input);
+  for (const PlannedFile& file : plan) {
+    if (file.input.facts.is_regular) owners.emplace(file.input.facts.identity, &file.input);
   }
   const auto check = [&](const std::string& output) {
     const auto owner = owners.find(Examine(output).identity);
@@ -85,33 +126,38 @@ absl::Status CheckInputsSurvive(absl::Span<const InputFile> inputs,
     return UsageError(absl::StrCat("the output ", Printable(output), " would replace the input ",
                                    Printable(owner->second->path), "; nothing was written"));
   };
-  for (const std::string& output : outputs) {
-    if (!report.empty() && output == report)
-      return UsageError(absl::StrCat("the report would replace the output ", Printable(output)));
-    RETURN_IF_ERROR(check(output));
+  for (const PlannedFile& file : plan) {
+    if (!file.input.status.ok()) continue;
+    if (file.output() == report)
+      return UsageError(absl::StrCat("the report would replace the output ", Printable(report)));
+    RETURN_IF_ERROR(check(file.output()));
   }
   return report == "-" ? absl::OkStatus() : check(report);
 }
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::string>> PlanOutputs(absl::Span<const InputFile> inputs,
-                                                     const std::string& folder,
-                                                     const std::string& report,
-                                                     const OutputFormat& output_format,
-                                                     const FormatTable& formats) {
+std::string PlannedFile::OutputOfSection(size_t number, const Format& format) const {
+  return absl::StrCat(stem, "-", number, "-", format.name, extension);
+}
+
+absl::StatusOr<std::vector<PlannedFile>> PlanBatch(std::vector<InputFile> inputs,
+                                                   const BatchOptions& batch,
+                                                   const OutputFormat& output_format,
+                                                   const ReadOptions& read) {
   const std::string extension = ExtensionOf(output_format);
-  std::vector<std::string> outputs;
-  for (const InputFile& input : inputs) {
+  std::vector<PlannedFile> plan;
+  for (InputFile& input : inputs) {
     if (input.path == "-")
       return UsageError("--out-dir needs files or folders; standard input has no name");
-    outputs.push_back(input.status.ok()
-                          ? JoinPaths(folder, absl::StrCat(StemOf(input.place, formats), extension))
-                          : "");
+    std::string stem = JoinPaths(batch.folder, std::string(StemOf(input.place, *read.formats)));
+    plan.push_back({std::move(input), std::move(stem), extension});
   }
-  RETURN_IF_ERROR(CheckNamesDiffer(inputs, outputs));
-  RETURN_IF_ERROR(CheckInputsSurvive(inputs, outputs, report));
-  return outputs;
+  LeaveOutEarlierOutputs(batch.update, plan);
+  if (read.section == ReadOptions::kEverySection) LeaveOutEarlierSections(plan);
+  RETURN_IF_ERROR(CheckNamesDiffer(plan));
+  RETURN_IF_ERROR(CheckInputsSurvive(plan, batch.report));
+  return plan;
 }
 
 }  // namespace profconv

@@ -4,19 +4,28 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "absl/types/span.h"
+#include "converters/commands/batch.h"
 #include "converters/commands/inputs.h"
 #include "converters/plugin/format_table.h"
 
 namespace profconv {
 
-// The path of each input's output: its place below `folder`, with the format's extension for any
-// that profiles usually have. It is a usage error if two outputs clash, or if one would replace an
-// input or `report`. An input that is known to be unreadable gets an empty path.
-absl::StatusOr<std::vector<std::string>> PlanOutputs(absl::Span<const InputFile> inputs,
-                                                     const std::string& folder,
-                                                     const std::string& report,
-                                                     const OutputFormat& output_format,
-                                                     const FormatTable& formats);
+// An input of a batch, and the name of its output.
+struct PlannedFile {
+  std::string output() const { return stem + extension; }
+  // For a batch that writes a file for each section: "out/ci-3-lsan.pb.gz".
+  std::string OutputOfSection(size_t number, const Format& format) const;
+
+  InputFile input;
+  std::string stem;  // The input's place below the batch's folder, without a known extension.
+  std::string extension;
+};
+
+// Leaves out the inputs that an earlier run of the same batch has written. It is a usage error if
+// two outputs clash, or if an output would replace an input or the report.
+absl::StatusOr<std::vector<PlannedFile>> PlanBatch(std::vector<InputFile> inputs,
+                                                   const BatchOptions& batch,
+                                                   const OutputFormat& output_format,
+                                                   const ReadOptions& read);
 
 }  // namespace profconv

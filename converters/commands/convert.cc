@@ -7,14 +7,26 @@
 #include "converters/commands/merge.h"
 
 namespace profconv {
+namespace {
+
+Purpose ForMerge(Purpose purpose, const Destination& destination) {
+  purpose.detail.order = false;
+  purpose.default_type_only = false;
+  purpose.keeps_drop_frames = false;  // Each input may have its own, and the sum could have one.
+  const Writer* writer = destination.writer();
+  purpose.wants_host_label = writer == nullptr || writer->keeps.all_labels;
+  return purpose;
+}
+
+}  // namespace
 
 absl::StatusOr<Conversion> Convert(absl::Span<const InputFile> inputs, Target target,
                                    const ConvertOptions& options) {
   RETURN_IF_ERROR(CheckOptions(options));
   ASSIGN_OR_RETURN(Destination destination, Destination::Open(std::move(target), options, inputs));
-  Detail wanted = destination.needs();
-  wanted.order &= inputs.size() == 1;
-  const Loader loader(options, wanted, inputs);
+  const Purpose purpose = PurposeOf(destination.writer());
+  const Loader loader(options, inputs.size() == 1 ? purpose : ForMerge(purpose, destination),
+                      inputs);
 
   MemoryBudget memory;
   Conversion conversion;
@@ -24,7 +36,7 @@ absl::StatusOr<Conversion> Convert(absl::Span<const InputFile> inputs, Target ta
     conversion = Conversion::Of(result);
     profile = std::move(result.profile);
   } else {
-    ASSIGN_OR_RETURN(profile, MergeInputs(inputs, loader, wanted, memory, conversion));
+    ASSIGN_OR_RETURN(profile, MergeInputs(inputs, loader, memory, conversion));
     RETURN_IF_ERROR(loader.ArrangeResult(profile, memory));
   }
   loader.observer().BeginWriting(destination.path());

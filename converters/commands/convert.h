@@ -11,8 +11,8 @@
 namespace profconv {
 
 // An error names the input or output that it concerns, and leaves no output file. Several inputs
-// are merged. The diagnostics of each then go to the observer, and those of the result concern the
-// output.
+// are merged. Each input's diagnostics then go to the observer, and the result has only the
+// diagnostics of the merge and the output.
 absl::StatusOr<Conversion> Convert(absl::Span<const InputFile> inputs, Target target,
                                    const ConvertOptions& options);
 

@@ -5,7 +5,10 @@
 #include "absl/container/flat_hash_set.h"
 #include "converters/base/status.h"
 #include "converters/io/file_sink.h"
+#include "converters/model/name_tree.h"
+#include "converters/model/units.h"
 #include "converters/transforms/arrange.h"
+#include "converters/transforms/judge.h"
 
 namespace profconv {
 namespace {
@@ -28,8 +31,10 @@ bool HasCommandsBothWays(const Profile& profile) {
 std::vector<Total> TotalsOf(const Profile& profile) {
   std::vector<Total> totals;
   const auto add = [&](int type) {
+    const int64_t total = profile.Total(type);
+    const uint32_t decimals = profile.type(type).decimals();
     totals.push_back({std::string(profile.type_name(type)), std::string(profile.type_unit(type)),
-                      FormatValue(profile.Total(type), profile.type(type).decimals())});
+                      FormatValue(total, decimals), InUnits(static_cast<double>(total), decimals)});
   };
   for (int type = 0; type < profile.type_count(); ++type) {
     if (type != profile.default_type()) add(type);
@@ -48,6 +53,14 @@ absl::StatusOr<std::unique_ptr<Sink>> OpenUnlessInput(const std::string& path,
 
 }  // namespace
 
+Purpose PurposeOf(const Writer* writer) {
+  if (writer == nullptr) return {.detail = Detail::All(), .keeps_drop_frames = true};
+  return {.detail = writer->needs,
+          .default_type_only = writer->keeps.types != Keeps::Types::kAll,
+          .keeps_drop_frames = writer->keeps.drop_frames,
+          .shows_self = writer->is_table};
+}
+
 absl::StatusOr<Destination> Destination::Open(Target target, const ConvertOptions& options,
                                               absl::Span<const InputFile> inputs) {
   if (target.profile != nullptr) return Destination(std::move(target), {});
@@ -59,9 +72,11 @@ absl::StatusOr<Destination> Destination::Open(Target target, const ConvertOption
     target.sink = *std::move(sink);
   }
   RETURN_IF_ERROR(CheckTerminal(format, *target.sink));
-  return Destination(std::move(target),
-                     {format, options.read.format_options,
-                      /*comm_as_root=*/!options.transforms.group_by.has_value()});
+  const std::optional<std::vector<std::string>>& group_by = options.transforms.group_by;
+  Destination destination(std::move(target), {format, options.read.format_options,
+                                              /*comm_as_root=*/!group_by.has_value()});
+  if (group_by.has_value()) destination.grouped_labels_ = *group_by;
+  return destination;
 }
 
 absl::Status Destination::Write(Profile profile, MemoryBudget& memory, Conversion& conversion) && {
@@ -71,16 +86,28 @@ absl::Status Destination::Write(Profile profile, MemoryBudget& memory, Conversio
     return absl::OkStatus();
   }
   conversion.to = write_.format.format->name;
-  return InFile(OutputName(path()), WriteToSink(profile, memory, conversion.diagnostics));
+  return InFile(OutputName(path()), WriteToSink(profile, memory, conversion));
 }
 
 absl::Status Destination::WriteToSink(Profile& profile, MemoryBudget& memory,
-                                      Diagnostics& diagnostics) {
+                                      Conversion& conversion) {
+  if (!writer()->keeps.all_labels) {
+    // These labels are in the output as frames, so they must not be reported as lost.
+    std::erase_if(grouped_labels_, [](const std::string& key) {
+      return key == kCommLabel || key == kPidLabel || key == kTidLabel || key == kCpuLabel;
+    });
+    RemoveLabels(grouped_labels_, profile);
+  }
+  if (writer()->is_table && profile.is_comparison() && !conversion.changes.has_value()) {
+    RETURN_IF_ERROR(CheckRoomForNames(profile, memory));
+    conversion.changes = ChangesIn(profile);
+  }
+  if (conversion.changes.has_value()) write_.changes = &*conversion.changes;
   if (writer()->keeps.comm_as_root && write_.comm_as_root && HasCommandsBothWays(profile)) {
     RETURN_IF_ERROR(GroupBy({std::string(kCommLabel)}, profile, memory));
     write_.comm_as_root = false;
   }
-  return WriteProfile(profile, write_, std::move(target_.sink), diagnostics, memory);
+  return WriteProfile(profile, write_, std::move(target_.sink), conversion.diagnostics, memory);
 }
 
 }  // namespace profconv

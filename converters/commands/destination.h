@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
@@ -20,7 +21,11 @@ struct Target {
   Profile* profile = nullptr;
 };
 
-// An output that is opened before a long read, not after it, and leaves nothing unless written.
+// What converting one input for this writer needs. A null writer stands for a profile in memory.
+Purpose PurposeOf(const Writer* writer);
+
+// An output. It is opened before the inputs are read, so that a bad path fails at once, and it
+// leaves no file unless Write() succeeds.
 class Destination {
  public:
   // The format comes from the options, or else from the target's path.
@@ -32,19 +37,19 @@ class Destination {
   const Writer* writer() const {
     return target_.profile == nullptr ? &write_.format.writer() : nullptr;
   }
-  Detail needs() const { return writer() != nullptr ? writer()->needs : Detail::All(); }
 
-  // Also fills in what `conversion` says about the output.
+  // Gives the writer conversion.changes, and fills in what `conversion` says about the output.
   absl::Status Write(Profile profile, MemoryBudget& memory, Conversion& conversion) &&;
 
  private:
   Destination(Target target, WriteOptions write)
       : target_(std::move(target)), write_(std::move(write)) {}
 
-  absl::Status WriteToSink(Profile& profile, MemoryBudget& memory, Diagnostics& diagnostics);
+  absl::Status WriteToSink(Profile& profile, MemoryBudget& memory, Conversion& conversion);
 
   Target target_;
   WriteOptions write_;
+  std::vector<std::string> grouped_labels_;  // The keys of labels that have become frames.
 };
 
 }  // namespace profconv

@@ -1,9 +1,11 @@
 #include "converters/commands/info.h"
 
+#include <memory>
 #include <tuple>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "converters/base/in_order.h"
 #include "converters/base/status.h"
 #include "converters/commands/loader.h"
 #include "converters/model/name_tree.h"
@@ -24,6 +26,17 @@ std::map<std::string, size_t> CountLabelValues(const Profile& profile) {
   return counts;
 }
 
+absl::StatusOr<Inspection> InspectOne(const Loader& loader, const InputFile& input) {
+  MemoryBudget memory;
+  Inspection inspection{.input = input.path};
+  ASSIGN_OR_RETURN(inspection.input_read, loader.Arranged(input, memory));
+  const Profile& profile = inspection.input_read.profile;
+  RETURN_IF_ERROR(InFile(InputName(input.path), CheckRoomForNames(profile, memory)));
+  inspection.functions = FunctionTable::Of(profile);
+  inspection.labels = CountLabelValues(profile);
+  return inspection;
+}
+
 }  // namespace
 
 absl::string_view AccuracyName(const ir::SampleType& type) {
@@ -31,20 +44,19 @@ absl::string_view AccuracyName(const ir::SampleType& type) {
   return type.accuracy() == ir::SampleType::ESTIMATED ? "estimated" : "exact";
 }
 
-absl::StatusOr<Inspection> Inspect(const InputFile& input, const ConvertOptions& options,
-                                   size_t top) {
+absl::Status Inspect(absl::Span<const InputFile> inputs, const ConvertOptions& options,
+                     absl::FunctionRef<bool(const absl::StatusOr<Inspection>&)> show) {
   RETURN_IF_ERROR(CheckOptions(options));
-  const Loader loader(options, {.threads = true, .cpus = true}, {input});
-  MemoryBudget memory;
-  Inspection inspection{.input = input.path};
-  ASSIGN_OR_RETURN(inspection.input_read, loader.Arranged(input, memory));
-  const Profile& profile = inspection.input_read.profile;
-  RETURN_IF_ERROR(InFile(InputName(input.path), CheckRoomForNames(profile, memory)));
-  const std::vector<FunctionWeight> functions = WeighFunctions(profile, profile.default_type());
-  inspection.top_self = Heaviest(functions, &FunctionWeight::self, top);
-  inspection.top_total = Heaviest(functions, &FunctionWeight::total, top);
-  inspection.labels = CountLabelValues(profile);
-  return inspection;
+  const Loader loader(
+      options,
+      {.detail = {.threads = true, .cpus = true}, .wants_host_label = true, .shows_self = true},
+      inputs);
+  const int threads = loader.parallel_files();
+  RunInOrder(inputs.size(), threads, threads + 1, [&](size_t i) -> Conclusion {
+    auto inspection = std::make_shared<absl::StatusOr<Inspection>>(InspectOne(loader, inputs[i]));
+    return [&show, inspection] { return show(*inspection); };
+  });
+  return absl::OkStatus();
 }
 
 }  // namespace profconv

@@ -5,9 +5,10 @@
 #include <cstddef>
 #include <map>
 #include <string>
-#include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "converters/commands/inputs.h"
 #include "converters/commands/job.h"
 #include "converters/model/function_weights.h"
@@ -17,9 +18,7 @@ namespace profconv {
 struct Inspection {
   std::string input;
   ReadResult input_read;
-  // All of the default sample type, heaviest first.
-  std::vector<FunctionWeight> top_self;
-  std::vector<FunctionWeight> top_total;
+  FunctionTable functions;
   // For each key of a label, how many values it has.
   std::map<std::string, size_t> labels;
 };
@@ -27,8 +26,9 @@ struct Inspection {
 // "exact", "estimated" or "inclusive".
 absl::string_view AccuracyName(const ir::SampleType& type);
 
-// Each list has at most `top` entries.
-absl::StatusOr<Inspection> Inspect(const InputFile& input, const ConvertOptions& options,
-                                   size_t top);
+// Reads the inputs on all threads, and calls `show` for each in their order, with an error that
+// names the input if it cannot be read. `show` returns false to stop.
+absl::Status Inspect(absl::Span<const InputFile> inputs, const ConvertOptions& options,
+                     absl::FunctionRef<bool(const absl::StatusOr<Inspection>&)> show);
 
 }  // namespace profconv

@@ -1,16 +1,21 @@
 #include "converters/commands/inputs.h"
 
-#include <algorithm>
+#include <fnmatch.h>
 
+#include <algorithm>
+#include <cstdlib>
+
+#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "converters/base/path.h"
 #include "converters/base/status.h"
 
 namespace profconv {
 namespace {
 
-// A path less all that could lead out of the folder it is put in.
+// `path` without a leading slash, "." or "..", so that it cannot lead out of a folder.
 std::string Confined(absl::string_view path) {
   std::vector<absl::string_view> kept;
   for (const absl::string_view name : absl::StrSplit(path, '/', absl::SkipEmpty())) {
@@ -43,43 +48,80 @@ bool TakeAsRecording(const ReadOptions& read, InputFile& folder) {
   return true;
 }
 
+bool MatchesAnyGlob(const std::vector<std::string>& patterns, const std::string& path) {
+  const std::string name(BaseName(path));
+  return std::any_of(patterns.begin(), patterns.end(), [&](const std::string& pattern) {
+    const std::string glob(absl::StripSuffix(pattern, "/"));
+    return fnmatch(glob.c_str(), (absl::StrContains(glob, '/') ? path : name).c_str(), 0) == 0;
+  });
+}
+
 class InputFinder {
  public:
-  InputFinder(const std::vector<std::string>& outputs, const ReadOptions& read) : read_(read) {
+  InputFinder(const InputList& list, const std::vector<std::string>& outputs,
+              const ReadOptions& read, Diagnostics* diagnostics)
+      : list_(list), read_(read), diagnostics_(diagnostics) {
     for (const std::string& output : outputs) {
       const FileFacts facts = Examine(output == "-" ? "/dev/stdout" : output);
-      if (facts.exists()) excluded_.push_back(facts.identity);
+      if (facts.exists()) outputs_.push_back(facts.identity);
     }
   }
 
-  // `listed` is whether the path comes from --files-from.
+  // `listed` is whether the path comes from InputList::files_from.
   void Add(const std::string& path, bool listed) {
     InputFile file = InputFile::At(path);
     if (listed) file.place = Confined(path);
     if (!file.facts.is_folder || path == "-" || TakeAsRecording(read_, file))
       return files_.push_back(std::move(file));
-    std::vector<TreeEntry> entries = ListTree(path, [&](const TreeEntry& folder) {
-      return !IsExcluded(folder) && MainFileIn(read_, JoinPaths(path, folder.path)).empty();
-    });
-    std::erase_if(entries, [&](const TreeEntry& entry) { return IsExcluded(entry); });
-    if (entries.empty()) entries.push_back({.status = InputError("the folder holds no files")});
-    for (TreeEntry& entry : entries) {
+    for (TreeEntry& entry : Search(path)) {
       files_.push_back({JoinPaths(path, entry.path),
                         JoinPaths(listed ? file.place : "", entry.path), entry.facts,
                         std::move(entry.status)});
       if (entry.facts.is_folder) TakeAsRecording(read_, files_.back());
+      files_.back().found_in_folder = true;
     }
   }
 
   std::vector<InputFile> files() && { return std::move(files_); }
 
  private:
-  bool IsExcluded(const TreeEntry& entry) const {
-    return std::count(excluded_.begin(), excluded_.end(), entry.facts.identity) > 0;
+  std::vector<TreeEntry> Search(const std::string& folder) {
+    std::vector<TreeEntry> entries = ListTree(folder, [&](const TreeEntry& below) {
+      return !IsOutput(below) && !MatchesAnyGlob(list_.exclude, below.path) &&
+             MainFileIn(read_, JoinPaths(folder, below.path)).empty();
+    });
+    const size_t unwanted = std::erase_if(entries, [&](const auto& e) { return !IsWanted(e); });
+    std::erase_if(entries, [&](const TreeEntry& entry) {
+      if (!IsOutput(entry)) return false;
+      if (diagnostics_ != nullptr && entry.facts.size > 0) {
+        diagnostics_->Report(Code::kSkippedInput,
+                             "replaced a file of the input folder, and did not read it as an input",
+                             0, JoinPaths(folder, entry.path));
+      }
+      return true;
+    });
+    if (entries.empty()) {
+      entries.push_back({.status = InputError(unwanted > 0 ? "the patterns leave no file"
+                                                           : "the folder holds no files")});
+    }
+    return entries;
   }
 
+  bool IsWanted(const TreeEntry& entry) const {
+    if (MatchesAnyGlob(list_.exclude, entry.path)) return false;
+    // A folder that cannot be listed may hold files that match.
+    const bool unlisted = !entry.status.ok() && !entry.facts.exists();
+    return list_.include.empty() || unlisted || MatchesAnyGlob(list_.include, entry.path);
+  }
+
+  bool IsOutput(const TreeEntry& entry) const {
+    return std::count(outputs_.begin(), outputs_.end(), entry.facts.identity) > 0;
+  }
+
+  const InputList& list_;
   const ReadOptions& read_;
-  std::vector<FileFacts::Identity> excluded_;
+  Diagnostics* diagnostics_;
+  std::vector<FileFacts::Identity> outputs_;
   std::vector<InputFile> files_;
 };
 
@@ -91,11 +133,12 @@ InputFile InputFile::At(const std::string& path) {
 
 absl::StatusOr<std::vector<InputFile>> FindInputs(const InputList& list,
                                                   const std::vector<std::string>& outputs,
-                                                  const ReadOptions& read) {
+                                                  const ReadOptions& read,
+                                                  Diagnostics* diagnostics) {
   if (std::count(list.paths.begin(), list.paths.end(), "-") > (list.files_from == "-" ? 0 : 1))
     return UsageError("standard input can be read only once");
   if (list.paths.empty() && list.files_from.empty()) return std::vector{InputFile::At("-")};
-  InputFinder finder(outputs, read);
+  InputFinder finder(list, outputs, read, diagnostics);
   for (const std::string& path : list.paths) finder.Add(path, /*listed=*/false);
   if (!list.files_from.empty()) {
     const absl::StatusOr<std::vector<std::string>> paths = ReadPathList(list.files_from);
@@ -103,14 +146,21 @@ absl::StatusOr<std::vector<InputFile>> FindInputs(const InputList& list,
     for (const std::string& path : *paths) finder.Add(path, /*listed=*/true);
   }
   std::vector<InputFile> files = std::move(finder).files();
-  if (files.empty()) return InFile(InputName(list.files_from), InputError("it lists no files"));
+  if (files.empty()) return InFile(InputName(list.files_from), InputError("this lists no files"));
   return files;
 }
 
-InputFile OneInput(const std::string& path, const ReadOptions& read) {
-  InputFile file = InputFile::At(path);
-  if (file.facts.is_folder) TakeAsRecording(read, file);
-  return file;
+InputPlace PlaceOf(const InputFile& input) {
+  InputPlace place{.file = std::string(BaseName(InputName(input.path)))};
+  std::string folder = input.path.substr(0, input.path.rfind('/') + 1);
+  // A path such as "a.txt" or "../a.txt" does not spell its folder's name.
+  if (Confined(folder).empty()) {
+    const std::unique_ptr<char, decltype(&std::free)> resolved(
+        realpath((folder + ".").c_str(), nullptr), std::free);
+    if (resolved != nullptr) folder = resolved.get();
+  }
+  place.dir = std::string(BaseName(Confined(folder)));
+  return place;
 }
 
 std::string InputName(const std::string& path) { return path == "-" ? "standard input" : path; }

@@ -11,18 +11,21 @@
 #include "absl/status/status.h"
 #include "converters/commands/built_in_formats.h"
 #include "converters/engine/read.h"
+#include "converters/model/changes.h"
 #include "converters/transforms/transformer.h"
 
 namespace profconv {
 
+// The sum of one sample type.
 struct Total {
   std::string type;
   std::string unit;
-  std::string value;
+  std::string value;  // An exact decimal number.
+  double amount = 0;  // The same, for rounding.
 };
 
 struct Conversion {
-  // What is known before the output is written. It takes the diagnostics out of `result`.
+  // What is known before the output is written. Moves the diagnostics out of `result`.
   static Conversion Of(ReadResult& result) {
     return {.from = result.format().name, .diagnostics = std::move(result.diagnostics)};
   }
@@ -31,14 +34,16 @@ struct Conversion {
   std::string to;
   std::vector<Total> totals;  // The default type's is the last.
   Diagnostics diagnostics;
-  size_t inputs = 1;  // How many went into the output.
+  size_t inputs = 1;               // How many inputs went into the output.
+  std::optional<Changes> changes;  // Of a diff, if the writer or the gate needed them.
 };
 
-// What became of one input among several.
+// What became of one input among several, or of one section of an input.
 struct Outcome {
   std::string input;
   std::string output;   // In a batch.
-  absl::Status status;  // It names its file.
+  size_t section = 0;   // From 1, in a batch that has a file for each section.
+  absl::Status status;  // An error names its file.
   bool up_to_date = false;
   Conversion conversion;
 };
@@ -51,17 +56,17 @@ class Observer {
   virtual void Begin(size_t /*files*/, uint64_t /*bytes*/) {}
   // Called on the thread that is about to read `input`.
   virtual void BeginReading(const std::string& /*input*/) {}
-  // Of the inputs as they are stored. It may be called from any thread at any time.
+  // More bytes have been read, counted before decompression. Any thread may call this at any time.
   virtual void Advance(uint64_t /*bytes*/) {}
-  // Where there are several inputs: once for each, in their order.
+  // Called for each of several inputs, in their order. Not called if there is only one input.
   virtual void Conclude(const Outcome& /*outcome*/) {}
-  // All is read, and what remains is to write to `output`.
+  // All inputs have been read, and `output` is about to be written.
   virtual void BeginWriting(const std::string& /*output*/) {}
 };
 
 struct ConvertOptions {
-  // Its detail is set from what the transforms and the writer need. Its format options are the
-  // writer's too.
+  // The commands set read.detail and read.only_type from what the transforms and the writer need.
+  // read.format_options go to the writer too.
   ReadOptions read{.formats = &BuiltInFormats(), .host = &Host::Local()};
   TransformOptions transforms;
   std::string to;  // Empty to go by the output's name.

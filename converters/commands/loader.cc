@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
+#include "converters/commands/sections.h"
 
 namespace profconv {
 namespace {
@@ -57,7 +58,7 @@ uint64_t SizeIfKnown(absl::Span<const InputFile> files) {
   return bytes;
 }
 
-// A profile that has been read already, as if it were read again.
+// Wraps a profile that is in memory as the result of reading it.
 ReadResult ResultOf(const Profile& profile, MemoryBudget& memory) {
   static const Format* const in_memory = new Format{.name = "profile"};
   memory.Grant(profile.data().ByteSizeLong());
@@ -69,12 +70,22 @@ ReadResult ResultOf(const Profile& profile, MemoryBudget& memory) {
 absl::Status CheckOptions(const ConvertOptions& options) {
   const ReadOptions& read = options.read;
   if (!read.format.empty()) RETURN_IF_ERROR(read.formats->FindReader(read.format).status());
+  const double rate = options.transforms.rate;
+  if (rate != 0 && !(rate >= kLowestRate && rate <= kHighestRate))
+    return UsageError("the rate must be a number of samples a second, such as 99");
   return read.formats->CheckOptions(read.format_options);
 }
 
-Loader::Loader(const ConvertOptions& options, Detail wanted, absl::Span<const InputFile> files)
-    : options_(options), transformer_(options.transforms), read_(options.read) {
-  read_.detail = wanted | transformer_.needs();
+Loader::Loader(const ConvertOptions& options, const Purpose& purpose,
+               absl::Span<const InputFile> files)
+    : options_(options),
+      purpose_(purpose),
+      transformer_(options.transforms, purpose),
+      read_(options.read) {
+  read_.detail = purpose.detail | transformer_.needs();
+  const std::string& type = options.transforms.sample_type;
+  if (transformer_.uses_one_type() && (purpose.default_type_only || !type.empty()))
+    read_.only_type = type;
   int& threads = read_.blocks.threads;
   if (threads == 0) threads = AvailableCores();
   parallel_files_ = static_cast<int>(std::clamp<size_t>(files.size(), 1, threads));
@@ -88,6 +99,12 @@ Observer& Loader::observer() const {
 }
 
 absl::StatusOr<ReadResult> Loader::Read(const InputFile& file, MemoryBudget& memory) const {
+  absl::StatusOr<ReadResult> result = ReadUnnamed(file, memory);
+  RETURN_IF_ERROR(InFile(InputName(file.path), result.status()));
+  return result;
+}
+
+absl::StatusOr<ReadResult> Loader::ReadUnnamed(const InputFile& file, MemoryBudget& memory) const {
   RETURN_IF_ERROR(file.status);
   if (file.profile != nullptr) return ResultOf(*file.profile, memory);
   observer().BeginReading(file.path);
@@ -98,29 +115,36 @@ absl::StatusOr<ReadResult> Loader::Read(const InputFile& file, MemoryBudget& mem
                                             file.facts.size > 0 ? nullptr : &memory);
   ReadOptions options = read_;
   if (!file.open && file.path != "-") options.path = file.path;
-  ASSIGN_OR_RETURN(ReadResult result, ReadProfile(std::move(source), options, memory));
-  if (options_.strict) RETURN_IF_ERROR(CheckStrictly(result.diagnostics));
-  return result;
+  return ReadProfile(std::move(source), options, memory);
 }
 
-absl::StatusOr<ReadResult> Loader::Selected(const InputFile& file, MemoryBudget& memory) const {
-  absl::StatusOr<ReadResult> result = Read(file, memory);
-  const absl::Status status =
-      result.ok() ? transformer_.Select(result->profile, result->diagnostics) : result.status();
-  RETURN_IF_ERROR(InFile(InputName(file.path), status));
-  return result;
+absl::StatusOr<Sampling> Loader::Select(const InputFile& file, Profile& profile,
+                                        Diagnostics& diagnostics) const {
+  if (options_.strict) RETURN_IF_ERROR(CheckStrictly(diagnostics));
+  const bool labels = !options_.transforms.labels.empty();
+  return transformer_.Select(labels ? PlaceOf(file) : InputPlace(), profile, diagnostics);
 }
 
-absl::StatusOr<ReadResult> Loader::Filtered(const InputFile& file, MemoryBudget& memory) const {
-  ASSIGN_OR_RETURN(ReadResult result, Selected(file, memory));
-  RETURN_IF_ERROR(InFile(InputName(file.path), transformer_.Filter(result.profile)));
-  return result;
+absl::StatusOr<Loaded> Loader::Selected(const InputFile& file, MemoryBudget& memory) const {
+  ASSIGN_OR_RETURN(ReadResult result, Read(file, memory));
+  const absl::StatusOr<Sampling> sampling =
+      read_.section == ReadOptions::kEverySection && result.sections.size() > 1
+          ? MergeSections(*this, file, result)
+          : Select(file, result.profile, result.diagnostics);
+  RETURN_IF_ERROR(InFile(InputName(file.path), sampling.status()));
+  return Loaded{std::move(result), *sampling};
+}
+
+absl::StatusOr<Loaded> Loader::Filtered(const InputFile& file, MemoryBudget& memory) const {
+  ASSIGN_OR_RETURN(Loaded loaded, Selected(file, memory));
+  RETURN_IF_ERROR(InFile(InputName(file.path), transformer_.Filter(loaded.read.profile)));
+  return loaded;
 }
 
 absl::StatusOr<ReadResult> Loader::Arranged(const InputFile& file, MemoryBudget& memory) const {
-  ASSIGN_OR_RETURN(ReadResult result, Filtered(file, memory));
-  RETURN_IF_ERROR(InFile(InputName(file.path), ArrangeResult(result.profile, memory)));
-  return result;
+  ASSIGN_OR_RETURN(Loaded loaded, Filtered(file, memory));
+  RETURN_IF_ERROR(InFile(InputName(file.path), ArrangeResult(loaded.read.profile, memory)));
+  return std::move(loaded.read);
 }
 
 absl::Status Loader::ArrangeResult(Profile& profile, MemoryBudget& memory) const {

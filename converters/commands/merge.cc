@@ -14,9 +14,9 @@ namespace {
 
 class MergeRun {
  public:
-  MergeRun(const Loader& loader, Detail wanted, MemoryBudget& memory, Conversion& conversion)
+  MergeRun(const Loader& loader, MemoryBudget& memory, Conversion& conversion)
       : loader_(loader),
-        merger_(wanted | loader.transformer().arranging_needs()),
+        merger_(loader.purpose().detail | loader.transformer().arranging_needs()),
         memory_(memory),
         conversion_(conversion) {}
 
@@ -26,7 +26,7 @@ class MergeRun {
     absl::Status status;
     RunInOrder(inputs.size(), threads, threads + 1, [&](size_t i) -> Conclusion {
       MemoryBudget own;
-      auto result = std::make_shared<absl::StatusOr<ReadResult>>(loader_.Filtered(inputs[i], own));
+      auto result = std::make_shared<absl::StatusOr<Loaded>>(loader_.Filtered(inputs[i], own));
       memory_.Grant(own.stored_bytes());
       return [&, i, result] { return (status = Add(inputs[i], std::move(*result))).ok(); };
     });
@@ -34,21 +34,19 @@ class MergeRun {
     if (conversion_.inputs == 0) return InputError("none of the inputs could be read");
     conversion_.from = absl::StrJoin(formats_, ", ");
     ASSIGN_OR_RETURN(Profile profile, std::move(merger_).Finish());
-    if (conversion_.inputs > 1 && profile.type_name(profile.default_type()) == "share") {
-      conversion_.diagnostics.Report(Code::kOverlap,
-                                     "added up percentages, so each input weighs the same");
-    }
+    if (conversion_.inputs > 1) likeness_.FinishSum(profile, conversion_.diagnostics);
     return profile;
   }
 
  private:
-  absl::Status Add(const InputFile& input, absl::StatusOr<ReadResult> result) {
+  absl::Status Add(const InputFile& input, absl::StatusOr<Loaded> result) {
     Outcome outcome{.input = input.path, .status = result.status()};
     if (result.ok()) {
+      likeness_.Add(InputName(input.path), result->read.profile, result->sampling);
       // This fails even with keep_going: which of two unlike inputs to leave out would depend on
       // their order.
-      RETURN_IF_ERROR(InFile(InputName(input.path), merger_.Add(std::move(result->profile))));
-      outcome.conversion = Conversion::Of(*result);
+      RETURN_IF_ERROR(InFile(InputName(input.path), merger_.Add(std::move(result->read.profile))));
+      outcome.conversion = Conversion::Of(result->read);
       formats_.insert(outcome.conversion.from);
       ++conversion_.inputs;
     } else if (loader_.options().keep_going) {
@@ -63,6 +61,7 @@ class MergeRun {
 
   const Loader& loader_;
   Merger merger_;
+  LikenessCheck likeness_;
   MemoryBudget& memory_;
   Conversion& conversion_;
   std::set<std::string> formats_;
@@ -71,8 +70,8 @@ class MergeRun {
 }  // namespace
 
 absl::StatusOr<Profile> MergeInputs(absl::Span<const InputFile> inputs, const Loader& loader,
-                                    Detail wanted, MemoryBudget& memory, Conversion& conversion) {
-  return MergeRun(loader, wanted, memory, conversion).Run(inputs);
+                                    MemoryBudget& memory, Conversion& conversion) {
+  return MergeRun(loader, memory, conversion).Run(inputs);
 }
 
 }  // namespace profconv

@@ -7,8 +7,8 @@
 namespace profconv {
 
 // Reads and filters inputs on all threads, and adds them up in their order. Each input has a budget
-// of its own, and `memory` is granted the size of all. What became of each goes to the observer.
+// of its own, and `memory` is granted the size of all. The observer gets each input's outcome.
 absl::StatusOr<Profile> MergeInputs(absl::Span<const InputFile> inputs, const Loader& loader,
-                                    Detail wanted, MemoryBudget& memory, Conversion& conversion);
+                                    MemoryBudget& memory, Conversion& conversion);
 
 }  // namespace profconv

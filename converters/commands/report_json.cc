@@ -23,7 +23,9 @@ void WriteDiagnostics(const Diagnostics& diagnostics, json::Writer& json) {
 }
 
 void WriteOutcome(const Outcome& outcome, json::Writer& json) {
-  json.Key("input").String(outcome.input).Key("status");
+  json.Key("input").String(outcome.input);
+  if (outcome.section > 0) json.Key("section").Number(static_cast<int64_t>(outcome.section));
+  json.Key("status");
   if (!outcome.status.ok()) {
     json.String("failed").Key("error").String(outcome.status.message());
     return;
@@ -38,13 +40,17 @@ void WriteOutcome(const Outcome& outcome, json::Writer& json) {
   WriteDiagnostics(outcome.conversion.diagnostics, json.End().Key("diagnostics"));
 }
 
-// Each member of the outermost object has a line, and so has each object in its arrays.
+// Unless all is on one line, each member of the outermost object has a line, and so has each object
+// in its arrays.
 class InfoWriter {
  public:
-  InfoWriter(const Inspection& inspection, json::Writer& json)
-      : inspection_(inspection), profile_(inspection.input_read.profile), json_(json) {}
+  InfoWriter(const Inspection& inspection, bool on_one_line, json::Writer& json)
+      : inspection_(inspection),
+        profile_(inspection.input_read.profile),
+        on_one_line_(on_one_line),
+        json_(json) {}
 
-  void Write() {
+  void Write(size_t top) {
     const ReadResult& read = inspection_.input_read;
     json_.BeginObject();
     Member("input").String(inspection_.input);
@@ -62,23 +68,29 @@ class InfoWriter {
     for (const auto& [key, values] : inspection_.labels)
       json_.Key(key).Number(static_cast<int64_t>(values));
     json_.End();
-    WriteFunctions("top_self", inspection_.top_self);
-    WriteFunctions("top_total", inspection_.top_total);
+    WriteFunctions("top_self", &FunctionWeight::self, top);
+    WriteFunctions("top_total", &FunctionWeight::total, top);
+    WriteWeights(inspection_.functions.not_shown, Member("not_shown").BeginObject()).End();
     WriteDiagnostics(read.diagnostics, Member("diagnostics"));
-    json_.Space("\n").End();
+    Space("\n").End();
   }
 
  private:
-  json::Writer& Member(absl::string_view key) { return json_.Space("\n  ").Key(key).Space(" "); }
+  json::Writer& Space(absl::string_view space) { return json_.Space(on_one_line_ ? "" : space); }
+
+  json::Writer& Member(absl::string_view key) {
+    Space("\n  ").Key(key);
+    return Space(" ");
+  }
 
   void Rows(absl::string_view key, size_t count, absl::FunctionRef<void(size_t)> write_members) {
     Member(key).BeginArray();
     for (size_t i = 0; i < count; ++i) {
-      json_.Space("\n    ").BeginObject();
+      Space("\n    ").BeginObject();
       write_members(i);
       json_.End();
     }
-    json_.Space(count > 0 ? "\n  " : "").End();
+    Space(count > 0 ? "\n  " : "").End();
   }
 
   void WriteSection(const Section& section) {
@@ -95,17 +107,23 @@ class InfoWriter {
     json_.Key("accuracy").String(AccuracyName(profile_.type(type)));
   }
 
-  void WriteFunctions(absl::string_view key, const std::vector<FunctionWeight>& functions) {
+  json::Writer& WriteWeights(const FunctionWeight& function, json::Writer& json) const {
     const uint32_t decimals = profile_.type(profile_.default_type()).decimals();
+    json.Key("self").Raw(FormatValue(function.self, decimals));
+    return json.Key("total").Raw(FormatValue(function.total, decimals));
+  }
+
+  void WriteFunctions(absl::string_view key, int64_t FunctionWeight::*weight, size_t top) {
+    std::vector<FunctionWeight> functions = inspection_.functions.Heaviest(weight, top);
+    std::erase_if(functions, [&](const FunctionWeight& function) { return function.*weight == 0; });
     Rows(key, functions.size(), [&](size_t i) {
-      json_.Key("name").String(functions[i].name);
-      json_.Key("self").Raw(FormatValue(functions[i].self, decimals));
-      json_.Key("total").Raw(FormatValue(functions[i].total, decimals));
+      WriteWeights(functions[i], json_.Key("name").String(functions[i].name));
     });
   }
 
   const Inspection& inspection_;
   const Profile& profile_;
+  const bool on_one_line_;
   json::Writer& json_;
 };
 
@@ -119,8 +137,10 @@ std::string ReportLine(const Outcome& outcome) {
          "\n";
 }
 
-std::string InfoJson(const Inspection& inspection) {
-  return json::ToString([&](json::Writer& json) { InfoWriter(inspection, json).Write(); }) + "\n";
+std::string InfoJson(const Inspection& inspection, size_t top, bool on_one_line) {
+  return json::ToString(
+             [&](json::Writer& json) { InfoWriter(inspection, on_one_line, json).Write(top); }) +
+         "\n";
 }
 
 }  // namespace profconv

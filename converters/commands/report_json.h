@@ -12,7 +12,7 @@ namespace profconv {
 // For the report of a batch: one line, with its end.
 std::string ReportLine(const Outcome& outcome);
 
-// For `profconv info --json`.
-std::string InfoJson(const Inspection& inspection);
+// For `profconv info --json`, with at most `top` functions in each list.
+std::string InfoJson(const Inspection& inspection, size_t top, bool on_one_line);
 
 }  // namespace profconv

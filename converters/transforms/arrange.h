@@ -12,14 +12,14 @@
 
 namespace profconv {
 
-// Turns each stack upside down, so that a tree of it shows who calls each leaf.
+// Turns each stack upside down, so that a tree of the stacks shows who calls each leaf.
 absl::Status Reverse(Profile& profile, MemoryBudget& memory);
 
 // Puts a root frame under each stack for each of these labels that its sample has, the first
 // outermost. The frame is the command's name for comm, and "key=value" for any other.
 absl::Status GroupBy(absl::Span<const std::string> keys, Profile& profile, MemoryBudget& memory);
 
-// How many samples have a label.
+// How many samples have a label with this key.
 size_t CountLabelled(absl::string_view key, const Profile& profile);
 
 }  // namespace profconv

@@ -54,7 +54,7 @@ void CopyInOrder(const Profile& profile, Copier& copy) {
   for (const LabelSetId id : SortedRows(profile.label_set_count(), labels_key)) copy.CopyLabels(id);
 }
 
-// These two tables are large and hold no repeats, so they are permuted, not interned again.
+// Stacks and samples are many and hold no repeats, so they are reordered, not interned again.
 std::vector<StackId> PlaceStacks(const Profile& profile, Copier& copy, ir::Stacks& table) {
   std::vector<LocationId> locations(profile.location_count());
   for (LocationId id = 1; id < locations.size(); ++id) locations[id] = copy.CopyLocation(id);

@@ -67,7 +67,7 @@ bool HasSymbols(const Profile& profile) {
                      [](uint32_t bits) { return (bits & ir::UNRESOLVED) == 0; });
 }
 
-// The frames that one frame of perf becomes, from the root.
+// Names the frames that one frame of perf becomes, caller first.
 class FrameNamer {
  public:
   FrameNamer(const CollapseOptions& options, const Profile& profile, bool has_symbols,
@@ -95,8 +95,8 @@ class FrameNamer {
  private:
   std::string RawName() const {
     if ((location_.marks & ir::UNRESOLVED) == 0) return symbol_;
-    // Of a symbol with an empty name the script makes a blank. A text with no symbols at all keeps
-    // its addresses.
+    // The script turns a symbol with an empty name into a blank. A text with no symbols at all
+    // keeps its addresses.
     if (symbol_[0] != '[') return has_symbols_ && !binary_.empty() ? " " : symbol_;
     const absl::string_view file = BaseName(absl::StripSuffix(binary_, " (deleted)"));
     return absl::StrCat("[", binary_.empty() ? "unknown" : file,
@@ -126,7 +126,7 @@ class FrameNamer {
   absl::string_view file_;
 };
 
-// The stacks of Java's commands, whose names are tidied further, or those of all others.
+// Collapses the stacks of either Java commands, whose names are tidied further, or all others.
 class CollapsedStacks {
  public:
   CollapsedStacks(const CollapseOptions& options, bool java, Rebuild& result)

@@ -23,7 +23,8 @@ struct CollapseOptions {
   bool srcline = false;
 };
 
-// Leaves frames with nothing but a name, and comm, as the root frame is to read, as the only label.
+// Afterwards a frame has only a name, and the only label is comm, spelled as the script's root
+// frame.
 absl::Status Collapse(const CollapseOptions& options, Profile& profile);
 
 }  // namespace profconv

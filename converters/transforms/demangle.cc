@@ -21,7 +21,8 @@ struct Expansion {
   std::jmp_buf give_up;
 };
 
-// libiberty offers no other way to stop. The frames that the jump leaves are C.
+// libiberty offers no other way to stop. The jump leaves only C functions, so it skips no
+// destructor.
 void AppendExpansion(const char* piece, size_t size, void* state) {
   Expansion& expansion = *static_cast<Expansion*>(state);
   if (expansion.text.size() + size > kMaxDemangledBytes)

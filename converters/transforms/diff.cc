@@ -11,18 +11,34 @@
 #include "converters/base/status.h"
 #include "converters/model/copier.h"
 #include "converters/model/samples.h"
+#include "converters/model/units.h"
 #include "converters/model/validator.h"
 #include "converters/transforms/canonical.h"
+#include "converters/transforms/judge.h"
 #include "converters/transforms/sample_types.h"
 
 namespace profconv {
 namespace {
 
-absl::Status ConvertSide(const SampleTypes& common, DiffSide& side) {
-  const SampleTypes own = SampleTypes::Of(side.profile);
-  auto& values = *side.profile.mutable_data().mutable_samples()->mutable_values();
-  RETURN_IF_ERROR(ConvertValues(own, common, absl::MakeSpan(values.mutable_data(), values.size())));
-  return ConvertValues(own, common, absl::MakeSpan(side.totals));
+// Folded "counts" that add up to more are sums of periods: no recording has so many samples.
+constexpr int64_t kMostSamples = 100'000'000;
+
+// The stored weight of one sample in the default type, or 0 if the input does not tell.
+double WeightOfOneSample(const Profile& profile, const Sampling& sampling) {
+  const int type = profile.default_type();
+  const UnitSize unit = SizeOfUnit(profile.type_unit(type));
+  const double stored_unit = InUnits(static_cast<double>(unit.size), profile.type(type).decimals());
+  if (profile.type_name(type) != kSamplesType || !unit.is_count())
+    return sampling.unit == unit.kind ? sampling.period / stored_unit : 0;
+  if (const int64_t period = PeriodHiddenInCounts(profile, type); period > 0)
+    return static_cast<double>(period);
+  return stored_unit == 1 && profile.Total(type) <= kMostSamples ? 1 : 0;
+}
+
+__int128 SumOfTotals(absl::Span<const DiffRun> runs, int type) {
+  __int128 sum = 0;
+  for (const DiffRun& run : runs) sum += run.totals[type];
+  return sum;
 }
 
 std::vector<LabelSetId> ComparableLabels(const Profile& side, ProfileBuilder& builder) {
@@ -44,16 +60,15 @@ std::vector<LabelSetId> ComparableLabels(const Profile& side, ProfileBuilder& bu
   return sets;
 }
 
-// The names that either side has in the kernel. A side from folded text may not know.
-absl::flat_hash_set<std::string> KernelNames(const Profile& before, const Profile& after) {
-  absl::flat_hash_set<std::string> names;
-  for (const Profile* side : {&before, &after}) {
-    for (LocationId id = 1; id < side->location_count(); ++id) {
-      if ((side->location(id).marks & ir::KERNEL) != 0) names.insert(side->FrameName(id));
+// Adds the names that any run has in the kernel. A run from folded text does not know them.
+void AddKernelNames(absl::Span<const DiffRun> runs, absl::flat_hash_set<std::string>& names) {
+  for (const DiffRun& run : runs) {
+    for (LocationId id = 1; id < run.profile.location_count(); ++id) {
+      if ((run.profile.location(id).marks & ir::KERNEL) != 0)
+        names.insert(run.profile.FrameName(id));
     }
   }
   names.erase(kUnknown);
-  return names;
 }
 
 void AddByName(const Profile& side, int first_type, const absl::flat_hash_set<std::string>& kernel,
@@ -79,13 +94,14 @@ void AddByName(const Profile& side, int first_type, const absl::flat_hash_set<st
 }
 
 // Rounds the running sum, not each value, so that the errors do not add up.
-absl::Status ScaleType(int type, int64_t numerator, int64_t denominator, Profile& profile) {
+absl::Status ScaleType(int type, __int128 numerator, __int128 denominator, Profile& profile) {
   if (numerator == denominator) return absl::OkStatus();
   const auto cannot = [&](absl::string_view cause) {
     return InputError(absl::StrCat("cannot normalize ", Quoted(profile.type_name(type)), ": ",
                                    cause, "; --sample-type picks another type"));
   };
   if (numerator <= 0 || denominator <= 0) return cannot("a total is not above zero");
+  if (numerator > INT64_MAX) return cannot("its total does not fit in 64 bits");
   auto& values = *profile.mutable_data().mutable_samples()->mutable_values();
   __int128 sum = 0;
   __int128 scaled_sum = 0;
@@ -101,29 +117,33 @@ absl::Status ScaleType(int type, int64_t numerator, int64_t denominator, Profile
 
 }  // namespace
 
-DiffSide::DiffSide(Profile whole) : profile(std::move(whole)) {
+DiffRun::DiffRun(Profile whole, const Sampling& sampling)
+    : profile(std::move(whole)), sample_weight(WeightOfOneSample(profile, sampling)) {
   for (int type = 0; type < profile.type_count(); ++type) totals.push_back(profile.Total(type));
 }
 
-absl::StatusOr<Comparison> Comparison::Of(DiffSide before, DiffSide after, bool normalize) {
-  const SampleTypes baseline = SampleTypes::Of(before.profile);
-  ASSIGN_OR_RETURN(SampleTypes common, CommonTypes(baseline, SampleTypes::Of(after.profile)));
-  common.default_name = baseline.default_name;
-  RETURN_IF_ERROR(ConvertSide(common, before));
-  RETURN_IF_ERROR(ConvertSide(common, after));
-  const int width = before.profile.type_count();
+absl::StatusOr<Comparison> Comparison::Of(absl::Span<const DiffRun> before,
+                                          absl::Span<const DiffRun> after, bool normalize) {
+  const SampleTypes types = SampleTypes::Of(before.front().profile);
+  const int width = before.front().profile.type_count();
   ProfileBuilder builder;
-  common.AddTo(builder);
-  common.AddTo(builder);
+  types.AddTo(builder);
+  types.AddTo(builder);
   RETURN_IF_ERROR(builder.status());
   builder.metadata().set_source_format(builder.InternString("diff"));
-  const absl::flat_hash_set<std::string> kernel = KernelNames(before.profile, after.profile);
-  AddByName(before.profile, 0, kernel, builder);
-  AddByName(after.profile, width, kernel, builder);
+  absl::flat_hash_set<std::string> kernel;
+  AddKernelNames(before, kernel);
+  AddKernelNames(after, kernel);
+  for (const DiffRun& run : before) AddByName(run.profile, 0, kernel, builder);
+  for (const DiffRun& run : after) AddByName(run.profile, width, kernel, builder);
   ASSIGN_OR_RETURN(Profile both, std::move(builder).Finish());
   RETURN_IF_ERROR(Canonicalize(both));
-  for (int type = 0; normalize && type < width; ++type)
-    RETURN_IF_ERROR(ScaleType(width + type, before.totals[type], after.totals[type], both));
+  for (int type = 0; type < width; ++type) {
+    RETURN_IF_ERROR(ScaleType(type, 1, std::ssize(before), both));
+    RETURN_IF_ERROR(normalize ? ScaleType(width + type, SumOfTotals(before, type),
+                                          SumOfTotals(after, type) * std::ssize(before), both)
+                              : ScaleType(width + type, 1, std::ssize(after), both));
+  }
   RETURN_IF_ERROR(Validate(both.data()));
   return Comparison(std::move(both));
 }
@@ -155,6 +175,28 @@ absl::StatusOr<Profile> Comparison::SideBySide() && {
   }
   data.mutable_metadata()->set_default_sample_type(both_.type(1).name());
   return std::move(both_);
+}
+
+Changes CompareFunctions(absl::Span<const DiffRun> before, absl::Span<const DiffRun> after,
+                         bool normalize, const Gate& gate) {
+  const Profile& first = before.front().profile;
+  const int type = first.default_type();
+  const double mean_total =
+      static_cast<double>(SumOfTotals(before, type)) / static_cast<double>(before.size());
+  const auto weigh = [&](absl::Span<const DiffRun> runs) {
+    std::vector<RunWeights> weights;
+    for (const DiffRun& run : runs) {
+      const auto total = static_cast<double>(run.totals[type]);
+      const double factor = normalize && total > 0 ? mean_total / total : 1;
+      weights.push_back({FunctionTable::Of(run.profile),
+                         InUnits(factor, first.type(type).decimals()), run.sample_weight});
+    }
+    return weights;
+  };
+  Changes changes = JudgeChanges(weigh(before), weigh(after), gate);
+  changes.type_name = std::string(first.type_name(type));
+  changes.unit = std::string(first.type_unit(type));
+  return changes;
 }
 
 }  // namespace profconv

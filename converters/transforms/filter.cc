@@ -12,15 +12,15 @@
 namespace profconv {
 namespace {
 
-// What is known of a frame, or of a stack.
+// What the patterns say about a stack.
 enum Finding : uint8_t {
   kInFocus = 1,
   kIgnored = 2,
-  kHidden = 4,     // Of a stack: its leaf is.
-  kHostShown = 8,  // Of a stack: a frame of the pprof location that it ends in is not hidden.
+  kHidden = 4,         // The leaf frame is hidden.
+  kLocationShown = 8,  // The leaf, or a frame that the leaf is inlined into, is not hidden.
 };
 
-// For each location, whether it matches. A text is tried once, however many frames have it.
+// For each location, whether it matches. Each string is tested once, however many frames have it.
 std::vector<bool> MatchingFrames(const Pattern& pattern, const Profile& profile) {
   std::vector<bool> found(profile.location_count());
   if (pattern == nullptr) return found;
@@ -55,10 +55,11 @@ std::vector<uint8_t> ExamineStacks(const FrameFilter& filter, const Profile& pro
   if (filter.focus == nullptr) findings[0] = kInFocus;
   for (StackId stack = 1; stack < findings.size(); ++stack) {
     const LocationId frame = profile.leaf(stack);
-    const int inherited = kInFocus | kIgnored | (IsJoinedToCaller(profile, frame) ? kHostShown : 0);
+    const int inherited =
+        kInFocus | kIgnored | (IsJoinedToCaller(profile, frame) ? kLocationShown : 0);
     findings[stack] = (findings[profile.parent(stack)] & inherited) |
                       (focus[frame] ? kInFocus : 0) | (ignore[frame] ? kIgnored : 0) |
-                      (hide[frame] ? kHidden : kHostShown);
+                      (hide[frame] ? kHidden : kLocationShown);
   }
   return findings;
 }
@@ -101,7 +102,7 @@ absl::StatusOr<Pattern> CompilePattern(absl::string_view name,
   Pattern pattern;
   for (const std::string& text : texts) {
     if (text.empty()) continue;
-    // Each is checked alone, since two faulty ones could make a valid whole.
+    // Each text is checked alone, since two faulty texts could join into a valid pattern.
     Pattern next = std::make_shared<const RE2>(text, RE2::Quiet);
     if (next->ok() && pattern != nullptr) {
       next = std::make_shared<const RE2>(
@@ -123,7 +124,7 @@ absl::Status FilterFrames(const FrameFilter& filter, Profile& profile) {
     if ((findings[stack] & kHidden) != 0) return caller;
     const LocationId frame = profile.leaf(stack);
     const bool orphan =
-        IsJoinedToCaller(profile, frame) && (findings[profile.parent(stack)] & kHostShown) == 0;
+        IsJoinedToCaller(profile, frame) && (findings[profile.parent(stack)] & kLocationShown) == 0;
     return result.builder.Push(
         caller, orphan ? result.copy.CopyAsCall(frame) : result.copy.CopyLocation(frame));
   };

@@ -29,22 +29,22 @@ absl::StatusOr<Pattern> CompilePattern(absl::string_view name,
 struct FrameFilter {
   bool empty() const { return !focus && !ignore && !hide; }
 
-  Pattern focus;   // Only samples with such a frame stay.
-  Pattern ignore;  // Samples with such a frame go.
-  Pattern hide;    // Such frames go, after the other two have seen them; so do samples left bare.
+  Pattern focus;   // Keeps only the samples with a matching frame.
+  Pattern ignore;  // Drops the samples with a matching frame.
+  Pattern hide;    // Then drops matching frames, and the samples that have no frame left.
 };
 
 absl::Status FilterFrames(const FrameFilter& filter, Profile& profile);
 
 struct LabelCondition {
   std::string key;
-  Pattern value;  // Of the whole value.
+  Pattern value;  // Must match the whole value.
   bool wanted = true;
 };
 
 struct TimeBound {
   int64_t nanoseconds = 0;
-  bool relative = false;  // To the first sample, not on the source's clock.
+  bool relative = false;  // Counted from the first sample, not on the source's clock.
 };
 
 struct SampleFilter {
@@ -53,7 +53,7 @@ struct SampleFilter {
 
   std::vector<LabelCondition> labels;  // All must hold.
   std::optional<TimeBound> start;
-  std::optional<TimeBound> end;  // The first moment that is outside.
+  std::optional<TimeBound> end;  // The first moment that is left out.
 };
 
 absl::Status FilterSamples(const SampleFilter& filter, Profile& profile);

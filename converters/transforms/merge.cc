@@ -15,10 +15,6 @@ namespace {
 // Until the merge is finished, marks an address that is counted from the start of its mapping.
 constexpr uint32_t kRelativeAddress = 1U << 31;
 
-absl::Span<int64_t> ValuesOf(ir::Samples& samples) {
-  return {samples.mutable_values()->mutable_data(), static_cast<size_t>(samples.values_size())};
-}
-
 }  // namespace
 
 // Finds the rows of one input in the merged tables.
@@ -130,7 +126,8 @@ class Merger::Importer {
 absl::Status Merger::Add(Profile profile) {
   RETURN_IF_ERROR(AdoptTypes(profile));
   if (size_t{tables_.profile().stack_count()} + profile.stack_count() > kMaxColumnEntries ||
-      ValuesOf(samples_).size() + profile.data().samples().values_size() > kMaxColumnEntries) {
+      static_cast<size_t>(samples_.values_size()) + profile.data().samples().values_size() >
+          kMaxColumnEntries) {
     return InputError("the merge has more values or stacks than a table can hold");
   }
   metadata_.Add(profile);
@@ -160,8 +157,8 @@ absl::Status Merger::AdoptTypes(Profile& profile) {
   const SampleTypes own = SampleTypes::Of(profile);
   if (types_.types.empty()) types_ = own;
   ASSIGN_OR_RETURN(SampleTypes common, CommonTypes(types_, own));
-  RETURN_IF_ERROR(ConvertValues(own, common, ValuesOf(*profile.mutable_data().mutable_samples())));
-  RETURN_IF_ERROR(ConvertValues(types_, common, ValuesOf(samples_)));
+  RETURN_IF_ERROR(own == common ? absl::OkStatus() : ConvertTypes(common, profile));
+  RETURN_IF_ERROR(ConvertValues(types_, common, samples_));
   types_ = std::move(common);
   return absl::OkStatus();
 }

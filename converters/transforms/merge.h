@@ -14,11 +14,11 @@
 
 namespace profconv {
 
-// The result is the same bytes for any order of the inputs, and if some were merged beforehand.
-// It holds sums, so the order and the times of samples are lost.
+// The result has the same bytes for any order of the inputs, and if some were merged beforehand.
+// The result holds sums, so the order and the times of samples are lost.
 class Merger {
  public:
-  // What `detail` does not ask for is left out, whether or not an input has it.
+  // Details that `detail` does not ask for are left out, even if an input has them.
   explicit Merger(Detail detail) : detail_(detail) {}
 
   // After an error the merger is of no further use.
@@ -29,8 +29,9 @@ class Merger {
  private:
   class Importer;
 
-  // Where a binary was loaded, which changes from run to run. As in pprof, that does not keep its
-  // frames apart: they are moved to the lowest of its addresses.
+  // Where a binary was loaded, which changes from run to run. As in pprof, frames at the same
+  // offset in the binary are one frame, and the binary is placed at the lowest address that any run
+  // has.
   struct Placement {
     uint64_t start = UINT64_MAX;
     bool main = false;

@@ -1,51 +1,20 @@
 #include "converters/transforms/sample_types.h"
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 #include <tuple>
+#include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_split.h"
-#include "absl/strings/strip.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/model/units.h"
+#include "converters/transforms/tables.h"
 
 namespace profconv {
 namespace {
 
-// A unit as a multiple of the finest of its kind. One that is not known is a kind of its own.
-struct UnitSize {
-  absl::string_view kind;
-  int64_t size = 1;
-};
-
-UnitSize SizeOfUnit(absl::string_view unit) {
-  constexpr int64_t kSecond = 1'000'000'000;
-  // The spellings of pprof, which ignores case and a plural.
-  constexpr std::pair<absl::string_view, UnitSize> kUnits[] = {
-      {"ns nanosecond", {"ns", 1}},
-      {"us μs microsecond", {"ns", 1000}},
-      {"ms millisecond", {"ns", 1'000'000}},
-      {"s sec second", {"ns", kSecond}},
-      {"min minute", {"ns", 60 * kSecond}},
-      {"hr hour", {"ns", 3600 * kSecond}},
-      {"b byte", {"b", 1}},
-      {"kb kbyte kilobyte", {"b", int64_t{1} << 10}},
-      {"mb mbyte megabyte", {"b", int64_t{1} << 20}},
-      {"gb gbyte gigabyte", {"b", int64_t{1} << 30}},
-      {"tb tbyte terabyte", {"b", int64_t{1} << 40}}};
-  const std::string lower = absl::AsciiStrToLower(unit);
-  const absl::string_view word = lower.size() > 2 ? absl::StripSuffix(lower, "s") : lower;
-  for (const auto& [spellings, size] : kUnits) {
-    for (const absl::string_view spelling : absl::StrSplit(spellings, ' ')) {
-      if (spelling == word) return size;
-    }
-  }
-  return {unit.empty() ? "count" : unit};
-}
-
-// Of two spellings of a unit the longer wins, since speedscope knows only those.
+// Of two spellings of a unit the longer wins, since speedscope knows only the long spellings.
 const std::string& FinerUnit(const std::string& a, const std::string& b) {
   const auto key = [](const std::string& unit) {
     return std::tuple(SizeOfUnit(unit).size, -std::ssize(unit), absl::string_view(unit));
@@ -53,60 +22,103 @@ const std::string& FinerUnit(const std::string& a, const std::string& b) {
   return key(a) <= key(b) ? a : b;
 }
 
-// For each of `to`, the index of its namesake in `from`. Empty unless the names are the same.
+bool DefaultsToCpuTime(const SampleTypes& list) {
+  const SampleTypes::Type* type = list.Find(list.default_name);
+  return type != nullptr && type->IsCpuTime();
+}
+
+// `list`, with its default type called `cpu`. Unchanged if another type has that name.
+SampleTypes WithCpuAsDefault(SampleTypes list) {
+  if (list.Find(kCpuType) != nullptr) return list;
+  for (SampleTypes::Type& type : list.types) {
+    if (type.name == list.default_name) type.name = std::string(kCpuType);
+  }
+  list.default_name = std::string(kCpuType);
+  return list;
+}
+
+constexpr size_t kNoNamesake = SIZE_MAX;
+
+// For each type of `to`, the index of the type with its name in `from`, or kNoNamesake. Types that
+// repeat a name are paired in their order.
 std::vector<size_t> Namesakes(const SampleTypes& from, const SampleTypes& to) {
-  if (from.types.size() != to.types.size()) return {};
-  const auto by_name = [](const SampleTypes& list) {
-    std::vector<size_t> order(list.types.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](size_t a, size_t b) { return list.types[a].name < list.types[b].name; });
-    return order;
-  };
-  const std::vector<size_t> sources = by_name(from);
-  const std::vector<size_t> targets = by_name(to);
-  std::vector<size_t> namesakes(sources.size());
-  for (size_t i = 0; i < sources.size(); ++i) {
-    if (from.types[sources[i]].name != to.types[targets[i]].name) return {};
-    namesakes[targets[i]] = sources[i];
+  std::map<absl::string_view, std::vector<size_t>> unpaired;
+  for (size_t i = from.types.size(); i-- > 0;) unpaired[from.types[i].name].push_back(i);
+  std::vector<size_t> namesakes;
+  for (const SampleTypes::Type& type : to.types) {
+    std::vector<size_t>& left = unpaired[type.name];
+    namesakes.push_back(left.empty() ? kNoNamesake : left.back());
+    if (!left.empty()) left.pop_back();
   }
   return namesakes;
 }
 
-std::string ListOfTypes(const SampleTypes& list) {
-  constexpr size_t kTypesListed = 8;
-  std::string text;
-  for (size_t i = 0; i < std::min(list.types.size(), kTypesListed); ++i)
-    absl::StrAppend(&text, i > 0 ? ", " : "", Quoted(list.types[i].name));
-  return list.types.size() > kTypesListed ? text + " and more" : text;
+// `list`, less the types that `other` lacks.
+SampleTypes SharedTypes(const SampleTypes& list, const SampleTypes& other) {
+  SampleTypes shared{.default_name = list.default_name};
+  const std::vector<size_t> namesakes = Namesakes(other, list);
+  for (size_t i = 0; i < namesakes.size(); ++i) {
+    if (namesakes[i] != kNoNamesake) shared.types.push_back(list.types[i]);
+  }
+  return shared;
 }
 
-absl::Status UnlikeTypesError(const SampleTypes& known, const SampleTypes& next) {
-  std::string shared;
-  for (const SampleTypes::Type& type : known.types) {
-    const auto same = [&](const SampleTypes::Type& other) { return other.name == type.name; };
-    if (std::any_of(next.types.begin(), next.types.end(), same))
-      shared = absl::StrCat(", such as ", Quoted(type.name));
+bool HaveSameNames(const SampleTypes& a, const SampleTypes& b) {
+  return a.types.size() == b.types.size() && SharedTypes(a, b).types.size() == a.types.size();
+}
+
+// Whether --rate can give `counts` the CPU time that `timed` has.
+bool RateWouldHelp(const SampleTypes& counts, const SampleTypes& timed) {
+  const auto is_time = [](const SampleTypes::Type& type) {
+    return SizeOfUnit(type.unit).is_time();
+  };
+  return DefaultsToCpuTime(timed) && counts.Find(kSamplesType) != nullptr &&
+         std::none_of(counts.types.begin(), counts.types.end(), is_time);
+}
+
+// The flags that would give the two inputs a type in common.
+std::string AdviceForUnlikeTypes(const SampleTypes& known, const SampleTypes& next) {
+  if (RateWouldHelp(known, next) || RateWouldHelp(next, known)) {
+    const bool folded = known.default_name == kSamplesType || next.default_name == kSamplesType;
+    return absl::StrCat("--rate HZ turns counts of samples into CPU time",
+                        folded ? ", and if the counts are a time already, say so with "
+                                 "--type-name cpu --type-unit UNIT"
+                               : "");
   }
-  return InputError(absl::StrCat(
-      "it has the sample types ", ListOfTypes(next), " where the input before it has ",
-      ListOfTypes(known), "; --sample-type picks one that all have", shared,
-      ", and --type-name gives their default types one name if they measure the same"));
+  const SampleTypes shared = SharedTypes(known, next);
+  for (const SampleTypes::Type& type : shared.types) {
+    const bool alike = SizeOfUnit(type.unit).kind == SizeOfUnit(next.Find(type.name)->unit).kind;
+    if (alike && type.name != kSamplesType)
+      return absl::StrCat("both have --sample-type ", Quoted(type.name));
+  }
+  const UnitSize first = SizeOfUnit(known.Find(known.default_name)->unit);
+  const UnitSize second = SizeOfUnit(next.Find(next.default_name)->unit);
+  std::string advice = "they are not the same measure";
+  if (first.kind == second.kind) {
+    advice = "if they measure the same, --type-name NAME gives them one name";
+  } else if (first.is_count() || second.is_count()) {
+    advice = "if they measure the same, say so with --type-name NAME --type-unit UNIT";
+  }
+  if (shared.Find(kSamplesType) == nullptr) return advice;
+  return advice + "; if they were sampled at the same rate, use --sample-type samples";
+}
+
+absl::Status UnlikeTypesError(const SampleTypes::Type& known, const SampleTypes::Type& next,
+                              absl::string_view advice) {
+  const auto describe = [](const SampleTypes::Type& type) {
+    const bool count = SizeOfUnit(type.unit).is_count();
+    return absl::StrCat(Quoted(type.name), count ? " as a count" : " in " + Quoted(type.unit));
+  };
+  return InputError(absl::StrCat("this input has ", describe(next), ", and the one before it ",
+                                 describe(known), "; ", advice));
 }
 
 absl::Status JoinType(const SampleTypes::Type& known, const SampleTypes::Type& next,
                       SampleTypes::Type& common) {
-  if (SizeOfUnit(known.unit).kind != SizeOfUnit(next.unit).kind) {
-    return InputError(absl::StrCat(
-        "it has ", Quoted(next.name), " in ", Quoted(next.unit), " where the input before it has ",
-        Quoted(known.unit),
-        "; --type-unit states the unit of a bare count, and --sample-type picks another type"));
-  }
   if ((known.accuracy == ir::SampleType::INCLUSIVE) !=
       (next.accuracy == ir::SampleType::INCLUSIVE)) {
     return InputError(absl::StrCat("the values of ", Quoted(next.name),
-                                   " include callees in some inputs and not in others; "
-                                   "--sample-type picks another type"));
+                                   " include callees in some inputs and not in others"));
   }
   common.unit = FinerUnit(known.unit, next.unit);
   common.decimals = std::max(known.decimals, next.decimals);
@@ -114,7 +126,36 @@ absl::Status JoinType(const SampleTypes::Type& known, const SampleTypes::Type& n
   return absl::OkStatus();
 }
 
+// CommonTypes(), for lists in which CPU time has one name.
+absl::StatusOr<SampleTypes> JoinTypes(const SampleTypes& known, const SampleTypes& next) {
+  // Where the lists differ in their order or their default, the alphabet decides.
+  const auto layout = [](const SampleTypes& list) {
+    std::vector<std::string> names{list.default_name};
+    for (const SampleTypes::Type& type : list.types) names.push_back(type.name);
+    return names;
+  };
+  SampleTypes common = SharedTypes(known, next);
+  if (SampleTypes other = SharedTypes(next, known); layout(other) < layout(common))
+    common = std::move(other);
+  const std::vector<size_t> in_known = Namesakes(known, common);
+  const std::vector<size_t> in_next = Namesakes(next, common);
+  for (size_t i = 0; i < common.types.size(); ++i) {
+    const SampleTypes::Type& first = known.types[in_known[i]];
+    const SampleTypes::Type& second = next.types[in_next[i]];
+    if (SizeOfUnit(first.unit).kind != SizeOfUnit(second.unit).kind)
+      return UnlikeTypesError(first, second, AdviceForUnlikeTypes(known, next));
+    RETURN_IF_ERROR(JoinType(first, second, common.types[i]));
+  }
+  return common;
+}
+
 }  // namespace
+
+bool SampleTypes::Type::IsCpuTime() const {
+  const absl::string_view event = absl::string_view(name).substr(0, name.find_first_of(":/"));
+  return (event == kCpuType || event == "cpu-clock" || event == "task-clock") &&
+         SizeOfUnit(unit).is_time();
+}
 
 SampleTypes SampleTypes::Of(const Profile& profile) {
   SampleTypes list{.default_name = std::string(profile.type_name(profile.default_type()))};
@@ -133,42 +174,63 @@ void SampleTypes::AddTo(ProfileBuilder& builder) const {
   builder.metadata().set_default_sample_type(builder.InternString(default_name));
 }
 
-absl::StatusOr<SampleTypes> CommonTypes(const SampleTypes& known, const SampleTypes& next) {
-  if (known == next) return known;
-  // Where they differ in their order or their default, the alphabet decides.
-  const auto layout = [](const SampleTypes& list) {
-    std::vector<absl::string_view> names{list.default_name};
-    for (const SampleTypes::Type& type : list.types) names.emplace_back(type.name);
-    return names;
-  };
-  SampleTypes common = layout(known) <= layout(next) ? known : next;
-  const std::vector<size_t> in_known = Namesakes(known, common);
-  const std::vector<size_t> in_next = Namesakes(next, common);
-  if (in_known.empty() || in_next.empty()) return UnlikeTypesError(known, next);
-  for (size_t i = 0; i < common.types.size(); ++i)
-    RETURN_IF_ERROR(JoinType(known.types[in_known[i]], next.types[in_next[i]], common.types[i]));
-  return common;
+const SampleTypes::Type* SampleTypes::Find(absl::string_view name) const {
+  for (const Type& type : types) {
+    if (type.name == name) return &type;
+  }
+  return nullptr;
 }
 
-absl::Status ConvertValues(const SampleTypes& from, const SampleTypes& to,
-                           absl::Span<int64_t> values) {
+absl::StatusOr<SampleTypes> CommonTypes(const SampleTypes& known, const SampleTypes& next) {
+  if (known == next) return known;
+  if (known.default_name == next.default_name || HaveSameNames(known, next))
+    return JoinTypes(known, next);
+  if (DefaultsToCpuTime(known) && DefaultsToCpuTime(next)) {
+    const SampleTypes first = WithCpuAsDefault(known);
+    const SampleTypes second = WithCpuAsDefault(next);
+    if (first.default_name == second.default_name) return JoinTypes(first, second);
+  }
+  return UnlikeTypesError(*known.Find(known.default_name), *next.Find(next.default_name),
+                          AdviceForUnlikeTypes(known, next));
+}
+
+absl::Status ConvertValues(const SampleTypes& from, const SampleTypes& to, ir::Samples& samples) {
   if (from.types == to.types) return absl::OkStatus();
-  const std::vector<size_t> sources = Namesakes(from, to);
-  const size_t width = sources.size();
-  std::vector<__int128> factors(width);
-  for (size_t i = 0; i < width; ++i) {
+  const bool renamed = from.Find(to.default_name) == nullptr;
+  const std::vector<size_t> sources = Namesakes(renamed ? WithCpuAsDefault(from) : from, to);
+  std::vector<__int128> factors(sources.size());
+  for (size_t i = 0; i < sources.size(); ++i) {
     const SampleTypes::Type& source = from.types[sources[i]];
     factors[i] = SizeOfUnit(source.unit).size / SizeOfUnit(to.types[i].unit).size;
     for (uint32_t d = source.decimals; d < to.types[i].decimals; ++d) factors[i] *= 10;
   }
-  std::vector<int64_t> row(width);
-  for (size_t start = 0; start < values.size(); start += width) {
-    std::copy_n(&values[start], width, row.begin());
-    for (size_t i = 0; i < width; ++i) {
-      if (__builtin_mul_overflow(row[sources[i]], factors[i], &values[start + i]))
+  // A new row is never longer than an old one, so the values are rewritten in place.
+  auto& values = *samples.mutable_values();
+  std::vector<int64_t> row(from.types.size());
+  int written = 0;
+  for (int start = 0; start < values.size(); start += static_cast<int>(row.size())) {
+    std::copy_n(values.begin() + start, row.size(), row.begin());
+    for (size_t i = 0; i < sources.size(); ++i) {
+      if (__builtin_mul_overflow(row[sources[i]], factors[i], &values[written++]))
         return SumOverflowError(to.types[i]);
     }
   }
+  values.Truncate(written);
+  return absl::OkStatus();
+}
+
+absl::Status ConvertTypes(const SampleTypes& to, Profile& profile) {
+  ir::Profile& data = profile.mutable_data();
+  RETURN_IF_ERROR(ConvertValues(SampleTypes::Of(profile), to, *data.mutable_samples()));
+  data.clear_sample_types();
+  for (const SampleTypes::Type& type : to.types) {
+    ir::SampleType& added = *data.add_sample_types();
+    added.set_name(AppendString(type.name, profile));
+    added.set_unit(AppendString(type.unit, profile));
+    added.set_decimals(type.decimals);
+    added.set_accuracy(type.accuracy);
+  }
+  data.mutable_metadata()->set_default_sample_type(AppendString(to.default_name, profile));
   return absl::OkStatus();
 }
 

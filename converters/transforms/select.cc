@@ -7,11 +7,23 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
-#include "converters/model/samples.h"
+#include "converters/model/units.h"
+#include "converters/transforms/tables.h"
 
 namespace profconv {
+namespace {
 
-absl::Status SelectType(absl::string_view name, Profile& profile) {
+void WarnIfUnknown(absl::string_view unit, Diagnostics& diagnostics) {
+  const UnitSize size = SizeOfUnit(unit);
+  if (size.is_time() || size.is_memory() || size.is_count()) return;
+  diagnostics.Report(Code::kUnknownUnit,
+                     absl::StrCat(Quoted(unit), " is no unit of time or memory, such as ",
+                                  "nanoseconds or bytes, so viewers will show plain numbers"));
+}
+
+}  // namespace
+
+absl::StatusOr<int> FindNamedType(absl::string_view name, const Profile& profile) {
   constexpr int kTypesNamed = 16;
   std::vector<int> found;
   std::string choices;
@@ -25,23 +37,19 @@ absl::Status SelectType(absl::string_view name, Profile& profile) {
     return InputError(
         absl::StrCat("there is no sample type ", Quoted(name), "; the profile has ", choices));
   }
-  KeepTypes(found, profile);
-  return absl::OkStatus();
+  return found[0];
 }
 
 absl::Status NameType(absl::string_view name, absl::string_view unit, Profile& profile,
                       Diagnostics& diagnostics) {
   ir::Profile& data = profile.mutable_data();
-  const auto add_string = [&](absl::string_view text) {
-    data.add_strings(text.data(), text.size());
-    return profile.string_count() - 1;
-  };
   const int chosen = profile.default_type();
   for (int type = 0; !unit.empty() && type < profile.type_count(); ++type) {
     const absl::string_view stated = profile.type_unit(type);
     if ((type != chosen && !profile.is_comparison()) || stated == unit) continue;
     if (stated == "count" || stated.empty()) {
-      data.mutable_sample_types(type)->set_unit(add_string(unit));
+      data.mutable_sample_types(type)->set_unit(AppendString(unit, profile));
+      if (type == chosen) WarnIfUnknown(unit, diagnostics);
     } else {
       diagnostics.Report(Code::kNotExpressed, absl::StrCat("kept the unit ", Quoted(stated),
                                                            ", which the input states"));
@@ -54,7 +62,7 @@ absl::Status NameType(absl::string_view name, absl::string_view unit, Profile& p
     return InputError(absl::StrCat("another sample type is called ", Quoted(name),
                                    " already; --sample-type picks one"));
   }
-  const StringId id = add_string(name);
+  const StringId id = AppendString(name, profile);
   data.mutable_sample_types(chosen)->set_name(id);
   data.mutable_metadata()->set_default_sample_type(id);
   return absl::OkStatus();

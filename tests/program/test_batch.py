@@ -96,6 +96,33 @@ class BatchTest(ProgramTest):
         self.assertEqual([line["status"] for line in self.report()], ["up-to-date", "converted", "converted"])
         self.assertEqual(self.outputs(), {"a.folded": "kept", "b.folded": "main;b 1\n", "c.folded": "main;c 1\n"})
 
+    def test_a_batch_beside_its_inputs_knows_its_own_outputs(self):
+        source = self.write("runs/a.txt", "main;a 1\n")
+        os.utime(source, (1000, 1000))
+        command = ["runs", "--out-dir", "runs", "--to", "folded"]
+        for flags in [[], [], ["--update"]]:
+            self.assertIn(b"1 file ->", self.profconv(*command, *flags).stderr)
+        # A file that is older than its supposed source may be somebody's only copy.
+        os.utime(self.write("runs/a.folded", "main;precious 1\n"), (500, 500))
+        self.assertIn(b"--update replaces it", self.profconv(*command, status=2).stderr)
+        self.assertEqual((self.folder / "runs/a.folded").read_text(), "main;precious 1\n")
+        self.profconv(*command, "--update")
+        self.assertEqual((self.folder / "runs/a.folded").read_text(), "main;a 1\n")
+
+    def test_include_and_exclude_choose_among_the_files_of_a_folder(self):
+        for name in ["a.txt", "b.log", "old/c.txt", "new/d.txt"]:
+            self.write(f"in/{name}", f"main;{name[-5]} 1\n")
+        self.write("in/README.md", "Recorded on Monday.\n")
+        self.profconv("in", *TO_FOLDED, status=1)
+        self.profconv("in", *TO_FOLDED, "--exclude", "README*")
+        for flags, leaves in [(["--include", "*.txt"], "acd"), (["--include", "*.log", "--include", "new/*"], "bd"),
+                              (["--exclude", "*.md", "--exclude", "old"], "abd"),
+                              (["--include", "*.txt", "--exclude", "new/"], "ac"),
+                              (["in/b.log", "--include", "a.*"], "ab")]:
+            with self.subTest(flags):
+                self.assertEqual(self.profconv("in", *flags).stdout.decode(), "".join(f"main;{x} 1\n" for x in leaves))
+        self.assertIn(b"the patterns leave no file", self.profconv("in", "--include", "*.gz", status=1).stderr)
+
     def test_threads_change_neither_files_nor_messages(self):
         for n in range(300):
             self.write(f"in/{n % 7}/{n}.txt", f"main;f{n} {n}\n" if n % 10 else "prose")

@@ -76,7 +76,7 @@ class DiffTest(ProgramTest):
         self.assertEqual(changed(self.pprof_top("none.pb")), {})
 
     def test_failures(self):
-        self.assertIn(b"--sample-type", self.profconv("diff", "before", GO_CPU, "-o", "d.svg", status=1).stderr)
+        self.assertIn(b"--rate", self.profconv("diff", "before", GO_CPU, "-o", "d.svg", status=1).stderr)
         two_counts = CORPUS / "folded/comparison.folded"
         self.assertIn(b"a comparison itself", self.profconv("diff", two_counts, "after", status=1).stderr)
         self.assertIn(b"missing: cannot open", self.profconv("diff", "before", "missing", status=1).stderr)

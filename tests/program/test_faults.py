@@ -61,9 +61,10 @@ class FaultsTest(ProgramTest):
         self.assert_fails_cleanly("would replace the input", "./out.pb.gz")
 
     def test_a_signal_leaves_no_file(self):
-        for number in [signal.SIGINT, signal.SIGTERM]:
+        for number in [signal.SIGINT, signal.SIGTERM, signal.SIGXCPU]:
             def listen():
                 signal.signal(signal.SIGINT, signal.SIG_DFL)
+                resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
             command = [PROFCONV, "-o", "out.pb.gz"]
             with subprocess.Popen(command, cwd=self.folder, stdin=subprocess.PIPE, preexec_fn=listen) as process:

@@ -34,13 +34,13 @@ class InfoTest(ProgramTest):
         documented = re.findall(r"(?m)^\| `(\w+)` \|", (ROOT / "docs/info.md").read_text())
         info = self.info(CORPUS / "perf-script/bakery.txt")
         self.assertEqual(list(info), documented)
-        self.assertEqual(info["labels"], {"comm": 2, "cpu": 2, "pid": 1, "tid": 2})
+        self.assertEqual(info["labels"], {"comm": 2, "cpu": 2, "host": 1, "pid": 1, "tid": 2})
 
     def test_text_is_safe_for_a_terminal(self):
         self.write("in", b"main;bell\x07\xff 3\nmain;work 1\n")
         self.profconv("in", "-o", "in.pcir")
         text = self.profconv("info", "in.pcir").stdout.decode()
-        self.assertIn("samples: 4 count (default)", text)
+        self.assertIn("samples: 4 (default)", text)
         self.assertRegex(text, r"3 +75.00% +3 +75.00% +bell\\x07\\xff\n")
         self.assertEqual(self.info("in.pcir")["top_self"][0]["name"], "bell\x07\\xff")
 

@@ -32,11 +32,8 @@ class MergeTest(ProgramTest):
 
     def test_formats_mix_and_units_are_converted(self):
         self.write("wall.folded", "main;sleep 1.5\n")
-        done = self.profconv(GO_CPU, CORPUS / "haiku/two-threads.txt", "wall.folded", "--type-name", "cpu",
-                             "--type-unit", "milliseconds", "-o", "all.pb.gz", status=1)
-        self.assertRegex(done.stderr, b"wall.folded: it has the sample types 'cpu' where .* --sample-type")
-        self.profconv(GO_CPU, CORPUS / "haiku/two-threads.txt", "--sample-type", "cpu", "-o", "two.pcir")
-        merged = self.profconv("two.pcir", "wall.folded", "--type-name", "cpu", "--type-unit", "milliseconds")
+        merged = self.profconv(GO_CPU, CORPUS / "haiku/two-threads.txt", "wall.folded", "--type-name", "cpu",
+                               "--type-unit", "milliseconds")
         stacks = read_folded(merged.stdout)
         self.assertEqual(stacks["main", "sleep"], 1_500_000)
         self.assertEqual(sum(weight for stack, weight in stacks.items() if stack[-1] == "sort.partition"),
@@ -65,8 +62,10 @@ class MergeTest(ProgramTest):
     def test_a_folder_is_merged_without_its_own_output(self):
         self.write("in/a.txt", "a;b 1\n")
         self.write("in/sub/b.txt", "a;b 2\n")
-        for _ in range(2):
-            self.profconv("in", "-o", "in/all.folded")
+        for replaces_a_file in [False, True]:
+            done = self.profconv("in", "-o", "in/all.folded")
+            self.assertEqual(bool(re.search(rb"warning: .*'in/all.folded' \[skipped-input\]", done.stderr)),
+                             replaces_a_file)
             self.assertEqual((self.folder / "in/all.folded").read_text(), "a;b 3\n")
         self.profconv("in/a.txt", "in/all.folded", "-o", "in/all.folded", status=1)
         self.profconv("-", "-", status=2)

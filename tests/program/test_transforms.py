@@ -1,5 +1,6 @@
 """Filters, grouping, reversing and naming."""
 
+import gzip
 import json
 import re
 from collections import Counter
@@ -17,6 +18,24 @@ def fold(pairs):
     for stack, weight in pairs:
         stacks[tuple(stack)] += weight
     return stacks
+
+
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def field_numbers(message):
+    """Of a Protocol Buffers message that holds only numbers and runs of bytes."""
+    stream = iter(message)
+
+    def take(byte):
+        return byte if byte < 128 else byte & 127 | take(next(stream)) << 7
+
+    for first in stream:
+        tag, value = take(first), take(next(stream))
+        for _ in range(value if tag & 7 == 2 else 0):
+            next(stream)
+        yield tag >> 3
 
 
 class TransformsTest(ProgramTest):
@@ -42,6 +61,51 @@ class TransformsTest(ProgramTest):
                 self.profconv(source, *ours, "-o", "out.pb.gz")
                 self.assertEqual(self.pprof_top("out.pb.gz"), expected)
                 self.assertEqual(sum(self.folded(source, *ours).values()), sum(flat for flat, _ in expected.values()))
+
+    def test_a_repeated_pattern_matches_where_any_does(self):
+        self.write("in", "main;a;x 1\nmain;b;y 2\nmain;c;z 4\n")
+        for flag, expected in [("--focus", b"main;a;x 1\nmain;b;y 2\n"), ("--ignore", b"main;c;z 4\n"),
+                               ("--hide", b"main;c;z 4\nmain;x 1\nmain;y 2\n")]:
+            with self.subTest(flag):
+                self.assertEqual(self.profconv(flag, "^a$", flag, "(?i)^B$", "in").stdout, expected)
+
+    def test_drop_frames_agrees_with_pprof(self):
+        def with_rules(drop, keep):
+            """Protocol Buffers append: two more strings, and the fields 7 and 8 that name them."""
+            message = gzip.decompress(GO_CPU.read_bytes())
+            first = sum(number == 6 for number in field_numbers(message))
+            for index, (field, text) in enumerate([(7, drop.encode()), (8, keep.encode())]):
+                message += b"\x32" + varint(len(text)) + text + varint(field << 3) + varint(first + index)
+            return self.write("rules.pb", message)
+
+        for drop, keep in [(r"sort\..*", "none"), (r"sort\..*", r"sort\.(Sort|Ints|pdqsort)"),
+                           (r"runtime\..*|main\..*", r"main\.main"), (r"math/rand\.", "none"),
+                           (r"math/rand\.Int|sort\.Ints", "none")]:
+            with self.subTest(drop=drop, keep=keep):
+                source = with_rules(drop, keep)
+                expected = self.pprof_top(source)
+                self.assertNotEqual(expected, self.pprof_top(GO_CPU))
+                done = self.profconv(source, "-o", "out.folded")
+                self.assertIn(b"drop_frames", done.stderr)
+                self.profconv("out.folded", "-o", "cut.pb")
+                self.assertEqual(self.pprof_top("cut.pb"), expected)
+                self.assertNotIn(b"drop_frames", self.profconv(source, "-o", "kept.pb").stderr)
+                self.assertEqual(self.pprof_top("kept.pb"), expected)
+                self.profconv("diff", source, "cut.pb", "--type-name", "x", "--type-unit", "ns", "-o", "diff.pb")
+                self.assertEqual(set(self.pprof_top("diff.pb").values()) - {(0, 0)}, set())
+
+    def test_short_names_come_after_the_filters(self):
+        self.write("in", "main;void ns::Box<int>::put<8>(long) const 3\nmain;ns::Box<char>::put(char) 4\n")
+        self.assertEqual(self.profconv("in", "--short-names").stdout, b"main;ns::Box::put 7\n")
+        self.assertEqual(self.profconv("in", "--short-names", "--focus", "<char>").stdout, b"main;ns::Box::put 4\n")
+        self.profconv("in", "--short-names", "-o", "out.pb")
+        self.assertEqual(self.pprof_top("out.pb")["ns::Box::put"], (7, 7))
+
+    def test_an_unknown_unit_gets_a_warning(self):
+        self.write("in", "main;wait 1500\n")
+        self.assertRegex(self.profconv("in", "--type-unit", "nanosecnods").stderr, rb"warning: .*\[unknown-unit\]")
+        for unit in ["nanoseconds", "ms", "bytes", "count"]:
+            self.assertNotIn(b"warning", self.profconv("in", "--type-unit", unit).stderr)
 
     def test_labels(self):
         night = next(tid for comm, tid, _, _ in RECORDS if comm == "night shift 2")

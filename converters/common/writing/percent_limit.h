@@ -9,7 +9,7 @@ namespace profconv {
 inline constexpr const char* kPercentLimit = "percent-limit";
 
 inline FormatOption PercentLimitOption() {
-  return {kPercentLimit, "In a flame graph or a perf report, leave out what is below this share",
+  return {kPercentLimit, "In a graph or a tree, leave out what is smaller",
           FormatOption::Side::kWriting, FormatOption::Kind::kPercent};
 }
 

@@ -4,11 +4,13 @@
 #include <map>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/common/writing/percent_limit.h"
 #include "converters/model/name_tree.h"
 #include "converters/model/preorder.h"
+#include "converters/model/short_name.h"
 
 namespace profconv::flamegraph {
 namespace {
@@ -25,12 +27,29 @@ std::string KeyOfFrame(const Profile& profile, LocationId id) {
   return BoxKey(name, kernel ? BoxKind::kKernel : BoxKind::kFunction);
 }
 
-Box BoxOfKey(absl::string_view key) {
-  const absl::string_view name = key.substr(0, key.size() - 2);
+std::string ClippedName(absl::string_view name) {
   size_t size = std::min(name.size(), kMaxNameBytes);
   while (size < name.size() && (name[size] & 0xc0) == 0x80) --size;
-  return {.name = absl::StrCat(name.substr(0, size), size < name.size() ? "…" : ""),
-          .kind = static_cast<BoxKind>(key.back())};
+  return absl::StrCat(name.substr(0, size), size < name.size() ? "…" : "");
+}
+
+using ChangesByName = absl::flat_hash_map<std::string, const Change*>;
+
+ChangesByName IndexChanges(const Changes* changes) {
+  ChangesByName index;
+  if (changes == nullptr) return index;
+  for (const Change& change : changes->functions) index[Printable(change.name)] = &change;
+  return index;
+}
+
+Box BoxOfKey(absl::string_view key, const ChangesByName& changes) {
+  const absl::string_view name = key.substr(0, key.size() - 2);
+  Box box{.name = ClippedName(name), .kind = static_cast<BoxKind>(key.back())};
+  if (box.kind == BoxKind::kCommand || box.kind == BoxKind::kAll) return box;
+  if (const std::string shorter = ShortName(name); shorter != name)
+    box.short_name = ClippedName(shorter);
+  if (const auto found = changes.find(name); found != changes.end()) box.change = found->second;
+  return box;
 }
 
 GraphKind KindOfGraph(const Profile& profile) {
@@ -47,7 +66,7 @@ class FullTree {
  public:
   struct Node {
     uint32_t parent = 0;
-    uint32_t key = 0;  // The commands' come before the frames'.
+    uint32_t key = 0;  // The keys of commands come before the keys of frames.
     uint32_t row = 0;
     uint64_t width = 0;
     Weight total;
@@ -87,7 +106,7 @@ class FullTree {
     return groups;
   }
 
-  // Entries of `node_of` that earlier commands have left are below this one's first node.
+  // `node_of` is shared by all commands. An entry below this command's first node is stale.
   void AddCommand(uint32_t command, const std::vector<SampleId>& samples, GraphKind kind,
                   std::vector<uint32_t>& node_of) {
     const uint32_t first = nodes_.size();
@@ -130,7 +149,8 @@ class FullTree {
   std::vector<Node> nodes_{1};
 };
 
-// The widest nodes, and of equals the lowest, so that each has its parent. In the tree's order.
+// The widest nodes, in the tree's order. Of equally wide nodes the lower wins, so that a chosen
+// node's parent is chosen too.
 std::vector<uint32_t> ChooseNodes(const std::vector<FullTree::Node>& nodes, double percent_limit) {
   const double narrowest = static_cast<double>(nodes[0].width) * percent_limit / 100;
   std::vector<uint32_t> chosen{0};
@@ -144,7 +164,7 @@ std::vector<uint32_t> ChooseNodes(const std::vector<FullTree::Node>& nodes, doub
     return std::pair(nodes[a].width, nodes[b].row) > std::pair(nodes[b].width, nodes[a].row);
   };
   std::nth_element(chosen.begin(), chosen.begin() + kMaxBoxes, chosen.end(), matters_more);
-  // All that tie with the first one out go too, or the order of the tables would choose.
+  // Nodes that tie with the first node left out go too, or the order of the tables would decide.
   const uint32_t first_out = chosen[kMaxBoxes];
   std::erase_if(chosen, [&](uint32_t id) { return !matters_more(id, first_out); });
   std::sort(chosen.begin(), chosen.end());
@@ -167,11 +187,12 @@ Layout LayOut(const Profile& profile, const WriteContext& context) {
     parents[i] =
         std::lower_bound(chosen.begin(), chosen.end(), nodes[chosen[i]].parent) - chosen.begin();
   }
+  const ChangesByName changes = IndexChanges(context.changes);
   std::vector<uint64_t> next_start(chosen.size());  // For the next child of each.
   const auto rank_of = [&](uint32_t i) { return nodes[chosen[i]].key; };
   for (const uint32_t i : Inverted(PreorderPlaces(parents, rank_of))) {
     const FullTree::Node& node = nodes[chosen[i]];
-    Box& box = layout.boxes.emplace_back(BoxOfKey(tree.key(node.key)));
+    Box& box = layout.boxes.emplace_back(BoxOfKey(tree.key(node.key), changes));
     box.row = node.row;
     box.start = next_start[i] = next_start[parents[i]];
     box.width = node.width;

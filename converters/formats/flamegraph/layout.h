@@ -7,11 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "converters/model/changes.h"
 #include "converters/plugin/format.h"
 
 namespace profconv::flamegraph {
 
-// These bound the size of the file, to what a browser handles with ease.
+// These bound the size of the file, so that a browser opens it quickly.
 inline constexpr size_t kMaxBoxes = 20000;
 inline constexpr uint32_t kMaxRows = 1024;
 inline constexpr size_t kMaxNameBytes = 400;
@@ -21,7 +22,7 @@ enum class BoxKind : char { kFunction, kKernel, kHiddenWeight, kCommand, kAll };
 enum class GraphKind {
   kPlain,
   kComparison,  // Of the types `before` and `after`.
-  kSigned,      // Of values that may be negative: those are `before`, the others `after`.
+  kSigned,      // Of a difference. Negative values count as `before`, the others as `after`.
 };
 
 // A plain graph has `after` alone.
@@ -37,10 +38,12 @@ struct Weight {
 };
 
 struct Box {
-  std::string name;  // Printable.
+  std::string name;        // Printable.
+  std::string short_name;  // For a label that has no room for the name. Empty if it is the name.
   BoxKind kind = BoxKind::kFunction;
+  const Change* change = nullptr;  // Of the function as a whole, in a diff.
   uint32_t row = 0;
-  // Each stack is as wide as the larger of its sides, so that what has gone can be seen too.
+  // Each stack is as wide as the larger of its sides, so that removed code can be seen too.
   uint64_t start = 0;
   uint64_t width = 0;
   Weight total;

@@ -24,10 +24,11 @@ inline constexpr absl::string_view kBeforeBoxes = R"(<?xml version="1.0" encodin
 <g id="boxes">
 )";
 
-// Takes the margin, the heading, the legend, the top of the foot, its baseline, and the script.
+// Takes the margin, the heading, the legend, the top of the foot, its baseline, the script, and the
+// element of the title.
 inline constexpr absl::string_view kAfterBoxes = R"(</g>
 <g id="head"><rect width="100%" height="55" fill="#fff"/>
-<text id="heading" x="$0" y="24">$1</text>
+$6<text id="heading" x="$0" y="24">$1</text>
 <text id="legend" class="note" x="$0" y="44">$2</text>
 <text id="reset" class="note off" y="24" text-anchor="end">Reset zoom</text>
 <text id="matched" class="note" y="46" text-anchor="end"></text></g>
@@ -63,19 +64,30 @@ inline constexpr absl::string_view kPageScript = R"js(
   const whole = Number(byId("boxes").firstElementChild.dataset.w);
   // Depth first, so a box comes after its callers and before all that it calls.
   const boxes = Array.from(byId("boxes").children, element => {
-    const [title, rect, text] = element.children;
+    const [title, rect, text, desc] = element.children;
     const [name, ...facts] = title.textContent.split("\n");
-    return {element, rect, text, name, facts: facts.join("; "), start: Number(element.dataset.x),
+    return {element, rect, text, name, shortName: desc?.textContent ?? name,
+            facts: facts.join("; "), start: Number(element.dataset.x),
             width: Number(element.dataset.w), y: Number(rect.getAttribute("y"))};
   });
   const indexOf = new Map(boxes.map((box, index) => [box.element, index]));
   let zoomed = 0;
 
-  function clip(text, pixels) {
+  // Outer scopes are cut first, so that the function's own name stays.
+  function label({name, shortName}, pixels) {
     const room = Math.floor((pixels - 2 * padding) / characterWidth);
+    const length = text => Array.from(text).length;
     if (room < 3) return "";
-    const characters = Array.from(text);
-    return characters.length <= room ? text : characters.slice(0, room - 1).join("") + "…";
+    if (length(name) <= room) return name;
+    if (length(shortName) <= room) return shortName;
+    const scopeEnds = shortName.includes("::") ? /::(?!\{lambda|\{\{closure|operator\(\))/g
+                                               : /[./](?!\d|constprop|isra|part\.|cold|lto_priv|$)/g;
+    let own = shortName;
+    for (const end of shortName.split(/ [(/]/)[0].matchAll(scopeEnds)) {
+      own = shortName.slice(end.index + end[0].length);
+      if (length(own) < room) return "…" + own;
+    }
+    return length(own) <= room ? own : Array.from(own).slice(0, room - 1).join("") + "…";
   }
 
   function place(box, x, width, isCaller) {
@@ -85,7 +97,7 @@ inline constexpr absl::string_view kPageScript = R"js(
     box.rect.setAttribute("x", x);
     box.rect.setAttribute("width", width > 2 ? width - 0.5 : width);
     box.text.setAttribute("x", x + padding);
-    box.text.textContent = clip(box.name, width);
+    box.text.textContent = label(box, width);
   }
 
   const graphWidth = () => svg.width.baseVal.value - 2 * margin;
@@ -154,7 +166,7 @@ inline constexpr absl::string_view kPageScript = R"js(
   byId("reset").addEventListener("click", () => zoom(0));
   svg.addEventListener("mouseover", event => {
     const box = boxes[indexAt(event)];
-    byId("status").textContent = box ? `${clip(box.name, graphWidth() / 2)}  ${box.facts}` : "";
+    byId("status").textContent = box ? `${label(box, graphWidth() / 2)}  ${box.facts}` : "";
   });
   input.addEventListener("input", () => search(input.value));
   addEventListener("keydown", event => {

@@ -10,13 +10,15 @@
 #include "absl/strings/substitute.h"
 #include "converters/base/escape.h"
 #include "converters/common/writing/percent_limit.h"
+#include "converters/common/writing/title.h"
 #include "converters/formats/flamegraph/layout.h"
 #include "converters/formats/flamegraph/page.h"
+#include "converters/model/short_name.h"
 
 namespace profconv::flamegraph {
 namespace {
 
-// `text` is printable. XML has no way to write the last two characters.
+// `text` is printable. XML forbids U+FFFE and U+FFFF, so their bytes are spelled out.
 std::string XmlText(absl::string_view text) {
   return absl::StrReplaceAll(text, {{"&", "&amp;"},
                                     {"<", "&lt;"},
@@ -25,18 +27,13 @@ std::string XmlText(absl::string_view text) {
                                     {"\xef\xbf\xbf", R"(\xef\xbf\xbf)"}});
 }
 
-// As much of a name as fits in a box.
-std::string LabelFor(absl::string_view name, double pixels) {
+// As much of a name as fits in a box. The page's script does the same after a zoom.
+std::string LabelFor(const Box& box, double pixels) {
   const int room = static_cast<int>((pixels - 2 * kLabelPadding) / kCharacterWidth);
   if (room < 3) return "";
-  size_t cut = 0;
-  int characters = 0;
-  for (size_t at = 0; at < name.size(); ++at) {
-    if ((name[at] & 0xc0) == 0x80) continue;
-    if (++characters == room) cut = at;
-    if (characters > room) return absl::StrCat(name.substr(0, cut), "…");
-  }
-  return std::string(name);
+  const bool whole =
+      box.short_name.empty() || CountCharacters(box.name) <= static_cast<size_t>(room);
+  return CutName(whole ? box.name : box.short_name, room);
 }
 
 // A name has the same colour in every graph, so this is FNV-1a and not a hash that may change.
@@ -66,17 +63,39 @@ std::string ColourOfName(const Box& box) {
   }
 }
 
-std::string ColourOfChange(const Box& box) {
-  const double change =
-      (static_cast<double>(box.total.after) - static_cast<double>(box.total.before)) /
-      static_cast<double>(box.width);
-  // The root makes small changes visible.
+// Grey for 0, full red for 1 and full blue for -1.
+std::string ColourOfChange(double change) {
+  // The square root makes small changes visible.
   const double strength = std::sqrt(std::min(std::abs(change), 1.0));
   const auto towards = [&](int full) {
     return static_cast<uint32_t>(std::lround(232 + (full - 232) * strength));
   };
   return change > 0 ? HexColour(towards(250), towards(95), towards(85))
                     : HexColour(towards(90), towards(150), towards(250));
+}
+
+// Whether changes within the noise can be told from real ones.
+bool IsJudged(const Changes* changes) {
+  return changes != nullptr && changes->noise_from != Changes::NoiseFrom::kNothing;
+}
+
+// The change of a box's function, if the box has self weight and the change exceeds the noise.
+double JudgedChange(const Box& box) {
+  constexpr double kFaintest = 0.4;  // Every finding must catch the eye.
+  if (box.change == nullptr || (box.self.before == 0 && box.self.after == 0)) return 0;
+  const Change& change = *box.change;
+  if (change.verdict == Verdict::kUnclear || change.verdict == Verdict::kTooSmall) return 0;
+  const double share =
+      change.difference() / std::max(std::abs(change.before), std::abs(change.after));
+  return std::copysign(kFaintest, share) + (1 - kFaintest) * share;
+}
+
+std::string ColourOf(const Box& box, GraphKind kind, const Changes* changes) {
+  if (kind == GraphKind::kPlain) return ColourOfName(box);
+  if (IsJudged(changes)) return ColourOfChange(JudgedChange(box));
+  return ColourOfChange(
+      (static_cast<double>(box.total.after) - static_cast<double>(box.total.before)) /
+      static_cast<double>(box.width));
 }
 
 absl::string_view ClassOf(BoxKind kind) {
@@ -100,9 +119,12 @@ class Captions {
                         layout_.kind == GraphKind::kPlain ? Amount(all.after) : Change(all));
   }
 
-  std::string Legend() const {
+  std::string Legend(const Changes* changes) const {
     const bool plain = layout_.kind == GraphKind::kPlain;
     std::string text = plain ? "" : "Red has grown and blue has shrunk. ";
+    if (IsJudged(changes))
+      text =
+          "Red functions have grown, and blue ones shrunk, in self weight by more than the noise. ";
     if (Has(BoxKind::kKernel)) text += plain ? "Green is the kernel. " : "Italic is the kernel. ";
     if (Has(BoxKind::kHiddenWeight)) text += "Dashed is weight that the source does not show. ";
     const ir::SampleType::Accuracy accuracy = profile_.type(type_).accuracy();
@@ -157,21 +179,31 @@ class Captions {
   std::string unit_;
 };
 
-void WriteBoxes(const Layout& layout, const Captions& captions, Output& out) {
+void WriteBoxes(const Layout& layout, const Captions& captions, const Changes* changes,
+                Output& out) {
   const double scale = (kPageWidth - 2 * kPageMargin) / static_cast<double>(layout.boxes[0].width);
   for (const Box& box : layout.boxes) {
     const double x = kPageMargin + static_cast<double>(box.start) * scale;
     const double width = static_cast<double>(box.width) * scale;
     const uint32_t y = kHeadHeight + (layout.rows - 1 - box.row) * kRowHeight;
-    out.Write(
-        "<g", ClassOf(box.kind), R"( data-x=")", box.start, R"(" data-w=")", box.width,
-        R"("><title>)", XmlText(box.name), "\n", XmlText(captions.Facts(box)), "</title>",
-        absl::StrFormat(R"(<rect x="%.2f" y="%d" width="%.2f" height="%d" fill="%s"/>)", x, y,
-                        width > 2 ? width - 0.5 : width, kRowHeight - 1,
-                        layout.kind == GraphKind::kPlain ? ColourOfName(box) : ColourOfChange(box)),
-        absl::StrFormat(R"(<text x="%.1f" y="%d">)", x + kLabelPadding, y + 12),
-        XmlText(LabelFor(box.name, width)), "</text></g>\n");
+    out.Write("<g", ClassOf(box.kind), R"( data-x=")", box.start, R"(" data-w=")", box.width,
+              R"("><title>)", XmlText(box.name), "\n", XmlText(captions.Facts(box)), "</title>",
+              absl::StrFormat(R"(<rect x="%.2f" y="%d" width="%.2f" height="%d" fill="%s"/>)", x, y,
+                              width > 2 ? width - 0.5 : width, kRowHeight - 1,
+                              ColourOf(box, layout.kind, changes)),
+              absl::StrFormat(R"(<text x="%.1f" y="%d">)", x + kLabelPadding, y + 12),
+              XmlText(LabelFor(box, width)), "</text>");
+    if (!box.short_name.empty()) out.Write("<desc>", XmlText(box.short_name), "</desc>");
+    out.Write("</g>\n");
   }
+}
+
+// The user's title stands in the middle of the head.
+std::string TitleElement(absl::string_view title) {
+  if (title.empty()) return "";
+  return absl::StrCat(R"(<text id="title" x="50%" y="24" text-anchor="middle" )",
+                      R"(style="font: 600 17px system-ui, sans-serif">)", XmlText(Printable(title)),
+                      "</text>\n");
 }
 
 }  // namespace
@@ -188,10 +220,10 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
   const Captions captions(profile, layout);
   const uint32_t height = kHeadHeight + layout.rows * kRowHeight + kFootHeight;
   out.Write(absl::Substitute(kBeforeBoxes, kPageWidth, height, kStyleSheet));
-  WriteBoxes(layout, captions, out);
+  WriteBoxes(layout, captions, context.changes, out);
   out.Write(absl::Substitute(kAfterBoxes, kPageMargin, XmlText(captions.Heading()),
-                             XmlText(captions.Legend()), height - kFootHeight, height - 10,
-                             kPageScript));
+                             XmlText(captions.Legend(context.changes)), height - kFootHeight,
+                             height - 10, kPageScript, TitleElement(context.options.Text(kTitle))));
   return absl::OkStatus();
 }
 
@@ -201,9 +233,10 @@ namespace profconv {
 
 Format FlamegraphFormat() {
   return {.name = "flamegraph",
+          .alias = "svg",
           .description = "a flame graph for the browser, with zoom and search",
           .output_extensions = {".svg"},
-          .options = {PercentLimitOption()},
+          .options = {PercentLimitOption(), TitleOption()},
           .writer = Writer{.keeps = {.callers = true,
                                      .types = Keeps::Types::kBothSides,
                                      .comm_as_root = true,

@@ -1,0 +1,247 @@
+#include "converters/common/writing/function_tables.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "converters/base/escape.h"
+#include "converters/base/status.h"
+#include "converters/model/units.h"
+
+namespace profconv::tables {
+namespace {
+
+// From this share of the whole on, [not shown] hides enough to be worth a table of its callers.
+constexpr double kMuchNotShown = 0.1;
+constexpr size_t kCallersOfNotShown = 5;
+
+// The weight that passes between a function and one of its callers or callees.
+struct Neighbour {
+  absl::string_view name;
+  int64_t weight = 0;
+};
+
+void SortHeaviestFirst(std::vector<Neighbour>& neighbours) {
+  std::erase_if(neighbours, [](const Neighbour& neighbour) { return neighbour.weight == 0; });
+  std::sort(neighbours.begin(), neighbours.end(), [](const Neighbour& a, const Neighbour& b) {
+    return std::pair(-std::abs(a.weight), a.name) < std::pair(-std::abs(b.weight), b.name);
+  });
+}
+
+// The callers and callees of some functions. As in pprof, a sample counts once for each pair of
+// functions, and a function that calls itself directly is not its own caller.
+class Neighbourhoods {
+ public:
+  struct Neighbours {
+    std::vector<Neighbour> callers;
+    std::vector<Neighbour> callees;
+  };
+
+  Neighbourhoods(const Profile& profile, const std::vector<FunctionWeight>& functions)
+      : weights_(profile, profile.default_type()) {
+    const NameTree& tree = weights_.tree();
+    for (const FunctionWeight& function : functions) by_name_[function.name];
+    std::vector<bool> wanted;
+    for (const std::string& name : tree.names()) wanted.push_back(by_name_.contains(name));
+
+    // Call 0 stands for all that are of no interest.
+    std::vector<std::pair<uint32_t, uint32_t>> calls(1);
+    absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t> call_ids;
+    std::vector<uint32_t> call_of(tree.size());
+    for (uint32_t node = 1; node < tree.size(); ++node) {
+      if (tree.parent(node) == 0) continue;
+      const std::pair call(tree.name(tree.parent(node)), tree.name(node));
+      if (call.first == call.second || (!wanted[call.first] && !wanted[call.second])) continue;
+      call_of[node] = call_ids.try_emplace(call, calls.size()).first->second;
+      if (call_of[node] == calls.size()) calls.push_back(call);
+    }
+    const std::vector<int64_t> totals =
+        weights_.TotalsByKey(calls.size(), [&](uint32_t node) { return call_of[node]; });
+    for (size_t i = 1; i < calls.size(); ++i) {
+      const std::string& caller = tree.names()[calls[i].first];
+      const std::string& callee = tree.names()[calls[i].second];
+      if (wanted[calls[i].first]) by_name_[caller].callees.push_back({callee, totals[i]});
+      if (wanted[calls[i].second]) by_name_[callee].callers.push_back({caller, totals[i]});
+    }
+  }
+
+  Neighbours Of(const std::string& name) const {
+    Neighbours neighbours = by_name_.at(name);
+    SortHeaviestFirst(neighbours.callers);
+    SortHeaviestFirst(neighbours.callees);
+    return neighbours;
+  }
+
+ private:
+  WeightedNameTree weights_;
+  absl::flat_hash_map<std::string, Neighbours> by_name_;
+};
+
+// `noun` is what a neighbour is called in the note on those that are left out.
+void AddNeighbours(const Figures& figures, const std::vector<Neighbour>& neighbours, size_t count,
+                   const std::string& prefix, absl::string_view noun, Table& table) {
+  for (size_t i = 0; i < std::min(count, neighbours.size()); ++i) {
+    table.rows.push_back(
+        {figures.CellsOfTotal(neighbours[i].weight), prefix, Printable(neighbours[i].name)});
+  }
+  if (neighbours.size() > count)
+    table.notes.push_back(absl::StrCat("… and ", CountOf(neighbours.size() - count, noun), "."));
+}
+
+// The functions that call [not shown] at the end of a stack: the rows that a paste left collapsed.
+Table CallersOfNotShown(const Figures& figures) {
+  const WeightedNameTree weights(figures.profile(), figures.profile().default_type());
+  const NameTree& tree = weights.tree();
+  std::vector<Neighbour> callers;
+  for (const std::string& name : tree.names()) callers.push_back({name});
+  for (uint32_t node = 1; node < tree.size(); ++node) {
+    if (tree.parent(node) != 0 && tree.names()[tree.name(node)] == kNotShown)
+      callers[tree.name(tree.parent(node))].weight += weights.self(node);
+  }
+  SortHeaviestFirst(callers);
+  callers.resize(std::min(callers.size(), kCallersOfNotShown));
+  Table table{{"The most weight that is not shown lies below these functions:"}, {"below"}};
+  for (const Neighbour& caller : callers)
+    table.rows.push_back({{figures.Phrase(caller.weight)}, "", Printable(caller.name)});
+  return table;
+}
+
+}  // namespace
+
+Figures::Figures(const Profile& profile, const FunctionTable& functions)
+    : profile_(profile),
+      functions_(functions),
+      type_(profile.default_type()),
+      is_percent_(profile.type_unit(type_) == "ppm"),
+      is_inclusive_(profile.type(type_).accuracy() == ir::SampleType::INCLUSIVE) {}
+
+std::vector<std::string> Figures::Caption() const {
+  constexpr size_t kTypesNamed = 4;
+  const std::string functions = CountOf(functions_.functions.size(), "function");
+  std::string heading;
+  if (is_inclusive_) {
+    heading = absl::StrCat(functions, ". Each weight includes callees, so the rows overlap.");
+  } else if (is_percent_) {
+    heading = absl::StrCat(functions, ", in percent (the text has no event count).");
+  } else {
+    const int64_t total = functions_.has_self_column ? functions_.whole : profile_.Total(type_);
+    const bool estimated = profile_.type(type_).accuracy() == ir::SampleType::ESTIMATED;
+    heading = absl::StrCat(
+        HumanTotal(InUnits(static_cast<double>(total), profile_.type(type_).decimals()),
+                   profile_.type_unit(type_), profile_.type_name(type_)),
+        estimated ? " (estimated)" : "", " in ", functions, ".");
+  }
+  std::vector<std::string> others;
+  for (int type = 0; type < profile_.type_count() && others.size() <= kTypesNamed; ++type) {
+    const absl::string_view name = profile_.type_name(type);
+    if (type != type_ && name != "samples" && !IsSelfColumn(name))
+      others.push_back(others.size() < kTypesNamed ? Quoted(name) : "more");
+  }
+  if (others.empty()) return {heading};
+  return {heading, absl::StrCat("--sample-type also offers ", absl::StrJoin(others, ", "), ".")};
+}
+
+std::vector<std::string> Figures::Columns() const {
+  if (is_inclusive_) return {"total"};
+  if (is_percent_) return {"self%", "total%"};
+  return {"self", "self%", "total", "total%"};
+}
+
+std::vector<std::string> Figures::Cells(int64_t self, int64_t total) const {
+  if (is_inclusive_) return {Amount(total)};
+  std::vector<std::string> cells;
+  AppendCells(self, cells);
+  AppendCells(total, cells);
+  return cells;
+}
+
+std::vector<std::string> Figures::CellsOfTotal(int64_t total) const {
+  std::vector<std::string> cells = Cells(0, total);
+  std::fill_n(cells.begin(), cells.size() / 2, "");
+  return cells;
+}
+
+std::string Figures::Phrase(int64_t weight) const {
+  if (is_percent_ || is_inclusive_) return is_percent_ ? Share(weight) : Amount(weight);
+  return absl::StrCat(Amount(weight), " (", Share(weight), ")");
+}
+
+std::string Figures::Amount(int64_t weight) const {
+  return HumanAmount(InUnits(static_cast<double>(weight), profile_.type(type_).decimals()),
+                     profile_.type_unit(type_));
+}
+
+std::string Figures::Share(int64_t weight) const {
+  const auto whole = static_cast<double>(std::max<int64_t>(functions_.whole, 1));
+  return absl::StrFormat("%.2f%%", 100 * static_cast<double>(weight) / whole);
+}
+
+void Figures::AppendCells(int64_t weight, std::vector<std::string>& cells) const {
+  if (!is_percent_) cells.push_back(Amount(weight));
+  cells.push_back(Share(weight));
+}
+
+Table RankFunctions(const Figures& figures, int64_t FunctionWeight::*weight, size_t count) {
+  Table table{.columns = figures.Columns()};
+  for (const FunctionWeight& function : figures.functions().Heaviest(weight, count))
+    table.rows.push_back(
+        {figures.Cells(function.self, function.total), "", Printable(function.name)});
+  return table;
+}
+
+void AddWeightNotShown(const Figures& figures, Tables& tables) {
+  const FunctionTable& functions = figures.functions();
+  std::vector<std::string>& notes = tables.back().notes;
+  if (functions.without_frames != 0)
+    notes.push_back(absl::StrCat(figures.Phrase(functions.without_frames), " has no frames."));
+  if (functions.not_shown.self == 0) return;
+  notes.push_back(absl::StrCat(kNotShown, ": ", figures.Phrase(functions.not_shown.self),
+                               " is self weight of functions that the input leaves out."));
+  if (static_cast<double>(functions.not_shown.self) <
+      kMuchNotShown * static_cast<double>(functions.whole))
+    return;
+  if (Table callers = CallersOfNotShown(figures); !callers.rows.empty())
+    tables.push_back(std::move(callers));
+}
+
+absl::StatusOr<Tables> PeekAtFunctions(const Figures& figures, const std::string& pattern,
+                                       size_t count) {
+  const RE2 regex(pattern, RE2::Quiet);
+  if (!regex.ok())
+    return UsageError("--peek needs a regular expression: " + Printable(regex.error()));
+  FunctionTable matches;
+  for (const FunctionWeight& function : figures.functions().functions) {
+    if (RE2::PartialMatch(function.name, regex)) matches.functions.push_back(function);
+  }
+  if (matches.functions.empty())
+    return InputError(absl::StrCat("no function's name matches --peek ", Quoted(pattern)));
+
+  const std::vector<FunctionWeight> shown = matches.Heaviest(&FunctionWeight::total, count);
+  const Neighbourhoods neighbourhoods(figures.profile(), shown);
+  Tables tables;
+  for (const FunctionWeight& function : shown) {
+    const Neighbourhoods::Neighbours neighbours = neighbourhoods.Of(function.name);
+    Table& table = tables.emplace_back(Table{.columns = figures.Columns()});
+    AddNeighbours(figures, neighbours.callers, count, "  from ", "lighter caller", table);
+    table.rows.push_back(
+        {figures.Cells(function.self, function.total), "", Printable(function.name)});
+    AddNeighbours(figures, neighbours.callees, count, "  calls ", "lighter callee", table);
+  }
+  if (const size_t more = matches.functions.size() - shown.size(); more > 0) {
+    tables.push_back({.notes = {absl::StrCat("… and ", CountOf(more, "more matching function"),
+                                             "; --top N shows more.")}});
+  }
+  return tables;
+}
+
+std::string CountOf(size_t count, absl::string_view noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+}  // namespace profconv::tables
