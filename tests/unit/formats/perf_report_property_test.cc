@@ -189,7 +189,7 @@ std::string WrappedAt(size_t width, bool at_blank, absl::string_view text) {
 TEST(WrappedReport, IsRightOrWarns) {
   constexpr const char* kNames[] = {"pack",
                                     "a_function_whose_name_is_rather_long_indeed_and_then_some",
-                                    "std::map<long, std::pair<int, char>, std::less<long> >::find",
+                                    "std::map<long, std::pair<int, char>, std::less<long>>::find",
                                     "Store::Shelf::TakeEverythingThatIsOnIt"};
   int quiet = 0;
   constexpr int kSeeds = 200;

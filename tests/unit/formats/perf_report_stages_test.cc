@@ -233,6 +233,13 @@ TEST(ReportStacksStage, SubtractsLongerPathsInCalleeOrder) {
             (Weights{{"main", 400000}, {"main;f", 600000}}));
 }
 
+TEST(ReportStacksStage, GivesNoFunctionMoreThanItsChildrenInCalleeOrder) {
+  // The callers of f are pruned in the tree of g, so the paths do not show that they overlap.
+  Weights stacks = Solved("30.00% 0.00% t [.] f\n---f\nmain\n20.00% 20.00% t [.] g\n---g\nf\n", {});
+  EXPECT_EQ(stacks["[not shown];f;g"], 200000);
+  EXPECT_EQ(stacks["main;f;[not shown]"], 100000);
+}
+
 TEST(ReportStacksStage, TakesLightWeightForSelfTimeOnlyInANearLeaf) {  // kMostlySelf
   // The own chains of f do not show main;f, and 0.8% of its Self is not placed.
   const auto with = [](const char* children, const char* callees) {

@@ -6,8 +6,12 @@
 // partly callees that are not shown. The Self column says how much is self time.
 
 #include <algorithm>
+#include <limits>
+#include <optional>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "converters/formats/perf_report/stacks/cut_chains.h"
 #include "converters/formats/perf_report/stacks/stacks.h"
 
@@ -23,6 +27,8 @@ struct Path {
   uint32_t depth;
   uint32_t entry;
   double weight;
+  const Tree* tree;  // Where the frames of `stack` are: from node `end` to the root.
+  size_t end;
 };
 
 using PathKey = std::pair<LabelSetId, StackId>;
@@ -46,7 +52,7 @@ std::vector<Path> CollectPaths(const SolverInput& input) {
     for (size_t end = 1; end < entry.tree.size(); ++end) {
       if (remainders[end] <= (IsLeaf(entry.tree, end) ? 0 : input.table.tolerance.of_remainder()))
         continue;
-      Path path{thread, 0, 0, row, remainders[end]};
+      Path path{thread, 0, 0, row, remainders[end], &entry.tree, end};
       if (cuts.MayLackCallers(entry.tree, end)) path.stack = input.sink.PushHidden(0);
       size_t root = end;
       for (size_t i = end; i != 0; i = entry.tree[i].parent, ++path.depth) {
@@ -93,6 +99,44 @@ void SubtractLonger(std::vector<Path>& paths, const StackSink& sink) {
   }
 }
 
+// How much more weight each function can have before it exceeds its Children. Pruned paths of
+// different rows may hold the same samples, which only this limit reveals.
+class ChildrenLeft {
+ public:
+  explicit ChildrenLeft(const SolverInput& input) {
+    for (const WeightedEntry& entry : input.table.entries)
+      left_[{input.sink.ThreadOf(entry), entry.symbol}].weight += entry.children;
+  }
+
+  double Along(const Path& path) {
+    double least = std::numeric_limits<double>::infinity();
+    ForEachFunction(path, [&](double& left) { least = std::min(least, left); });
+    return least;
+  }
+
+  void Take(const Path& path, double weight) {
+    ForEachFunction(path, [&](double& left) { left -= weight; });
+  }
+
+ private:
+  struct Left {
+    double weight = 0;
+    int64_t visit = 0;  // So that a recursive function counts once.
+  };
+
+  void ForEachFunction(const Path& path, absl::FunctionRef<void(double&)> use) {
+    ++visits_;
+    for (size_t i = path.end; i != 0; i = (*path.tree)[i].parent) {
+      const auto found = left_.find(std::pair(path.thread, (*path.tree)[i].name));
+      if (found != left_.end() && std::exchange(found->second.visit, visits_) != visits_)
+        use(found->second.weight);
+    }
+  }
+
+  absl::flat_hash_map<std::pair<LabelSetId, NameId>, Left> left_;
+  int64_t visits_ = 0;
+};
+
 }  // namespace
 
 bool AddCalleeFirstStacks(const SolverInput& input) {
@@ -118,12 +162,22 @@ bool AddCalleeFirstStacks(const SolverInput& input) {
     sink.Add(sink.PushRow(sink.PushHidden(0), entry), sink.ThreadOf(entry), input.type,
              entry.self - claimed[row]);
   }
+  const auto own_of = [&](const Path& path) {
+    return path.weight * std::min(1.0, entries[path.entry].self / claimed[path.entry]);
+  };
+  std::optional<ChildrenLeft> left;
+  if (unlisted > noise) {
+    left.emplace(input);
+    for (const Path& path : paths) left->Take(path, own_of(path));
+  }
   for (const Path& path : paths) {
-    const double own = path.weight * std::min(1.0, entries[path.entry].self / claimed[path.entry]);
-    const double hidden = std::min(path.weight - own, unlisted);
-    sink.Add(path.stack, path.thread, input.type, own);
+    sink.Add(path.stack, path.thread, input.type, own_of(path));
+    double hidden = std::min(path.weight - own_of(path), unlisted);
+    if (hidden <= noise || !left.has_value()) continue;
+    if (const double room = left->Along(path); room + noise < hidden) hidden = room;
     if (hidden <= noise) continue;
     sink.Add(sink.PushHidden(path.stack), path.thread, input.type, hidden);
+    left->Take(path, hidden);
     unlisted -= hidden;
   }
   return estimated;

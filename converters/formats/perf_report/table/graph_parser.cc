@@ -56,10 +56,12 @@ bool GraphParser::Add(const TableLine& line) {
     return true;
   }
   // Mail moves a branch to the margin if its name does not fit.
-  if (draft_.indented && parsed.kind == TreeLine::kBranch && parsed.column <= 1 &&
-      draft_.tree.size() > 1 && draft_.places[1].column > kTreeIndent) {
-    if (announced_column_ == 0) draft_.Interrupt();
-    parsed.column = announced_column_;
+  if (draft_.indented && parsed.kind == TreeLine::kBranch && parsed.column <= 1) {
+    if (announced_column_ > kTreeIndent) {
+      parsed.column = announced_column_;
+    } else if (draft_.tree.size() > 1 && draft_.places[1].column > kTreeIndent) {
+      draft_.Interrupt();
+    }
   }
   announced_column_ = 0;
   if (draft_.after_interruption && !IsOutermostBranch(parsed)) {
