@@ -22,7 +22,9 @@ struct Stated {
   double least_children = 0;
   double most_children = 0;
   double figures = 0;    // How many rounded numbers its weight may be made of.
-  bool complete = true;  // It has a row in every thread group in whose trees it occurs.
+  // Whether its rows cover all its nodes. An excerpt may lack its row for a thread group, or one of
+ // the rows that inlined code has for each function that it is in.
+ bool complete = true;
 };
 
 // Numbers the groups of rows that have the same labels.
@@ -61,7 +63,7 @@ std::vector<Stated> StatedByName(const PrintedTable& printed) {
       Stated& function = stated[first[node.name]];
       if (function.line == 0) continue;
       ++function.figures;
-      function.complete = function.complete && rows.contains(std::pair(groups[row], node.name));
+      function.complete = function.complete && !names.IsInlined(node.name) && rows.contains(std::pair(groups[row], node.name));
     }
   }
   return stated;

@@ -135,7 +135,7 @@ bool TableParser::TakeBodyLine(const TableLine& line) {
   if (table_.header.columns.empty() && !table_.rowless && !InferColumns(line.text, table_.header))
     return false;
   TableLine marked = line;
-  marked.clipped |= ReachesEdge(line.text);
+  marked.clipped |= !line.in_wrapped_text && ReachesEdge(line.text);
   if (!trees_.IsDeep(line.text)) {
     if (std::optional<Row> row = AsRow(line.text)) {
       if (!in_body_ && table_.header.hierarchy) hierarchy_.emplace(table_.header);
