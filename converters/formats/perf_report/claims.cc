@@ -21,10 +21,10 @@ struct Stated {
   // Two rows of one name may share samples, as an overload that calls another does.
   double least_children = 0;
   double most_children = 0;
-  double figures = 0;    // How many rounded numbers its weight may be made of.
+  double figures = 0;  // How many rounded numbers its weight may be made of.
   // Whether its rows cover all its nodes. An excerpt may lack its row for a thread group, or one of
- // the rows that inlined code has for each function that it is in.
- bool complete = true;
+  // the rows that inlined code has for each function that it is in.
+  bool complete = true;
 };
 
 // Numbers the groups of rows that have the same labels.
@@ -63,7 +63,8 @@ std::vector<Stated> StatedByName(const PrintedTable& printed) {
       Stated& function = stated[first[node.name]];
       if (function.line == 0) continue;
       ++function.figures;
-      function.complete = function.complete && !names.IsInlined(node.name) && rows.contains(std::pair(groups[row], node.name));
+      function.complete = function.complete && !names.IsInlined(node.name) &&
+                          rows.contains(std::pair(groups[row], node.name));
     }
   }
   return stated;
