@@ -16,7 +16,7 @@ constexpr size_t kMaxParts = 16;
 constexpr size_t kSurveyedLines = 64;
 // Mail wraps before this column, and in a table it can leave many lines of one length too.
 constexpr size_t kNarrowestTerminal = 80;
-constexpr size_t kNarrowestPager = 40;
+constexpr size_t kNarrowestPager = 24;
 
 // No name ends in ">" after padding or after a row of dots.
 bool EndsInPagerMark(absl::string_view line) {

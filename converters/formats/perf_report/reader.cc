@@ -30,6 +30,7 @@
 #include "converters/common/writing/percent_limit.h"
 #include "converters/formats/perf_report/events.h"
 #include "converters/formats/perf_report/options.h"
+#include "converters/formats/perf_report/syntax/columns.h"
 #include "converters/formats/perf_report/table/table_parser.h"
 #include "converters/formats/perf_report/writer/writer.h"
 #include "converters/text/words.h"
@@ -39,6 +40,8 @@ namespace {
 
 // How far below the first line of a header the table must show.
 constexpr size_t kHeaderLines = 16;
+// How many of those lines may be a remark, or the wrapped end of a line.
+constexpr int kOtherHeaderLines = 2;
 
 // perf annotate starts with the same "Samples:" line, so titles or a row must follow.
 bool OpensTable(LineReader& lines) {
@@ -46,15 +49,15 @@ bool OpensTable(LineReader& lines) {
     return false;
   if (absl::StrContains(lines.Text(), "PerfTop:")) return true;
   Header header;
+  int other_lines = 0;
   for (size_t ahead = 0; ahead < kHeaderLines; ++ahead) {
     const absl::string_view line = lines.Text(ahead);
     if (IsTitles(line) || InferColumns(line, header) || InferCutColumns(line, header)) return true;
     // A row that was wrapped before its symbol.
     if (StartsLikeRow(line) && IsBareRow(absl::StrCat(line, " ", lines.Text(ahead + 1))))
       return true;
-    // The second line may be the wrapped end of the first.
-    if (!line.empty() && !ParseHeaderLine(line, header) &&
-        (ahead != 1 || absl::StartsWith(TrimLeft(line), "Percent")))
+    if (line.empty() || ParseHeaderLine(line, header)) continue;
+    if (++other_lines > kOtherHeaderLines || absl::StrContains(line, "Percent") || IsBoundary(line))
       break;
   }
   return absl::StartsWith(TrimLeft(lines.Text()), "#");
@@ -84,12 +87,12 @@ class ReportReader final : public SectionReader {
       for (const std::string& line : gap.comments) events_.builder().AddHeaderLine(line);
     } else if (IsOpening(lines.Text())) {
       RETURN_IF_ERROR(FinishTable());
-    } else {
-      return parser_->Read(lines, gap);
+      parser_.reset();
     }
-    parser_.emplace(gap, lines.Peek()->number, context_);
+    if (!parser_.has_value()) parser_.emplace(gap, lines.Peek()->number, context_);
     absl::Status status = parser_->Read(lines, gap);
     refresh_ = parser_->header().refresh;
+    last_line_ = lines.last_number();
     return status;
   }
 
@@ -105,6 +108,13 @@ class ReportReader final : public SectionReader {
   }
 
   absl::StatusOr<Profile> Finish(const Gap& gap) override {
+    // A sentence may start with a percentage too, but has no padding.
+    if (gap.first_number == last_line_ + 1 && StartsLikeRow(gap.first) &&
+        absl::StrContains(gap.first, "  ")) {
+      context_.diagnostics.Report(Code::kDamagedRecord,
+                                  "skipped a last row that does not fit the table's columns",
+                                  gap.first_number, gap.first);
+    }
     RETURN_IF_ERROR(FinishTable());
     ASSIGN_OR_RETURN(Profile profile, events_.Finish());
     if (profile.type_count() > 0 || gap.other_lines == 0) return profile;
@@ -125,6 +135,7 @@ class ReportReader final : public SectionReader {
   Events events_;
   std::optional<TableParser> parser_;
   bool refresh_ = false;
+  int64_t last_line_ = 0;
 };
 
 bool MayStart(absl::string_view line) {

@@ -1,5 +1,6 @@
 // The stage syntax/ of perf report: what one line says.
 
+#include "converters/formats/perf_report/syntax/columns.h"
 #include "converters/formats/perf_report/syntax/header.h"
 #include "converters/formats/perf_report/syntax/row.h"
 #include "converters/formats/perf_report/syntax/tree_line.h"

@@ -226,6 +226,7 @@ TEST(PerfReport, GivesAnEventWithNoSelfItsTotal) {
 TEST(PerfReport, FindsAnEventCountThatStandsAloneOrWasWrapped) {
   for (const char* header :
        {"Event count (approx.): 2000",
+        "Samples: 9K of event 'cycles', Event count (approx.): 2000\n\nNote the first row.\n",
         "Samples: 9K of event 'cycles', Event count (approx.):\n2000 lost: 0/0",
         "Samples: 9K of event 'cycles', 4000 Hz, Event\ncount (approx.): 2000",
         "# Samples: 9K of event 'cycles'\n# Event count\n(approx.): 2000"}) {
@@ -277,6 +278,7 @@ TEST(PerfReport, RemovesTheMarksOfAPager) {
 TEST(PerfReport, JoinsRowsThatWereWrapped) {
   for (const char* text :
        {"  60.00%  shop  libc.so.6\n[.] pack\n  40.00%  shop  [kernel.kallsyms]\n[k] ship\n",
+        "  60.00%  shop  libc.so.6\n      [.] pack\n  40.00%  shop  shop  [.]\n  ship\n",
         "  60.00%  shop  libc.so.6  [.]\npack\n  40.00%  shop\n[kernel.kallsyms]  [k] ship\n",
         "# Overhead  Command  Shared\nObject  Symbol\n  60.00%  shop  libc.so.6\n[.] pack\n  "
         "40.00%  shop  shop  [.] ship\n",
@@ -320,6 +322,26 @@ TEST(PerfReport, KeepsTheCommandOfARowThatLostItsSymbol) {
     EXPECT_THAT(Stacks(profile), testing::Contains(testing::Pair(
                                      testing::EndsWith("entry;pack;[not shown]"), 200000)));
   }
+}
+
+TEST(PerfReport, NamesARowThatWasCutInsideItsLevel) {
+  for (const char* end : {"[", "[k", "[k]"}) {
+    const std::string text = absl::StrCat("-   30.00%     0.00%  shop  [kernel]  ", end,
+                                          "\n   - entry\n      + 30.00% pack\n");
+    EXPECT_EQ(Stacks(Read(text).profile)["[not shown];entry;pack;[not shown]"], 300000) << end;
+  }
+}
+
+TEST(PerfReport, FindsTheSymbolUnderTitlesThatWereCut) {
+  for (const char* end : {"", "  Sym"})
+    EXPECT_EQ(QuietStacks(absl::StrCat("# Overhead  Shared Object", end,
+                                       "\n  100.00%  libc.so.6  [.] pack\n")),
+              (Weights{{"pack", 1000000}}));
+}
+
+TEST(PerfReport, WarnsOfALastRowThatWasCut) {
+  EXPECT_THAT(Warnings(Read("  55.00%  t  t  [.] f\n  45.00%  t  libc.s").diagnostics),
+              ElementsAre("damaged-record"));
 }
 
 TEST(PerfReport, ReadsSymbolsWithoutTheirLevel) {

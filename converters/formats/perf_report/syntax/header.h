@@ -78,6 +78,7 @@ struct Header {
   bool unpruned = false;
 };
 
+absl::string_view WithoutHash(absl::string_view line);
 // Whether a line begins a table's header: "Samples:", "Events:" or "PerfTop:".
 bool IsOpening(absl::string_view line);
 // Whether a line holds the titles of a table's columns.
@@ -86,6 +87,8 @@ bool IsTitles(absl::string_view line);
 bool MayBeTitles(absl::string_view line);
 // Whether `rest` holds the titles that mail wrapped off the end of `titles`.
 bool ContinuesTitles(absl::string_view titles, absl::string_view rest);
+// Sets the columns from a line of titles without its "#".
+void ParseTitles(absl::string_view text, Header& header);
 // Adds what a line says to `header`. Returns false if the line is not part of a header.
 bool ParseHeaderLine(absl::string_view line, Header& header);
 

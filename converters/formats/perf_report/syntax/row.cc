@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
-#include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "absl/types/span.h"
 #include "converters/text/numbers.h"
@@ -18,16 +16,6 @@ using Cells = absl::Span<absl::string_view>;
 
 // A larger percentage is not from perf, whose Children can pass 100% only by a small factor.
 constexpr double kMaxPercent = 10000;
-// Without titles, a larger number is taken for a period and not for a count of samples.
-constexpr int64_t kMostSamples = 5'000'000;
-
-char TakeMarker(absl::string_view& line) {
-  line = TrimLeft(line);
-  if (line.size() < 2 || (line[0] != '+' && line[0] != '-') || !IsBlank(line[1])) return 0;
-  const char marker = line[0];
-  line.remove_prefix(1);
-  return marker;
-}
 
 bool ParseNumber(absl::string_view word, Role role, bool bare_percent, Figures& figures) {
   if (role == Role::kSamples || role == Role::kPeriod) {
@@ -41,11 +29,6 @@ bool ParseNumber(absl::string_view word, Role role, bool bare_percent, Figures& 
   if (role == Role::kOtherNumber) return true;
   (role == Role::kChildren ? figures.children : figures.self) = number->ToDouble();
   return (has_sign || (bare_percent && !IsDigits(word))) && number->ToDouble() < kMaxPercent;
-}
-
-size_t CountCells(absl::string_view text, absl::string_view gap) {
-  const std::vector<absl::string_view> cells = absl::StrSplit(text, gap, absl::SkipWhitespace());
-  return cells.size();
 }
 
 bool IsSymbol(const Column& column) {
@@ -71,15 +54,6 @@ bool SplitAtGaps(absl::string_view text, Columns columns, bool bare_symbols, Cel
   return text.empty();
 }
 
-// Removes the last word, or the last few where they are one binary's name: "[JIT] tid 12".
-absl::string_view TakeLastCell(absl::string_view& text) {
-  const absl::string_view whole = TrimRight(text);
-  if (TakeLastWord(text) == "(deleted)") TakeLastWord(text);
-  absl::string_view rest = text;
-  if (TakeLastWord(rest) == "tid" && TakeLastWord(rest) == "[JIT]") text = rest;
-  return whole.substr(text.size());
-}
-
 // Gives each column one word, and the spare words to the column that most often has blanks in it.
 // If no column is such, the cells stay empty.
 void SplitAtWords(absl::string_view text, Columns columns, Cells cells) {
@@ -99,14 +73,6 @@ void SplitAtWords(absl::string_view text, Columns columns, Cells cells) {
   cells[wide] = Trim(text);
   if (merit(columns[wide]) == 0 && columns.size() > 1 && absl::StrContains(cells[wide], ' '))
     std::fill(cells.begin(), cells.end(), "");
-}
-
-// -v puts an address and a letter before the "[.]".
-absl::string_view WithoutVerbosePrefix(absl::string_view before_level) {
-  absl::string_view rest = before_level;
-  return TakeLastWord(rest).size() == 1 && absl::StartsWith(TakeLastWord(rest), "0x")
-             ? rest
-             : before_level;
 }
 
 bool SplitKeys(absl::string_view text, Columns columns, const Header& header, Cells cells) {
@@ -212,6 +178,29 @@ bool ParseAligned(absl::string_view line, const Header& header, Row& row) {
 
 }  // namespace
 
+char TakeMarker(absl::string_view& line) {
+  line = TrimLeft(line);
+  if (line.size() < 2 || (line[0] != '+' && line[0] != '-') || !IsBlank(line[1])) return 0;
+  const char marker = line[0];
+  line.remove_prefix(1);
+  return marker;
+}
+
+absl::string_view TakeLastCell(absl::string_view& text) {
+  const absl::string_view whole = TrimRight(text);
+  if (TakeLastWord(text) == "(deleted)") TakeLastWord(text);
+  absl::string_view rest = text;
+  if (TakeLastWord(rest) == "tid" && TakeLastWord(rest) == "[JIT]") text = rest;
+  return whole.substr(text.size());
+}
+
+absl::string_view WithoutVerbosePrefix(absl::string_view before_level) {
+  absl::string_view rest = before_level;
+  return TakeLastWord(rest).size() == 1 && absl::StartsWith(TakeLastWord(rest), "0x")
+             ? rest
+             : before_level;
+}
+
 size_t FindLevel(absl::string_view text) {
   for (size_t at = text.find('['); at != text.npos && at + 2 < text.size();
        at = text.find('[', at + 1)) {
@@ -256,98 +245,6 @@ bool HasAllKeys(const Row& row, const Header& header) {
         (role == Role::kSymbol ? ParseSymbol(row.cells[i]).name : row.cells[i]).empty())
       return false;
   }
-  return true;
-}
-
-bool AdaptColumns(absl::string_view line, Header& header) {
-  if (!header.Has(Role::kSymbol) || header.inferred || header.separator != 0 ||
-      FindLevel(line) != line.npos)
-    return false;
-  TakeMarker(line);
-  size_t keys = 0;
-  absl::string_view rest = line;
-  for (const Column& column : header.columns) {
-    for (size_t member = 0; member < header.member_count() && IsNumber(column.role); ++member)
-      TakeWord(rest);
-    keys += IsNumber(column.role) ? 0 : 1;
-  }
-  // Without padding, each word is taken for a cell.
-  const size_t cells = CountCells(rest, absl::StrContains(line, "  ") ? "  " : " ");
-  Header adapted = header;
-  if (cells == keys) {
-    adapted.bare_symbols = true;
-  } else if (cells + 1 == keys && header.columns.back().role == Role::kSymbol) {
-    adapted.columns.pop_back();
-  }
-  if (!ParseRow(line, adapted).has_value()) return false;
-  header = std::move(adapted);
-  return true;
-}
-
-bool InferCutColumns(absl::string_view line, Header& header) {
-  if (TakeMarker(line) == 0 || FindLevel(line) != line.npos || !ParsePercent(TakeWord(line)))
-    return false;
-  std::vector<Column> columns = {{Role::kSelf}};
-  if (ParsePercent(FirstWord(line))) {
-    TakeWord(line);
-    columns.insert(columns.begin(), {Role::kChildren});
-  }
-  // After one percentage, a single cell would be a line of a tree.
-  const size_t cells = CountCells(line, "  ");
-  if (cells > 2 || cells + columns.size() < 3 || !absl::StartsWith(line, "  ")) return false;
-  const bool has_binary =
-      cells == 2 || absl::StartsWith(TrimLeft(line), "[") || absl::StrContains(line, ".so");
-  if (cells == 2 || !has_binary) columns.push_back({Role::kComm});
-  if (has_binary) columns.push_back({Role::kBinary});
-  header.columns = std::move(columns);
-  header.inferred = true;
-  return true;
-}
-
-bool InferColumns(absl::string_view line, Header& header) {
-  TakeMarker(line);
-  line = TrimLeft(line);
-  const size_t level = !line.empty() && IsDigit(line[0]) ? FindLevel(line) : line.npos;
-  if (level == line.npos) return false;
-  const absl::string_view before = WithoutVerbosePrefix(line.substr(0, level));
-  const char separator = absl::StrContains(",;|", line[level - 1]) ? line[level - 1] : 0;
-  std::vector<absl::string_view> words;
-  if (separator != 0) {
-    words = absl::StrSplit(before.substr(0, before.size() - 1), separator);
-  } else {
-    words = absl::StrSplit(before, absl::ByAnyChar(" \t"), absl::SkipEmpty());
-  }
-
-  size_t at = 0;
-  while (at < words.size() && ParsePercent(Trim(words[at]))) ++at;
-  const size_t members = header.member_count();
-  if (at == 0 || at % members != 0 || at / members > 2) return false;
-  std::vector<Column> columns;
-  if (at / members == 2) columns.push_back({Role::kChildren});
-  columns.push_back({Role::kSelf});
-  size_t counts = 0;
-  while (counts < 2 * members && at + counts < words.size() && IsDigits(Trim(words[at + counts])))
-    ++counts;
-  if (counts >= members) {
-    const bool is_period =
-        counts < 2 * members && ParseCount(Trim(words[at])).value_or(INT64_MAX) > kMostSamples;
-    columns.push_back({is_period ? Role::kPeriod : Role::kSamples});
-    if (counts == 2 * members) columns.push_back({Role::kPeriod});
-    at += counts / members * members;
-  }
-  if (at < words.size() && absl::EndsWith(words[at], "%"))
-    return false;  // The deltas of perf diff.
-
-  // The name of a binary may have several words.
-  absl::string_view keys = before;
-  const size_t more =
-      separator == 0 && at < words.size() ? absl::c_count(TakeLastCell(keys), ' ') : 0;
-  if (words.size() - at >= 2 + more) columns.push_back({Role::kComm});
-  if (words.size() - at >= 1) columns.push_back({Role::kBinary});
-  columns.push_back({Role::kSymbol});
-  header.columns = std::move(columns);
-  header.separator = separator;
-  header.inferred = true;
   return true;
 }
 

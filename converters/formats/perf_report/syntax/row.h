@@ -41,17 +41,6 @@ struct Row {
 
 std::optional<Row> ParseRow(absl::string_view line, const Header& header);
 
-// For a table without titles: sets the columns from the shape of a row that has a symbol. Returns
-// false if the line is not such a row.
-bool InferColumns(absl::string_view line, Header& header);
-
-// The same for a row of the interactive view that a narrow window has cut before its symbol.
-bool InferCutColumns(absl::string_view line, Header& header);
-
-// If a first row has no "[.]" where the titles promise a symbol, adapts the columns: to symbols
-// without that mark, or to rows that were cut before the symbol. Returns false if neither fits.
-bool AdaptColumns(absl::string_view line, Header& header);
-
 // Whether every key of a row has text. A row that was wrapped or cut lacks the last ones.
 bool HasAllKeys(const Row& row, const Header& header);
 
@@ -60,6 +49,13 @@ bool StartsLikeRow(absl::string_view line);
 
 // The position of the privilege level before a symbol, such as "[.]" or "[k]", or npos.
 size_t FindLevel(absl::string_view text);
+
+// Removes the "+" or "-" of the interactive view and returns it, or returns 0.
+char TakeMarker(absl::string_view& line);
+// Removes the last word, or the last few if they are the name of one binary: "[JIT] tid 12".
+absl::string_view TakeLastCell(absl::string_view& text);
+// Removes the address and the letter that -v puts before the "[.]".
+absl::string_view WithoutVerbosePrefix(absl::string_view before_level);
 
 struct Symbol {
   absl::string_view name;

@@ -1,6 +1,7 @@
 #include "converters/formats/perf_report/table/table_lines.h"
 
 #include "absl/strings/match.h"
+#include "converters/formats/perf_report/syntax/columns.h"
 #include "converters/formats/perf_report/syntax/row.h"
 #include "converters/formats/perf_report/syntax/tree_line.h"
 #include "converters/text/numbers.h"
@@ -46,7 +47,9 @@ TableLine TableLines::Current(LineReader& lines, const Header& header) {
   UnwrappedLine line = unwrapper_.Current(lines);
   // Mail starts the rest of a line at the margin, where perf prints little but records.
   const absl::string_view next = lines.Text(line.count);
-  if (!next.empty() && !line.text.empty() && IndentOf(next) <= 1 && !StartsRecord(TrimLeft(next))) {
+  const bool may_be_rest =
+      IndentOf(next) < kTreeIndent || FindLevel(TrimLeft(next).substr(0, 4)) == 0;
+  if (!next.empty() && !line.text.empty() && may_be_rest && !StartsRecord(TrimLeft(next))) {
     if (StartsLikeRow(line.text)) {
       JoinRow(lines, header, line);
     } else if (header.columns.empty()) {
@@ -58,6 +61,8 @@ TableLine TableLines::Current(LineReader& lines, const Header& header) {
   TableLine result{.number = lines.Peek()->number,
                    .unterminated = lines.Peek(count_ - 1)->unterminated};
   result.text = WithoutScrollBar(line.text, result.clipped);
+  if (absl::StartsWith(result.text, "- ") || absl::StartsWith(result.text, "+ "))
+    result.text = WithoutCutLevel(result.text);
   is_wrapped_ |= line.count > 1;
   result.in_wrapped_text = is_wrapped_;
   // The rest of this name is lost or damaged: a line that starts "> >" looks like quoted mail.
@@ -122,12 +127,13 @@ bool StartsCutRow(LineReader& lines) {
   Header header;
   bool clipped = false;
   if (!InferCutColumns(WithoutScrollBar(lines.Text(), clipped), header)) return false;
-  // The first frames of a tree may have no value.
-  constexpr size_t kFramesWithoutValue = 8;
-  for (size_t ahead = 1;
-       ahead <= kFramesWithoutValue && IndentOf(lines.Text(ahead)) > IndentOf(lines.Text());
-       ++ahead) {
-    if (IsViewBranch(lines.Text(ahead))) return true;
+  // Folded rows may come first, and then frames without a value.
+  constexpr size_t kLinesBeforeBranch = 16;
+  for (size_t ahead = 1; ahead <= kLinesBeforeBranch; ++ahead) {
+    const absl::string_view line = WithoutScrollBar(lines.Text(ahead), clipped);
+    const bool is_in_tree = IndentOf(line) > IndentOf(lines.Text());
+    if (is_in_tree && IsViewBranch(line)) return true;
+    if (!is_in_tree && !InferCutColumns(line, header)) break;
   }
   return false;
 }

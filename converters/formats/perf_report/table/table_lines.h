@@ -35,7 +35,7 @@ bool IsBareRow(absl::string_view line);
 
 // Whether the current line starts a tree that was pasted without its row.
 bool StartsBareTree(LineReader& lines);
-// Whether it is an open row of the interactive view that was cut before its symbol.
+// Whether it is a row of the interactive view that was cut before its symbol, and a tree follows.
 bool StartsCutRow(LineReader& lines);
 
 }  // namespace profconv::perf_report

@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/formats/perf_report/syntax/columns.h"
 #include "converters/formats/perf_report/table/row_keys.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
@@ -89,7 +90,7 @@ bool TableParser::IsOnScreen(absl::string_view line) const {
 void TableParser::SettleColumns(LineReader& lines, const TableLine& line) {
   Header& header = table_.header;
   if (!header.columns.empty()) {
-    if (!ParseRow(line.text, header).has_value()) AdaptColumns(line.text, header);
+    AdaptColumns(line.text, header);
   } else if (StartsCutRow(lines)) {
     InferCutColumns(line.text, header);
   } else if (!InferHierarchy(lines, header) && StartsBareTree(lines)) {
