@@ -24,6 +24,7 @@ add_executable(unit_tests ${sources})
 target_compile_options(unit_tests PRIVATE ${PROFCONV_WARNINGS} -O0)
 target_link_libraries(unit_tests PRIVATE test_support GTest::gmock_main)
 target_precompile_headers(unit_tests PRIVATE ${PROFCONV_COMMON_HEADERS} <gmock/gmock.h>)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${PROFCONV_UNITY} UNITY_BUILD_BATCH_SIZE 16)
 include(GoogleTest)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS unit)
 

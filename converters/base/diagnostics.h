@@ -1,4 +1,4 @@
-// What a conversion has to say short of failing: the catalogue of codes, and a counted list.
+// Notes and warnings: the catalogue of their codes, and a list in which repeats are counted.
 
 #pragma once
 
@@ -25,7 +25,7 @@ enum class Code {
   kNotCounted,      // A counter has no value, which is not zero.
   kEstimated,       // Values or stacks could only be estimated.
   kOverlap,         // Values are inclusive, or add up to more than the whole.
-  kSumMismatch,     // The source's own sums disagree.
+  kSumMismatch,     // The result misses a figure that the source states.
   kRounded,         // Digits were lost.
   kClippedName,     // The source cut names short.
   kChangedName,     // A name was escaped to fit the output format.
@@ -61,8 +61,8 @@ struct Diagnostic {
 
 class Diagnostics {
  public:
-  // Reports with the same code and message are counted together, so what differs from one to the
-  // next belongs in `example`, which may be raw input. `message` must be safe to print.
+  // Reports with the same code and message are counted together, so any text that varies between
+  // reports belongs in `example`, which may be raw input. `message` must be safe to print.
   void Report(Code code, absl::string_view message, int64_t line = 0,
               absl::string_view example = {}, int64_t count = 1);
   void Append(const Diagnostics& other);

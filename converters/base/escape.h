@@ -1,5 +1,6 @@
-// Names are bytes from a stranger's file. These keep them from meaning anything to a terminal or
-// to an output format. A byte that must go is written as \xNN, so distinct names stay distinct.
+// Names are bytes from a stranger's file. These functions keep a name from meaning anything to a
+// terminal or to an output format. A byte that is not allowed is written as \xNN, so distinct names
+// stay distinct.
 
 #pragma once
 

@@ -7,7 +7,7 @@
 
 namespace profconv {
 
-// The last part of a task. It returns false to stop all that have not finished.
+// The last part of a task. Returning false stops all tasks that have not finished.
 using Conclusion = std::function<bool()>;
 
 // Runs tasks 0 to count - 1 on several threads, and their conclusions one at a time and in order,

@@ -1,5 +1,5 @@
-// Fatal faults are absl::Status. Code that sees a line number attaches it, and code that knows the
-// file's name puts both in front of the cause.
+// Fatal faults are absl::Status. A reader attaches the line number to the status, and the code that
+// knows the file's name puts the name and the line in front of the cause.
 
 #pragma once
 

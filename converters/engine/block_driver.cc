@@ -36,7 +36,7 @@ class BlockDriver::Run {
     std::unique_ptr<char[]> buffer;
     for (; count > 0 && !ending_; --count) {
       const uint32_t ticket = next_ticket_++;
-      // Whatever happens, each turn is passed on.
+      // Even after an exception, each turn must be passed on, or the other threads would hang.
       std::exception_ptr thrown;
       const auto guarded = [&](const auto& step) {
         try {
@@ -85,7 +85,7 @@ class BlockDriver::Run {
   struct Chunk {
     char* start = nullptr;
     size_t size = 0;
-    Source::Fetch fetch;  // If they have yet to be copied, which need not wait for other threads.
+    Source::Fetch fetch;  // Set if the bytes still have to be copied, outside any turn.
     absl::Status status;
   };
 

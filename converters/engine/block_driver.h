@@ -27,9 +27,9 @@ class BlockDriver {
  public:
   BlockDriver(SectionReader& section, BlockOptions options);
 
-  // Called before each record that the section is about to read line by line. Now and then it
-  // reads on in blocks instead, as far as the records are ordinary, and says whether it got
-  // anywhere.
+  // Called before each record that the section is about to read line by line. At intervals, this
+  // tries the fast path instead, and reads blocks for as long as their records are ordinary.
+  // Returns whether any record was read.
   absl::StatusOr<bool> Offer(LineReader& lines);
 
  private:
@@ -37,8 +37,8 @@ class BlockDriver {
 
   SectionReader& section_;
   BlockOptions options_;
-  // An attempt costs about a block. Those that fail early are made ever more rarely, so that a text
-  // full of oddities stays linear.
+  // An attempt costs about one block of work. The interval doubles after each attempt that stops
+  // early, so a text with many unusual records is still read in linear time.
   int64_t interval_;
   int64_t until_attempt_;
 };

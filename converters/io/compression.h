@@ -13,7 +13,7 @@ namespace profconv {
 
 enum class Compression { kNone, kGzip, kZstd };
 
-// Whether data that starts so is taken for compressed, in a way that is read or not.
+// Whether `head` starts with the magic number of a compressor, supported or not.
 bool LooksPacked(absl::string_view head);
 
 // The bytes of `source`, less the layers of compression that their content shows.

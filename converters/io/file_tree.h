@@ -30,7 +30,7 @@ FileFacts Examine(const std::string& path);
 struct TreeEntry {
   std::string path;  // From the folder. Empty for the folder itself.
   FileFacts facts;
-  absl::Status status;  // Why it is no file that can be opened.
+  absl::Status status;  // Why the entry cannot be opened as a file.
 };
 
 // The files at any depth below a folder, sorted, and the folders that cannot be listed. Names that

@@ -12,8 +12,8 @@
 
 namespace profconv {
 
-// The first failure is kept and later writes are dropped, so a writer need not check each. One
-// with a long loop asks ok() to stop early.
+// The first failure is kept and later writes are dropped, so a writer need not check each write. A
+// writer with a long loop asks ok() to stop early.
 class Output {
  public:
   explicit Output(Sink& sink) : sink_(sink), buffer_(new char[kCapacity]) {}

@@ -14,7 +14,7 @@ class Sink {
  public:
   virtual ~Sink() = default;
   virtual absl::Status Write(absl::string_view bytes) = 0;
-  // Completes the output. A sink that is destroyed without this leaves nothing, where it can.
+  // Completes the output. A file sink that is destroyed before Close() removes its partial file.
   virtual absl::Status Close() = 0;
   virtual bool IsTerminal() const { return false; }
 };

@@ -19,8 +19,9 @@ class Source {
   // Reads up to `size` bytes, which is not 0, and returns how many. Only the end gives 0.
   virtual absl::StatusOr<size_t> Read(char* buffer, size_t size) = 0;
 
-  // Passes over the next `size` bytes, and returns what copies them to a buffer. Any thread may
-  // call that, while others read on. Null if the source cannot do this, or has fewer bytes left.
+  // Skips the next `size` bytes, and returns a function that copies them to a buffer. Any thread
+  // may call that function while other threads read on. Null if the source cannot do this, or has
+  // fewer bytes left.
   using Fetch = std::function<absl::Status(char* buffer)>;
   virtual Fetch Defer(size_t /*size*/) { return nullptr; }
 

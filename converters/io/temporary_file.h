@@ -31,8 +31,8 @@ class TemporaryFile {
   TemporaryFile* next_ = nullptr;
 };
 
-// Removes all temporary files, and makes any thread wait for ever that wants another. It is for
-// the last moment of a process, and safe in a signal handler.
+// Removes all temporary files. A thread that then tries to create one blocks for ever. This is for
+// the last moment of a process, and is safe in a signal handler.
 void RemoveTemporaryFiles();
 
 }  // namespace profconv

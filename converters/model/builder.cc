@@ -25,8 +25,8 @@ H AbslHashValue(H state, const Label& row) {
 
 namespace {
 
-// Finds rows that have a lead, such as a function's name. Most leads have one row, which takes no
-// hashing.
+// Finds a row by its leading field, such as a function's name. Most values of that field have only
+// one row, which is then found without hashing.
 template <typename Row>
 class LeadIndex {
  public:

@@ -9,8 +9,8 @@
 
 namespace profconv {
 
-// What has become of each stack of a profile. A stack is worked out once, when it is first asked
-// for, from what has become of its parent.
+// Maps each stack of a profile to a new stack. A stack is mapped once, when it is first asked for,
+// from the result for its parent.
 class StackMap {
  public:
   // The empty stack becomes `root`.

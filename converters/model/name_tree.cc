@@ -11,10 +11,10 @@ namespace profconv {
 NameTree::NameTree(const Profile& profile, absl::FunctionRef<std::string(LocationId)> name_of)
     : name_of_location_(profile.location_count()) {
   // The first location with a name stands for all that have it.
-  std::vector<LocationId> spokesman(profile.location_count());
+  std::vector<LocationId> first_alike(profile.location_count());
   absl::flat_hash_map<std::string, LocationId> first_with_name;
   for (LocationId location = 1; location < profile.location_count(); ++location) {
-    spokesman[location] = first_with_name.try_emplace(name_of(location), location).first->second;
+    first_alike[location] = first_with_name.try_emplace(name_of(location), location).first->second;
   }
   std::vector<std::pair<absl::string_view, LocationId>> sorted(first_with_name.begin(),
                                                                first_with_name.end());
@@ -24,7 +24,7 @@ NameTree::NameTree(const Profile& profile, absl::FunctionRef<std::string(Locatio
     names_.emplace_back(name);
   }
   for (LocationId location = 1; location < profile.location_count(); ++location) {
-    name_of_location_[location] = name_of_location_[spokesman[location]];
+    name_of_location_[location] = name_of_location_[first_alike[location]];
   }
 
   const ir::Stacks* table = &profile.data().stacks();
@@ -35,7 +35,7 @@ NameTree::NameTree(const Profile& profile, absl::FunctionRef<std::string(Locatio
     node_of_.resize(profile.stack_count());
     for (StackId stack = 1; stack < profile.stack_count(); ++stack) {
       node_of_[stack] =
-          index.Intern(node_of_[profile.parent(stack)], spokesman[profile.leaf(stack)], merged_);
+          index.Intern(node_of_[profile.parent(stack)], first_alike[profile.leaf(stack)], merged_);
     }
     table = &merged_;
   }

@@ -10,8 +10,8 @@ namespace profconv {
 // Keeps these sample types, in this order.
 void KeepTypes(absl::Span<const int> types, Profile& profile);
 
-// Sums the events of an ordered profile, with the result that a builder has which was not asked
-// for order.
+// Sums the samples of an ordered profile that have equal stacks and labels. The result is what a
+// builder would have made if it had not been asked for order.
 void DropOrder(Profile& profile);
 
 }  // namespace profconv

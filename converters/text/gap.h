@@ -25,13 +25,13 @@ struct Gap {
   int64_t prompts = 0;
   // The lines that start with "#", since the last boundary: perhaps the next profile's header.
   std::vector<std::string> comments;
-  // All the other lines, and the beginnings of the first and the last of them.
+  // Lines that are not blank, comments or boundaries: how many, and how the first and last begin.
   int64_t other_lines = 0;
   int64_t first_number = 0;
   std::string first;
   int64_t last_number = 0;
   std::string last;
-  bool ends_at_boundary = false;  // No other line has come since one.
+  bool ends_at_boundary = false;  // No such line has come since the last boundary.
 };
 
 }  // namespace profconv

@@ -59,7 +59,7 @@ class LineReader {
   // How many lines have been passed, and the number of the last.
   int64_t passed() const { return passed_; }
   int64_t last_number() const { return last_number_; }
-  // A failure to read looks like the end of the text, and is told here.
+  // To a reader, a failure to read looks like the end of the text. This is that failure.
   const absl::Status& status() const { return status_; }
 
   // From now on, lines are shown without these repairs.
@@ -76,7 +76,8 @@ class LineReader {
   void ReleasePassedLines() { passed_bytes_ = 0; }
 
   // Gives the raw bytes from the current line on back to the input, for code that reads blocks.
-  // Returns that line's number, or 0 if repair is under way and the bytes are not what is shown.
+  // Returns that line's number. Returns 0, and does nothing, if a line ahead has gone through
+  // repair.
   int64_t HandOver();
   // Goes on after `lines` lines, of which the last was `last_line`, have been read from the input
   // by other code. The `empty` ones between records do not count as passed, as they are no part of

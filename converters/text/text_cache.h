@@ -30,7 +30,7 @@ class TextCache {
     }
   }
 
-  // The two cache misses of a Find() that is to come, first one and then the other.
+  // Prefetch for a later Find(): call PrefetchSlot() first, and PrefetchEntry() a little later.
   void PrefetchSlot(uint32_t hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
   void PrefetchEntry(uint32_t hash) const {
     const uint32_t* entry = words_.data() + slots_[hash & mask_].entry;

@@ -122,6 +122,16 @@ class LimitsTest(ProgramTest):
         self.profconv("a.txt", "b.txt", "--out-dir", "out", "--to", "folded", "-j1", status=1)
         self.assertEqual(self.files(), ["a.txt", "b.txt", "out/b.folded"])
 
+    def test_a_batch_goes_on_after_a_file_that_a_writer_would_expand(self):
+        locations = b"".join(field(4, b"\x08" + varint(i) + b"\x18" + varint(i) + field(4, b"\x08\x01"))
+                             for i in range(2, 9000))
+        self.write("a.pb", pprof_tables(b"x" * MIB) + locations + pprof_sample(1))
+        self.write("b.txt", "main;work 1\n")
+        done = self.profconv("a.pb", "b.txt", "--out-dir", "out", "--to", "perf-script", status=1,
+                             preexec_fn=address_space(1_000_000))
+        self.assertIn(b"past its memory limit", done.stderr)
+        self.assertEqual(self.files(), ["a.pb", "b.txt", "out/b.txt"])
+
     def test_memory_that_runs_out(self):
         lines = (b"main;f%d 1\n" % i for i in range(2_000_000))
         self.assert_refused("in: out of memory", self.packed("in", lines), "-j1", kilobytes=100_000)

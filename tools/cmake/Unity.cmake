@@ -13,6 +13,9 @@ set(PROFCONV_COMMON_HEADERS
 # Sources are in one unit if the first group of `pattern` finds the same text in their paths, which
 # are taken from the current folder. Those in which it finds nothing are a unit too.
 function(profconv_unity_build target pattern)
+  if(CMAKE_UNITY_BUILD)
+    return()  # CMake's own batches were asked for, as tools/lint and tools/sanitize do.
+  endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PROFCONV_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   list(FILTER sources INCLUDE REGEX "\\.cc$")

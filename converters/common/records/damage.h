@@ -21,7 +21,8 @@ class DamageLog {
   void SkipRecord(const Line& line, absl::string_view cause);
   // Counts the other text in a gap inside a profile.
   void SkipLines(const Gap& gap);
-  // An error if more records were skipped than were read: what is left is not the profile.
+  // An error if more records were skipped than were read, since the rest would misrepresent the
+  // profile.
   absl::Status Check(int64_t records_read) const;
 
  private:

@@ -1,5 +1,5 @@
-// The stacks of one block, from the thread that finds their frames in the text to the moment when
-// it is that block's turn to intern them. For block parsers.
+// For block parsers: holds the stacks of one block from parsing, which runs in parallel, until it
+// is the block's turn to intern them.
 
 #pragma once
 
@@ -17,7 +17,8 @@ class StackBatch {
  public:
   static constexpr uint32_t kNoBase = UINT32_MAX;
 
-  // A stack is told as an earlier one of the block, less its innermost frames, plus its own.
+  // A stack is stored as a difference: take the earlier stack `base`, remove its `dropped`
+  // innermost frames, and add this stack's own frames.
   struct Stack {
     uint32_t base = kNoBase;
     uint32_t dropped = 0;
@@ -26,7 +27,8 @@ class StackBatch {
   };
 
   struct Frame {
-    // At first the hash of its text. Then what that stands for, or a cache entry and kPending.
+    // Before LookUp(), the hash of the frame's text. After it, the key that was learnt for that
+    // text, or for a new text its cache entry with the bit kPending.
     uint32_t key;
     uint32_t detail;  // The parser's own.
   };

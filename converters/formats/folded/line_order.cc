@@ -8,7 +8,7 @@ namespace profconv::folded {
 
 std::vector<Ranks> RankNames(const std::vector<std::string>& names) {
   std::vector<Ranks> ranks(names.size());
-  std::vector<size_t> waiting;  // Names that the current one extends by something below ";".
+  std::vector<size_t> waiting;  // Prefixes of the current name that a byte below ";" follows in it.
   uint32_t rank = 0;
   for (size_t i = 0; i <= names.size(); ++i) {
     for (; !waiting.empty(); waiting.pop_back()) {

@@ -55,8 +55,8 @@ class ScriptBlockParser final : public BlockParser {
     heads_.Trim();
     callers_.Trim();
     latest_.fill({});
-    // All callers are looked up at once while that pays, and now and then to see whether it would
-    // again.
+    // A chain's callers are looked up as one text for as long as that mostly hits. Otherwise a few
+    // blocks in every kRetryBlocks try it again.
     look_up_callers_ = caller_hits_ >= caller_misses_ || ++blocks_ % kRetryBlocks < 4;
     if (look_up_callers_) caller_hits_ = caller_misses_ = 0;
 

@@ -95,7 +95,8 @@ Match DetectAtOneLineRecord(LineReader& lines, const Head& head) {
     return HasAlignedAddress(other.tail) && own.address >= 0x1000 &&
            other.comm.size() <= kLongestComm &&
            (own.symbol.empty() ? !IsDigits(LastWord(line))
-                               : own.symbol.find_first_of("=|\t") == own.symbol.npos);
+                               : own.symbol.find_first_of("=|\t") == own.symbol.npos &&
+                                     !absl::StrContains(own.symbol, ": "));
   };
   const bool has_binary =
       HasPathOrBracket(frame) && frame.address >= 0x100 && head.comm.size() <= kLongestComm;

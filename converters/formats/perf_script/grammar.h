@@ -59,7 +59,7 @@ struct Head {
   // With neither time nor padding, a period cannot be told from a tid.
   bool guessed = false;
 
-  // Any text is a head with nothing but a comm. Few but a real one pass this test.
+  // Any text parses as a head that has only a comm. This says whether the head has more proof.
   bool distinct() const {
     return time.has_value() || (!event.empty() && !comm.empty() && !tid.empty());
   }

@@ -24,7 +24,8 @@ absl::string_view BeforeTime(absl::string_view line) {
          (colon < 6 || !IsDigit(line[colon - 1]) || !IsDigit(line[colon - 3]))) {
     colon = line.find(':', colon + 1);
   }
-  // Not to the digit, which would cost more than the patterns that it saves.
+  // Ten bytes is about the width of the time. Finding its exact start would cost more than it
+  // saves.
   return colon == line.npos ? line : line.substr(0, colon < 10 ? 0 : colon - 10);
 }
 

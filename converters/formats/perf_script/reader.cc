@@ -98,7 +98,7 @@ class ScriptReader final : public SectionReader {
                         line.text);
   }
 
-  // What is wrong with the record that only its neighbours show.
+  // A fault of the record that shows only beside the earlier records, or the empty text.
   absl::string_view Mismatch(LineReader& lines) const {
     const Head& head = record_.head;
     if (!record_.has_head) return headless_ ? "" : "its head is missing";

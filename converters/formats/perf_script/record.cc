@@ -130,7 +130,8 @@ void Record::ScanFrames(LineReader& lines) {
   }
 }
 
-// A line that is none of the record's ends it, unless more frames follow or it is indented as one.
+// A line that is no frame ends the record. But if frames follow it, or it is indented like a frame,
+// the record was interrupted, and is damaged.
 void Record::ScanRemains(LineReader& lines) {
   const size_t intruder = line_count;
   const auto role_of = [](absl::string_view line) {

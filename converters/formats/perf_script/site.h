@@ -79,8 +79,8 @@ inline std::optional<Site> SiteOf(absl::string_view text, char* buffer) {
   return site;
 }
 
-// Whether the frame of a site is that of every line which has this site. It is not if what looked
-// like an offset was part of a name, or if the name would be the address.
+// Whether blanking the numbers has left the frame's names intact. It has not if what looked like an
+// offset was part of a name, or if the frame is named by its address.
 inline bool KeepsNames(const FrameLine& frame) {
   const auto is_touched = [](absl::string_view name) { return absl::StrContains(name, "+0x0 ("); };
   return !is_touched(frame.symbol) && !is_touched(frame.binary) && !is_touched(frame.file) &&

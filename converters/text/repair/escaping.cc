@@ -35,7 +35,7 @@ std::string EscapeForText(absl::string_view name) {
     const repair::EncodingHints hints = repair::HintsOfQuotedPrintable(" " + text);
     if (hints.codes > 0 || hints.soft_break > 0) absl::StrReplaceAll({{"=", R"(\x3d)"}}, &text);
   }
-  return repair::HasMarksInside(text) ? WithoutMarks(text) : text;
+  return repair::HasMarksInside(text) || absl::StrContains(text, "```") ? WithoutMarks(text) : text;
 }
 
 std::string EscapeForRecord(absl::string_view name) {

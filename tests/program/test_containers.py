@@ -1,0 +1,51 @@
+"""Compressed files as their own tools write them, encodings, and files that change while they are read."""
+
+import gzip
+import os
+import struct
+import subprocess
+
+from support import PROFCONV, ProgramTest
+
+STACKS = b"main;load 3\nmain;save 4\n"
+
+
+class ContainersTest(ProgramTest):
+    def zstd(self, *flags):
+        return self.run_command("zstd", "-c", *flags, input=STACKS).stdout
+
+    def test_gzip_padded_with_zeros(self):
+        self.assertEqual(self.profconv(input=gzip.compress(STACKS) + bytes(70000)).stdout, STACKS)
+        self.assertIn(b"damaged", self.profconv(input=gzip.compress(STACKS) + b"\0\0more text", status=1).stderr)
+
+    def test_zstd_after_any_skippable_frame(self):
+        for magic in [0x184D2A50, 0x184D2A57, 0x184D2A5F]:
+            self.assertEqual(self.profconv(input=struct.pack("<II", magic, 2) + b"hi" + self.zstd()).stdout, STACKS)
+
+    def test_zstd_with_a_long_window(self):
+        self.assertEqual(self.profconv(input=self.zstd("--long=28")).stdout, STACKS)
+        # The window of 2 GiB that the header asks for is more than an input may take.
+        frame = bytearray(self.zstd("--long=28"))
+        frame[5] = (31 - 10) << 3
+        self.assertIn(b"`zstd -dc --long=31`", self.profconv(input=frame, status=1).stderr)
+        self.assertEqual(self.run_command("zstd", "-dc", "--long=31", input=frame).stdout, STACKS)
+
+    def test_utf16_with_pairs_across_buffers_and_half_a_pair(self):
+        text = "".join(f"main;\U0001f525{i:05} 1\n" for i in range(9000)) + "main;\ud800 1\n"
+        for encoding in ["utf-16-le", "utf-16-be"]:
+            lines = self.profconv(input=("\ufeff" + text).encode(encoding, "surrogatepass")).stdout.splitlines()
+            self.assertEqual(lines, sorted(text.encode("utf-8", "surrogatepass").splitlines()))
+
+    def test_a_file_that_shrinks_while_it_is_read(self):
+        path = self.write("in.txt", STACKS * 2_000_000)
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        with path.open("rb") as file, subprocess.Popen([PROFCONV, "-j1"], stdin=file, **pipes) as run:
+            # The child shares this descriptor's position, which shows when it has begun.
+            while os.lseek(file.fileno(), 0, os.SEEK_CUR) == 0:
+                pass
+            os.truncate(path, 0)
+            output, said = run.communicate()
+        if run.returncode == 0:  # It was quicker than this test.
+            self.assertEqual(output, b"main;load 6000000\nmain;save 8000000\n")
+        else:
+            self.assertIn(b"the file was cut short while it was read", said)

@@ -1,0 +1,71 @@
+// Keeps docs/formats.md in step with what the formats declare. With PROFCONV_UPDATE_DOCS=1 in the
+// environment, this writes the page's tables anew.
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <map>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "tests/support/convert.h"
+
+namespace profconv::test {
+namespace {
+
+const char* YesOrNo(bool yes) { return yes ? "yes" : "no"; }
+
+std::string KeepsRow(const Format& format) {
+  const Keeps& keeps = format.writer->keeps;
+  const char* types[] = {"the default", "the default, or both sides of a diff", "all"};
+  const char* negatives[] = {"no", "if they cancel", "yes"};
+  const std::string labels = keeps.all_labels       ? "all"
+                             : keeps.comm_as_root   ? "comm, as the root frame"
+                             : keeps.labels.empty() ? "no"
+                                                    : absl::StrJoin(keeps.labels, ", ");
+  return absl::StrCat("| `", format.name, "` | ", YesOrNo(keeps.callers), " | ",
+                      types[static_cast<int>(keeps.types)], " | ", labels, " | ",
+                      YesOrNo(keeps.times), " | ", YesOrNo(keeps.binaries), " | ",
+                      negatives[static_cast<int>(keeps.negative_weights)], " | ",
+                      YesOrNo(keeps.fractions), " | ", YesOrNo(keeps.accuracy), " |\n");
+}
+
+// The rows of the page's two tables, by the line that each table starts with.
+std::map<std::string, std::string> DeclaredTables() {
+  std::map<std::string, const Format*> sorted;
+  for (const Format& format : BuiltInFormats().formats()) sorted[format.name] = &format;
+  std::string formats;
+  std::string writers;
+  for (const auto& [name, format] : sorted) {
+    absl::StrAppend(&formats, "| [`", name, "`](formats/", name, ".md) | ",
+                    YesOrNo(format->can_read()), " | ", YesOrNo(format->can_write()), " | ",
+                    absl::StrJoin(format->output_extensions, " "), " | ", format->description,
+                    " |\n");
+    if (format->can_write() && !format->writer->is_table) writers += KeepsRow(*format);
+  }
+  return {{"| format | read |", formats}, {"| writer | callers |", writers}};
+}
+
+TEST(FormatDocs, TheTablesSayWhatTheFormatsDeclare) {
+  const std::string path = PROFCONV_SOURCE "/docs/formats.md";
+  const std::string page = FileBytes(path);
+  std::string expected = page;
+  for (const auto& [heading, rows] : DeclaredTables()) {
+    const size_t start = expected.find(heading);
+    ASSERT_NE(start, expected.npos) << heading;
+    const size_t first_row = expected.find("|\n", expected.find("|---", start)) + 2;
+    expected.replace(first_row, expected.find("\n\n", first_row - 1) + 1 - first_row, rows);
+  }
+  if (std::getenv("PROFCONV_UPDATE_DOCS") != nullptr) std::ofstream(path) << expected;
+  EXPECT_EQ(FileBytes(path), expected) << "run this test with PROFCONV_UPDATE_DOCS=1";
+}
+
+TEST(FormatDocs, EachFormatHasAPage) {
+  for (const Format& format : BuiltInFormats().formats())
+    EXPECT_TRUE(std::ifstream(absl::StrCat(PROFCONV_SOURCE "/docs/formats/", format.name, ".md")))
+        << format.name;
+}
+
+}  // namespace
+}  // namespace profconv::test
