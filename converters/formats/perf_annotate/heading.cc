@@ -81,6 +81,9 @@ std::optional<Heading> FindBareHeading(LineReader& lines, size_t first) {
       return EndWithoutColumn(std::move(heading), lines, at);
     if (!title.function.empty() && title.binary.empty() && (line[0] == '/' || line[0] == '[')) {
       title.binary = std::string(TrimRight(line.substr(0, line.find("[Percent:"))));
+    } else if (has_event && !title.function.empty() && !IsBoundary(line) && !IsDigit(line[0]) &&
+               !absl::StartsWith(line, "Samples:")) {
+      heading.strays.push_back(at);
     } else if (!title.function.empty() || !(has_event || NamesFunction(line)) ||
                !ParseFunctionLine(line, title)) {
       break;

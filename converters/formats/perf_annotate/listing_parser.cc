@@ -58,14 +58,7 @@ void ListingParser::Read(LineReader& lines) {
     if (has_bars_ && !HasBar(lines.Text())) return;
     const std::optional<size_t> ahead = has_bars_ ? 0 : FindStdio2Line(lines);
     if (!ahead.has_value()) return;
-    for (size_t i = 0; i < *ahead; ++i) {
-      ReadRemark(lines.Text());
-      if (IsStray(lines.Text()) && !lost_indent_) {
-        SkipStrayLines(lines, 1, "a listing", diagnostics_);
-      } else {
-        lines.Advance();
-      }
-    }
+    for (size_t i = 0; i < *ahead; ++i) PassSourceLine(lines);
     ReadBareLine(*lines.Peek());
     lines.Advance();
   }
@@ -73,14 +66,20 @@ void ListingParser::Read(LineReader& lines) {
 
 bool ListingParser::ResumesAt(LineReader& lines) const {
   if (!listing_.bare) return IsStdioLine(lines.Text());
-  return has_bars_ && HasBar(lines.Text()) && FindEvidence(lines, 0).instructions > 0 &&
-         !StartsAnotherExcerpt(lines, 0);
+  if (!has_bars_ || !HasBar(lines.Text())) return false;
+  const bool has_code = ParseBareLine(lines.Text(), columns_).instruction != Instruction::kNo ||
+                        FindEvidence(lines, 0).instructions > 0;
+  return has_code && !StartsAnotherExcerpt(lines, 0);
 }
 
 // Returns how many lines of the input the line took, or 0 if the current line is not of --stdio.
 size_t ListingParser::ReadStdioLine(LineReader& lines) {
   if (!IsStdioLine(lines.Text())) return listing_.rows.empty() && IsRule(lines.Text()) ? 1 : 0;
   const JoinedLines whole = JoinStdioLine(lines);
+  if (whole.count > 1) {
+    diagnostics_.Report(Code::kRepaired, "joined a wrapped line", lines.Peek(1)->number,
+                        lines.Text(1), static_cast<int64_t>(whole.count) - 1);
+  }
   if (std::optional<Row> row = ParseRow(whole.text)) {
     AddRow(*std::move(row), *lines.Peek());
   } else {
@@ -140,6 +139,17 @@ bool ListingParser::StartsAnotherExcerpt(LineReader& lines, size_t ahead) const 
 // Whether a line that is no instruction stands too far left to be source code.
 bool ListingParser::IsStray(absl::string_view text) const {
   return !text.empty() && IndentOf(text) < kValueWidth && !IsElision(text);
+}
+
+void ListingParser::PassSourceLine(LineReader& lines) {
+  const Line& line = *lines.Peek();
+  ReadRemark(line.text);
+  if (IsStray(line.text)) {
+    if (!lost_indent_) return SkipStrayLines(lines, 1, "a listing", diagnostics_);
+    diagnostics_.Report(Code::kOtherText, "passed over a line of source code or other text",
+                        line.number, line.text);
+  }
+  lines.Advance();
 }
 
 void ListingParser::ReadBareLine(const Line& line) {

@@ -30,6 +30,7 @@ class ListingParser {
   std::optional<size_t> FindStdio2Line(LineReader& lines);
   bool StartsAnotherExcerpt(LineReader& lines, size_t ahead) const;
   bool IsStray(absl::string_view text) const;
+  void PassSourceLine(LineReader& lines);
   void ReadBareLine(const Line& line);
   void ReadRemark(absl::string_view line);
   void AddRow(Row row, const Line& line);

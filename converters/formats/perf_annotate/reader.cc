@@ -77,6 +77,10 @@ class AnnotateReader final : public SectionReader {
       if (heading->bare) AddTitleFromGap(gap, lines.Peek()->number, heading->title);
       identities_.insert(IdentityOf(*heading, lines));
       column_ = heading->title.column;
+      for (const size_t at : heading->strays) {
+        context_.diagnostics.Report(Code::kSkippedLines, "skipped a line inside a heading",
+                                    lines.Peek(at)->number, lines.Text(at));
+      }
       lines.Advance(heading->size);
       parser_.emplace(*std::move(heading), damage_, context_.diagnostics);
     } else if (!parser_->listing().bare || gap.other_lines > 2 || !IsElision(gap.first) ||
@@ -163,6 +167,9 @@ Match DetectBareExcerpt(LineReader& lines) {
   const BareLine first = ParseBareLine(lines.Text(), {});
   const bool has_percentage = !first.row.values.empty() && first.row.in_percent;
   const bool is_row = has_percentage && first.instruction != Instruction::kNo;
+  // Counts before a bar may as well be the line numbers of a pager.
+  if (first.has_bar && !first.row.values.empty() && !has_percentage)
+    return first.instruction == Instruction::kYes ? Match::kPossible : Match::kNo;
   // Without a bar, several figures before an instruction are more likely from llvm-mca.
   if (first.has_bar ? !has_percentage && !absl::StartsWith(TrimLeft(lines.Text()), kBar)
                     : !is_row || first.row.values.size() > 1) {

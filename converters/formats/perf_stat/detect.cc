@@ -11,6 +11,7 @@ namespace profconv::perf_stat {
 namespace {
 
 constexpr size_t kLongestComm = 15;
+constexpr size_t kLongestKey = 64;  // Of -j. With --metric-only, a key is the name of a metric.
 // How far below a doubtful row the proof may stand.
 constexpr size_t kMaxLinesToProof = 16;
 // Prose such as "3 cycles" has smaller numbers.
@@ -23,6 +24,11 @@ bool StartsWithThread(absl::string_view line) {
     if (dash + 1 < line.size() && IsDigit(line[dash + 1])) return true;
   }
   return false;
+}
+
+// The heading of --metric-only with -x ends in its separator.
+bool MayHeadMetrics(absl::string_view line) {
+  return (line.back() == ',' || line.back() == ';') && NamesOwnMetric(line);
 }
 
 bool IsProof(const Row& row, const Layout& layout) {
@@ -60,24 +66,26 @@ bool LeadsToProof(LineReader& lines, Row previous, const Layout& layout) {
 }  // namespace
 
 bool MayStart(absl::string_view line) {
-  if (IsDigit(line[0])) {  // A number, but no date or time of day.
-    absl::string_view rest = line;
-    return !TakeShape(rest, "9999-99-") && !TakeShape(rest, "9999/99/") &&
-           !TakeShape(rest, "99:99:");
+  if (IsDigit(line[0])) {  // A number, but no date, time of day or IP address.
+    return !TakeShape(line, "9999-99-") && !TakeShape(line, "9999/99/") &&
+           !TakeShape(line, "99:99:") &&
+           (TakeShape(line, "*.999.999.999") || !TakeShape(line, "*.*.*.*"));
   }
   switch (line[0]) {
     case '{':  // perf has a blank before the colon.
-      return absl::StrContains(line.substr(0, 2 * kLongestComm + 16), "\" : ") ||
-             absl::StrContains(line.substr(0, 2 * kLongestComm), "\"counter-value\"");
-    case '"':
+      return absl::StrContains(line.substr(0, kLongestKey), "\" : ") ||
+             absl::StartsWith(line, "{\"counter-value\"");
+    case '"':  // A spreadsheet has quoted the fields.
+      line = TrimLeft(line.substr(1));
+      return !line.empty() && (IsDigit(line[0]) || absl::StrContains("<CSN", line[0]));
     case '<':
-      return line.size() > 1 && (IsDigit(line[1]) || absl::StrContains("nCSN", line[1]));
+      return absl::StartsWith(line, "<not ");
     case '#':
       return absl::StartsWith(TrimLeft(line.substr(1)), "time ");
     default:
       return TakeShape(line, "CPU9") || TakeShape(line, "S9") || TakeShape(line, "N9") ||
              absl::StartsWith(line, "Performance ") || absl::StartsWith(line, "summary") ||
-             line.back() == ',' || line.back() == ';' || StartsWithThread(line);
+             MayHeadMetrics(line) || StartsWithThread(line);
   }
 }
 

@@ -13,14 +13,6 @@
 namespace profconv::perf_stat {
 namespace {
 
-bool NamesOwnMetric(absl::string_view line) {
-  for (const absl::string_view name : {"insn per cycle", "insn_per_cycle", "of all branches",
-                                       "tma_", "frontend bound", "cycles idle", "cache refs"}) {
-    if (absl::StrContains(line, name)) return true;
-  }
-  return false;
-}
-
 bool IsTitleOfPlace(absl::string_view name) {
   constexpr absl::string_view kTitles[] = {"time",   "cpu",     "cpus",  "ctrs", "core",    "die",
                                            "socket", "cluster", "cache", "node", "comm-pid"};
@@ -71,6 +63,14 @@ bool AddMetric(const Row& place, absl::string_view name, absl::string_view value
 }
 
 }  // namespace
+
+bool NamesOwnMetric(absl::string_view line) {
+  for (const absl::string_view name : {"insn per cycle", "insn_per_cycle", "of all branches",
+                                       "tma_", "frontend bound", "cycles idle", "cache refs"}) {
+    if (absl::StrContains(line, name)) return true;
+  }
+  return false;
+}
 
 std::optional<MetricTable> MetricTable::StartingAt(absl::string_view line) {
   line = Trim(line);

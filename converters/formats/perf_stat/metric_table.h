@@ -20,6 +20,9 @@
 
 namespace profconv::perf_stat {
 
+// Whether a line has the name of one of perf's usual metrics.
+bool NamesOwnMetric(absl::string_view line);
+
 class MetricTable {
  public:
   // The table that starts with this line, if the line names one of perf's own metrics. With -j the

@@ -74,7 +74,7 @@ JoinedLines JoinRow(LineReader& lines) {
 class StatReader final : public SectionReader {
  public:
   explicit StatReader(const ReadContext& context)
-      : damage_(context.diagnostics), counters_(context) {}
+      : diagnostics_(context.diagnostics), damage_(context.diagnostics), counters_(context) {}
 
   absl::Status Read(LineReader& lines, const Gap& gap) override {
     const Line& line = *lines.Peek();
@@ -88,11 +88,17 @@ class StatReader final : public SectionReader {
     } else if (metrics_.has_value() || StartMetricTable(lines)) {
       ReadMetrics(line);
     } else if (!IsTimeOfRun(line.text)) {
-      if (is_first) layout_ = Layout::Of(line.text);
+      if (is_first) {
+        layout_ = Layout::Of(line.text);
+        if (gap.last_number + 1 == line.number && ResemblesRow(gap.last))
+          damage_.SkipRecord({gap.last, gap.last_number}, "the line is not the row of a counter");
+      }
       const JoinedLines whole =
           layout_.is_plain() ? JoinRow(lines) : JoinedLines{std::string(line.text)};
       ReadRow({whole.text, line.number, line.unterminated});
       size = whole.count;
+      if (size > 1)
+        diagnostics_.Report(Code::kRepaired, "joined a wrapped line", line.number, lines.Text(1));
     }
     lines.Advance(size);
     return absl::OkStatus();
@@ -129,12 +135,17 @@ class StatReader final : public SectionReader {
   }
 
  private:
-  // Whether a line that cannot be parsed was meant as a row of this run.
+  // Whether a line that cannot be parsed has the look of this run's rows.
+  bool ResemblesRow(absl::string_view text) const {
+    if (layout_.is_json) return absl::StartsWith(text, "{\"") && !layout_.IsMetric(text);
+    if (text.empty() || !IsDigit(text[0]) || IsFooter(text) || layout_.IsMetric(text)) return false;
+    return absl::StrContains(text, layout_.is_plain() ? " # " : layout_.separator);
+  }
+
   bool IsDamagedRow(const Line& line, const Gap& gap) const {
     const absl::string_view text = TrimLeft(line.text);
-    if (layout_.is_json) return absl::StartsWith(text, "{\"") && gap.empty();
-    if (timed_) return StartsWithInterval(text);
-    return line.unterminated && gap.empty() && IsDigit(text[0]);
+    if (timed_ && !layout_.is_json) return StartsWithInterval(text);
+    return gap.empty() && (ResemblesRow(text) || (line.unterminated && IsDigit(text[0])));
   }
 
   bool StartsMetricTable(absl::string_view line) const {
@@ -220,6 +231,7 @@ class StatReader final : public SectionReader {
         number.value_or(Decimal{}).InBillionths().value_or(0));
   }
 
+  Diagnostics& diagnostics_;
   DamageLog damage_;
   Counters counters_;
   std::string target_ = "[all]";

@@ -66,8 +66,18 @@ void ParseRuntime(Fields fields, Row& row) {
   }
 }
 
+// Whether a line has a number with two decimals, as the share is. Most lines of a log have none.
+bool HasTwoDecimals(absl::string_view line) {
+  for (size_t at = line.find_first_of(".,"); at != line.npos; at = line.find_first_of(".,", at + 1)) {
+    absl::string_view rest = line.substr(at + 1);
+    if (TakeShape(rest, "99") && !TakeShape(rest, "9")) return true;
+  }
+  return false;
+}
+
 // Whatever follows the first field. Such a separator is unusual, so the row must prove it.
 absl::string_view FindUnusualSeparator(absl::string_view line) {
+  if (!HasTwoDecimals(line)) return {};
   absl::string_view rest = line;
   if (!TakeUncounted(rest)) {
     while (!rest.empty() && (absl::ascii_isalnum(rest[0]) || absl::StrContains(".-_", rest[0])))

@@ -253,5 +253,19 @@ TEST(Annotate, OtherTablesAreNotClaimed) {
   }
 }
 
+TEST(Annotate, CountsWithoutAHeadingNeedTheFormatsName) {
+  const char* text = "     12 │ mov %eax,%ecx\n     13 │ add %ecx,%edx\n";
+  EXPECT_THAT(ErrorOf(text), testing::HasSubstr("is perf-annotate, say so with --from"));
+  EXPECT_EQ(Stacks(Read(text, {.format = "perf-annotate"}).profile, "samples"),
+            (Weights{{"[unknown]", 25}}));
+}
+
+TEST(Annotate, AWrappedScrollBarIsNoDamage) {
+  const ReadResult reading =
+      Read(" 60.00 │  mov %eax,%ecx\n ▒\n 30.00 │  add %ecx,%edx\n ◆\n 10.00 │  nop\n ▒\n");
+  EXPECT_EQ(Stacks(reading.profile), (Weights{{"[unknown]", 1'000'000}}));
+  EXPECT_THAT(Warnings(reading.diagnostics), IsEmpty());
+}
+
 }  // namespace
 }  // namespace profconv::test

@@ -257,5 +257,17 @@ TEST(Stat, TablesAndCommentsAreNoCounters) {
   }
 }
 
+TEST(Stat, ADamagedRowAtEitherEndIsReported) {
+  const std::string row = "314,,page-faults,80164289,100.00,,\n";
+  const std::string damaged = "1x,,cs,80164289,100.00,,\n";
+  for (const std::string& text : {damaged + row, row + damaged})
+    EXPECT_THAT(Warnings(Read(text).diagnostics), ElementsAre("damaged-record")) << text;
+}
+
+TEST(Stat, OneLineOfJsonAndQuotedIntervals) {
+  EXPECT_EQ(Read(StatJson("", "3.000000")).profile.Total(0), 3);
+  EXPECT_EQ(Read("\"  1.000000001\",\"9\",\"\",\"cs\",\"801\",\"100.00\"\n").profile.Total(0), 9);
+}
+
 }  // namespace
 }  // namespace profconv::test
