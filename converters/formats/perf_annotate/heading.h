@@ -16,9 +16,9 @@ struct Heading {
   Title title;
   bool bare = false;  // In the layout of --stdio2 or the browser.
   BareColumns columns;
-  std::vector<Row> summary;  // The hottest source lines, which -l prints above the title.
+  std::vector<Row> summary;    // The hottest source lines, which -l prints above the title.
   std::vector<size_t> strays;  // The lines inside the heading that are no part of it.
-  size_t size = 0;           // In lines. A last line that also holds the symbol is not counted.
+  size_t size = 0;             // In lines. A last line that also holds the symbol is not counted.
 };
 
 // The heading that starts at the current line. It only peeks.

@@ -92,9 +92,7 @@ bool MayStart(absl::string_view line) {
 Match Detect(LineReader& lines, const Gap& /*gap*/) {
   const absl::string_view line = lines.Text();
   if (ParseTitle(line).has_value()) return Match::kCertain;
-  if (const std::optional<MetricTable> table = MetricTable::StartingAt(line)) {
-    if (table->ParseRows(lines.Text(table->has_heading() ? 1 : 0))) return Match::kLikely;
-  }
+  if (MetricTable::StartingAt(lines, /*under_title=*/false).has_value()) return Match::kLikely;
   const Layout layout = Layout::Of(line);
   const std::optional<Row> row = layout.ParseRow(line);
   if (!row.has_value() || IsFooter(line)) return Match::kNo;

@@ -72,9 +72,19 @@ bool NamesOwnMetric(absl::string_view line) {
   return false;
 }
 
-std::optional<MetricTable> MetricTable::StartingAt(absl::string_view line) {
-  line = Trim(line);
-  if (line.size() > kMaxRowBytes || !NamesOwnMetric(line) || IsDigit(line[0])) return std::nullopt;
+std::optional<MetricTable> MetricTable::StartingAt(LineReader& lines, bool under_title) {
+  const absl::string_view line = TrimLeft(lines.Text());
+  if (line.size() > kMaxRowBytes || IsDigit(line[0])) return std::nullopt;
+  const bool is_usual = NamesOwnMetric(line);
+  const bool has_intervals = line[0] == '#' && IsInterval(FirstWord(lines.Text(1)));
+  if (!is_usual && !under_title && !has_intervals) return std::nullopt;
+  std::optional<MetricTable> table = FromFirstLine(line);
+  // The reader reports the rows that do not fit a heading which is surely perf's.
+  if (!table.has_value() || (is_usual && under_title)) return table;
+  return table->ParseRows(lines.Text(table->has_heading() ? 1 : 0)) ? table : std::nullopt;
+}
+
+std::optional<MetricTable> MetricTable::FromFirstLine(absl::string_view line) {
   MetricTable table;
   if (line[0] == '{') {
     table.layout_.is_json = true;
@@ -86,7 +96,7 @@ std::optional<MetricTable> MetricTable::StartingAt(absl::string_view line) {
       table.columns_.emplace_back(name);
   } else {
     absl::ConsumePrefix(&line, "#");
-    if (absl::StrContains(line, '#')) return std::nullopt;
+    if (absl::StrContains(line, '#')) return std::nullopt;  // A metric beside its counter.
     table.columns_ = SplitPlainHeading(line);
   }
   std::erase_if(table.columns_, IsTitleOfPlace);

@@ -17,6 +17,7 @@
 #include "absl/strings/string_view.h"
 #include "converters/formats/perf_stat/layout.h"
 #include "converters/formats/perf_stat/row.h"
+#include "converters/text/line_reader.h"
 
 namespace profconv::perf_stat {
 
@@ -25,15 +26,18 @@ bool NamesOwnMetric(absl::string_view line);
 
 class MetricTable {
  public:
-  // The table that starts with this line, if the line names one of perf's own metrics. With -j the
-  // line is also the first row.
-  static std::optional<MetricTable> StartingAt(absl::string_view line);
+  // The table that starts at the current line. With -j that line is also the first row. It only
+  // peeks. Metrics may have any name under perf's title, or above rows with intervals. Elsewhere
+  // the proof is one of the usual names.
+  static std::optional<MetricTable> StartingAt(LineReader& lines, bool under_title);
 
   bool has_heading() const { return !layout_.is_json; }
   // A Row for each metric that has a value. Nothing if the line is no row of this table.
   std::optional<std::vector<Row>> ParseRows(absl::string_view line) const;
 
  private:
+  static std::optional<MetricTable> FromFirstLine(absl::string_view line);
+
   Layout layout_;
   std::vector<std::string> columns_;
 };

@@ -85,7 +85,7 @@ class StatReader final : public SectionReader {
       size = ReadTitle(lines);
     } else if (IsFooter(line.text)) {
       ReadFooter(line.text);
-    } else if (metrics_.has_value() || StartMetricTable(lines)) {
+    } else if (metrics_.has_value() || OpenMetricTable(lines)) {
       ReadMetrics(line);
     } else if (!IsTimeOfRun(line.text)) {
       if (is_first) {
@@ -113,7 +113,7 @@ class StatReader final : public SectionReader {
     if (metrics_.has_value()) return ContinuesMetrics(line, gap);
     if (layout_.IsMetric(line)) return gap.other_lines == 0 || (titled_ && is_near);
     const std::optional<Row> row = layout_.ParseRow(line);
-    if (!row.has_value()) return IsDamagedRow(*lines.Peek(), gap) || StartsMetricTable(line);
+    if (!row.has_value()) return IsDamagedRow(*lines.Peek(), gap) || StartsMetricTable(lines);
     // The program's own output may stand between intervals.
     if (timed_) {
       if (row->interval.empty()) return !layout_.is_plain() && gap.empty();
@@ -148,17 +148,17 @@ class StatReader final : public SectionReader {
     return gap.empty() && (ResemblesRow(text) || (line.unterminated && IsDigit(text[0])));
   }
 
-  bool StartsMetricTable(absl::string_view line) const {
-    return titled_ && counters_.rows() == 0 && MetricTable::StartingAt(line).has_value();
+  bool StartsMetricTable(LineReader& lines) const {
+    return titled_ && counters_.rows() == 0 && MetricTable::StartingAt(lines, titled_).has_value();
   }
 
-  // Whether the current line starts the table of --metric-only, which is then set.
-  bool StartMetricTable(LineReader& lines) {
+  // Whether the current line starts the table of --metric-only, which is then kept.
+  bool OpenMetricTable(LineReader& lines) {
     if (counters_.rows() > 0 || Layout::Of(lines.Text()).ParseRow(lines.Text()) ||
         layout_.IsMetric(lines.Text())) {
       return false;
     }
-    metrics_ = MetricTable::StartingAt(lines.Text());
+    metrics_ = MetricTable::StartingAt(lines, titled_);
     if (metrics_.has_value() && metrics_->has_heading()) heading_ = std::string(lines.Text());
     return metrics_.has_value();
   }

@@ -68,7 +68,8 @@ void ParseRuntime(Fields fields, Row& row) {
 
 // Whether a line has a number with two decimals, as the share is. Most lines of a log have none.
 bool HasTwoDecimals(absl::string_view line) {
-  for (size_t at = line.find_first_of(".,"); at != line.npos; at = line.find_first_of(".,", at + 1)) {
+  for (size_t at = line.find_first_of(".,"); at != line.npos;
+       at = line.find_first_of(".,", at + 1)) {
     absl::string_view rest = line.substr(at + 1);
     if (TakeShape(rest, "99") && !TakeShape(rest, "9")) return true;
   }

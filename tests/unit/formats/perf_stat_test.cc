@@ -246,6 +246,13 @@ TEST(Stat, MetricsOfSeveralIntervalsAreNotToBeAdded) {
   EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("overlap"));
 }
 
+TEST(Stat, MetricsOfAnyNameUnderATitleOrWithIntervals) {
+  for (const std::string& text : {StatBlock("   IPC      CPI\n  1.25     0.80\n"),
+                                  std::string("#  time   IPC   CPI\n1.000000001  1.25  0.80\n")}) {
+    EXPECT_THAT(StatMetrics(text), ElementsAre("CPI/ratio=0.8", "IPC/ratio=1.25")) << text;
+  }
+}
+
 TEST(Stat, MetricsThatCannotBeMatchedAreRefused) {
   EXPECT_THAT(ErrorOf(StatBlock("    GHz       insn per cycle\n  0.85\n")), HasSubstr("use -x"));
 }
