@@ -1,7 +1,5 @@
 #include "converters/formats/haiku/block.h"
 
-#include <algorithm>
-
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "converters/common/records/stray_lines.h"
@@ -115,9 +113,7 @@ std::optional<size_t> FindNextLine(LineReader& lines, Part part) {
 
 // Whether a name stops inside its list of parameters or of template arguments.
 bool IsUnfinished(absl::string_view name) {
-  const auto count = [&](char c) { return std::count(name.begin(), name.end(), c); };
-  return count('(') > count(')') ||
-         (count('<') > count('>') && !absl::StrContains(name, "operator<"));
+  return HasOpenBracket(name) && !absl::StrContains(name, "operator<");
 }
 
 // Whether `next` is the rest of a function's row that mail has wrapped.
@@ -176,6 +172,9 @@ Block ReadBlock(LineReader& lines, DamageLog& damage, Diagnostics& diagnostics) 
   Part part = Part::kCounters;
   if (IsTitle(lines.Text())) {
     ParseTitle(lines.Text(), block);
+    lines.Advance();
+  } else if (Block unused; IsFirstCounter(lines.Text()) && !ParseCounter(lines.Text(), unused)) {
+    damage.SkipRecord(*lines.Peek(), "the counter has no number");
     lines.Advance();
   }
   while (lines.Peek() != nullptr) {

@@ -33,7 +33,7 @@ bool NamesFunction(absl::string_view line) {
   const absl::string_view name = TakeWord(line);
   if (line.empty()) return absl::EndsWith(name, "()");
   const absl::string_view binary = TakeWord(line);
-  return line.empty() && (binary[0] == '/' || absl::StartsWith(binary, "[kernel"));
+  return line.empty() && (absl::StartsWith(binary, "/") || absl::StartsWith(binary, "[kernel"));
 }
 
 // What mail has wrapped off the line of the event or of the function.

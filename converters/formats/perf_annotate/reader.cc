@@ -152,8 +152,11 @@ bool MayStart(absl::string_view line) {
     (void)(TakeShape(line, ".99") || TakeShape(line, ",99"));
     return !line.empty() && (IsBlank(line[0]) || absl::StartsWith(line, kBar));
   }
-  if (line[0] == ':' || absl::StartsWith(line, kBar) || absl::StartsWith(line, "Per") ||
-      absl::StartsWith(line, "Samples") || absl::StartsWith(line, "Sorted ")) {
+  // Logs draw tables and trees with the same bar.
+  if (absl::StartsWith(line, kBar))
+    return !absl::EndsWith(line, kBar) && !absl::StrContains(line, "── ");
+  if (line[0] == ':' || absl::StartsWith(line, "Per") || absl::StartsWith(line, "Samples") ||
+      absl::StartsWith(line, "Sorted ")) {
     return true;
   }
   // The browser's title, or a row of -l that starts with its file.
