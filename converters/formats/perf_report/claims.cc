@@ -1,11 +1,11 @@
 #include "converters/formats/perf_report/claims.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "converters/formats/perf_report/infer/rounded_rows.h"
 #include "converters/model/profile.h"
@@ -13,17 +13,18 @@
 namespace profconv::perf_report {
 namespace {
 
-// The rows of one function name, in percent.
+// The rows of one function, in percent.
 struct Stated {
-  NameId name = kNoName;
-  int64_t line = 0;
+  int64_t line = 0;  // Of the first row, or 0 if there is none.
+  size_t group = 0;  // Of the first row.
   double self = 0;
   // Two rows of one name may share samples, as an overload that calls another does.
   double least_children = 0;
   double most_children = 0;
-  double figures = 0;  // How many rounded numbers its weight may be made of.
-  // Whether its rows cover all its nodes. An excerpt may lack its row for a thread group, or one of
-  // the rows that inlined code has for each function that it is in.
+  double rows = 0;
+  double nodes = 0;
+  double periods = 0;  // The Period column.
+  // False if an excerpt lacks the function's row for a thread group whose trees show it.
   bool complete = true;
 };
 
@@ -37,37 +38,38 @@ std::vector<size_t> GroupsOf(const PrintedTable& printed) {
   return groups;
 }
 
-// By NameId. "f" and "f (inlined)" are one function, and share the entry of the first.
 std::vector<Stated> StatedByName(const PrintedTable& printed) {
-  const Names& names = printed.names;
-  absl::flat_hash_map<absl::string_view, NameId> by_text;
-  std::vector<NameId> first(names.size());
-  for (NameId id = 0; id < names.size(); ++id)
-    first[id] = by_text.try_emplace(names[id].text, id).first->second;
-
   const std::vector<size_t> groups = GroupsOf(printed);
-  std::vector<Stated> stated(names.size());
-  absl::flat_hash_set<std::pair<size_t, NameId>> rows;
+  std::vector<Stated> stated(printed.names.size());
+  absl::flat_hash_set<std::pair<size_t, NameId>> later_rows;
   for (size_t row = 0; row < groups.size(); ++row) {
     const PrintedEntry& entry = printed.entries[row];
-    Stated& function = stated[first[entry.symbol]];
-    if (function.line == 0) function = {entry.symbol, entry.line};
+    Stated& function = stated[entry.symbol];
+    if (function.line == 0) function = {entry.line, groups[row]};
+    if (function.group != groups[row]) later_rows.emplace(groups[row], entry.symbol);
     function.self += entry.figures[0].self;
     function.least_children = std::max(function.least_children, entry.figures[0].children);
     function.most_children += entry.figures[0].children;
-    ++function.figures;
-    rows.emplace(groups[row], entry.symbol);
+    function.periods += static_cast<double>(entry.figures[0].period);
+    ++function.rows;
   }
   for (size_t row = 0; row < groups.size(); ++row) {
     for (const Node& node : printed.entries[row].tree) {
-      Stated& function = stated[first[node.name]];
-      if (function.line == 0) continue;
-      ++function.figures;
-      function.complete = function.complete && !names.IsInlined(node.name) &&
-                          rows.contains(std::pair(groups[row], node.name));
+      Stated& function = stated[node.name];
+      ++function.nodes;
+      if (function.line != 0 && function.group != groups[row] && function.complete)
+        function.complete = later_rows.contains(std::pair(groups[row], node.name));
     }
   }
   return stated;
+}
+
+absl::flat_hash_set<absl::string_view> InlinedNames(const Names& names) {
+  absl::flat_hash_set<absl::string_view> inlined;
+  for (NameId id = 0; id < names.size(); ++id) {
+    if (names.IsInlined(id)) inlined.insert(names[id].text);
+  }
+  return inlined;
 }
 
 }  // namespace
@@ -102,24 +104,35 @@ void ClaimTotals(const PrintedTable& printed, const Scale& scale, absl::string_v
 
 void ClaimFunctions(const PrintedTable& printed, const WeightedTable& table, absl::string_view type,
                     Claims& claims) {
-  if (!table.has_symbols || !printed.header.Has(Role::kSelf)) return;
-  // The leaf of a stack may be inlined code, whose weight the Self column gives to its host.
-  bool has_inlined = false;
-  for (NameId id = 0; id < table.names.size(); ++id) has_inlined |= table.names.IsInlined(id);
+  const bool is_solved = table.has_children && table.has_trees;
+  const bool has_periods = printed.header.Has(Role::kPeriod);
+  if (!table.has_symbols || !printed.header.Has(Role::kSelf) || (!is_solved && !has_periods))
+    return;
+  const absl::flat_hash_set<absl::string_view> inlined = InlinedNames(table.names);
+  const std::vector<Stated> stated = StatedByName(printed);
   const double percent = table.total / 100;
-  for (const Stated& function : StatedByName(printed)) {
-    const Names::Name& name = table.names[function.name];
-    // Rows and trees spell unresolved code differently.
-    if (function.name <= kHidden || (name.marks & ir::UNRESOLVED) != 0 || !function.complete)
+  for (NameId id = kHidden + 1; id < stated.size(); ++id) {
+    const Stated& function = stated[id];
+    if (function.line == 0 || !function.complete) continue;
+    const Names::Name& name = table.names[id];
+    // Rows and trees spell unresolved code differently. Inlined code has a row for each function
+    // that it is in, and an excerpt may lack some.
+    if ((name.marks & ir::UNRESOLVED) != 0 || inlined.contains(name.text)) continue;
+    const double figures = function.rows + function.nodes;
+    const double tolerance = percent * kRounding * (2 * figures + kMostRoundedRows) + figures;
+    // Unless the solver places a function, its weight is a copy of its row.
+    const bool is_placed = is_solved && function.nodes > 0;
+    if (!is_placed &&
+        (!has_periods || std::abs(function.periods - function.self * percent) <= tolerance))
       continue;
-    const double tolerance =
-        percent * kRounding * (2 * function.figures + kMostRoundedRows) + function.figures;
+
     Claim claim{Claim::Of::kSelf,  name.text,
                 std::string(type), function.self * percent,
                 tolerance,         table.has_children ? "the Self column" : "the Overhead column",
                 function.line};
-    if (!has_inlined) claims.push_back(claim);
-    if (!table.has_children || !table.has_trees) continue;
+    // The leaf of a stack may be inlined code, whose weight the Self column gives to its host.
+    if (inlined.empty()) claims.push_back(claim);
+    if (!is_placed) continue;
     claim.of = Claim::Of::kInclusive;
     claim.value = (function.least_children + function.most_children) / 2 * percent;
     claim.tolerance += (function.most_children - function.least_children) / 2 * percent;

@@ -14,8 +14,9 @@ namespace profconv::perf_report {
 void ClaimTotals(const PrintedTable& printed, const Scale& scale, absl::string_view type,
                  absl::string_view samples_type, Claims& claims);
 
-// The Self or Overhead of each function of the first event, and its Children if the profile has
-// the trees.
+// The Self and Children of each function that the solver places in a call tree, for the first
+// event. Any other function is a copy of its row, and is claimed only if its Period and its
+// percentage differ.
 void ClaimFunctions(const PrintedTable& printed, const WeightedTable& table, absl::string_view type,
                     Claims& claims);
 

@@ -223,9 +223,7 @@ absl::Status Events::AddEvent(const PrintedTable& table, const Style& style, siz
   if (!Balance(table, scale, event, sink)) return absl::OkStatus();
 
   ClaimTotals(table, scale, NameOf(event.weight), NameOf(event.samples), context_.claims);
-  // A table of percentages alone is copied to the profile, which leaves nothing to check.
-  if (member == 0 && !table.rowless && (weighted.has_trees || scale.basis == Scale::kPeriods))
-    ClaimFunctions(table, weighted, NameOf(event.weight), context_.claims);
+  if (member == 0) ClaimFunctions(table, weighted, NameOf(event.weight), context_.claims);
   return absl::OkStatus();
 }
 

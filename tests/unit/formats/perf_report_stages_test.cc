@@ -105,6 +105,16 @@ TEST(ReportInferStage, TakesAHeavyRowWithOneFrameForCalleeOrder) {  // kUnprunab
   EXPECT_TRUE(StyleOf("3.00% 0.00% t t [.] f\n---f\n").caller_first);
 }
 
+TEST(ReportInferStage, DoesNotTakeLightCallersForLeaves) {  // kLightestLeaf
+  const auto with = [](const char* shares) {
+    return StyleOf(absl::StrCat("9.00% 9.00% t t [.] f\n---g\nf\n", shares, " t t [.] a\n---a\nf\n",
+                                shares, " t t [.] b\n---b\nf\n"))
+        .caller_first;
+  };
+  EXPECT_TRUE(with("0.01% 0.00%"));
+  EXPECT_FALSE(with("0.10% 0.10%"));
+}
+
 // The result refers to `printed`.
 WeightedTable Weighted(const PrintedTable& printed, const Style& style) {
   Diagnostics diagnostics;
@@ -226,6 +236,16 @@ TEST(ReportStacksStage, SolvesTheExampleOfTheManual) {
                      {"main;copy", 280000},
                      {"main;pack", 250000},
                      {"main;[not shown];malloc", 20000}}));
+}
+
+TEST(ReportStacksStage, UnroundsTheOwnChainsOfSmallRows) {
+  // Half of the own chains of big are pruned, so the call tree is pieced together.
+  std::string text =
+      "97.00% 0.00% t [.] main\n---main\n--94.00%--big\n94.00% 94.00% t [.] "
+      "big\n--47.00%--main\nbig\n";
+  for (int row = 0; row < 1000; ++row)
+    absl::StrAppend(&text, "0.01% 0.01% t [.] f", row, "\n--0.01%--start\nf", row, "\n");
+  EXPECT_EQ(Solved(text)["start;f0"], 60);
 }
 
 TEST(ReportStacksStage, SubtractsLongerPathsInCalleeOrder) {

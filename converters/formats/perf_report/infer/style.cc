@@ -18,6 +18,8 @@ constexpr double kFractalSlack = 3;
 constexpr double kUnprunableSelf = 1;
 // In percent. With more Children than this, a row in caller order would show some callee.
 constexpr double kUnprunableChildren = 5;
+// In percent. With less Self than this, rounding can hide a large part of a row in its callees.
+constexpr double kLightestLeaf = 0.05;
 
 // Each set of siblings that fits only one mode has a vote: 1 for fractal, -1 for graph.
 int VoteOnMode(const PrintedTable& table, const PrintedEntry& entry) {
@@ -133,8 +135,11 @@ Shape ShapeOf(const PrintedTable& table, const PrintedEntry& entry) {
   return shape;
 }
 
-bool HasCallees(const PrintedTable& table, const PrintedEntry& entry) {
-  return table.has_children() && entry.figures[0].children > entry.figures[0].self + 2 * kRounding;
+// In a light row, Children and Self may print alike although it has callees.
+bool MayHaveCallees(const PrintedTable& table, const PrintedEntry& entry) {
+  const Figures& figures = entry.figures[0];
+  return table.has_children() &&
+         (figures.children > figures.self + 2 * kRounding || figures.self < kLightestLeaf);
 }
 
 // For a row of which some chains start with another function. That is usual in caller order. In
@@ -143,7 +148,7 @@ bool HasCallees(const PrintedTable& table, const PrintedEntry& entry) {
 int VoteByOtherRoots(const PrintedTable& table, const PrintedEntry& entry, const Shape& shape) {
   const Node& heaviest = entry.tree[1];
   const bool symbol_leads = shape.leaves_symbol && table.names.Same(entry.symbol, heaviest.name);
-  if (!HasCallees(table, entry)) return symbol_leads ? -1 : shape.ends_in_symbol ? 1 : 0;
+  if (!MayHaveCallees(table, entry)) return symbol_leads ? -1 : shape.ends_in_symbol ? 1 : 0;
   // In caller order, the root that is the symbol has only the weight of the callees.
   const Figures& figures = entry.figures[0];
   const bool has_self_too = table.percent_values && figures.self > kUnprunableSelf &&
@@ -158,7 +163,7 @@ int VoteBySymbol(const PrintedTable& table, const PrintedEntry& entry, bool may_
   if (shape.other_root && !may_omit) return VoteByOtherRoots(table, entry, shape);
   if (shape.ends_in_symbol && !shape.ends_elsewhere) return 1;
   const Figures& figures = entry.figures[0];
-  if (!HasCallees(table, entry)) return shape.ends_elsewhere && !shape.ends_in_symbol ? -1 : 0;
+  if (!MayHaveCallees(table, entry)) return shape.ends_elsewhere && !shape.ends_in_symbol ? -1 : 0;
   if (shape.ends_in_symbol && figures.self > 0) return 1;
   if (shape.inlined_root) return 0;
   // In caller order, the samples that end in the symbol are kept apart from those that pass it.

@@ -1,8 +1,21 @@
 #include "converters/formats/perf_report/stacks/own_chains.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace profconv::perf_report {
+
+namespace {
+
+// The chains of a small row are as badly rounded as the row was. Scales them to its estimated Self.
+void UnroundChains(const WeightedEntry& entry, OwnChains& own) {
+  if (own.whole == 0 || std::abs(own.whole - entry.self) > own.slack) return;
+  for (size_t i = 1; i < own.ends.size(); ++i)
+    own.ends[i] *= own.at_symbol[i] ? entry.self / own.whole : 1;
+  own.whole = entry.self;
+}
+
+}  // namespace
 
 OwnChains FindOwnChains(const SolverInput& input, const WeightedEntry& entry) {
   const Tree& tree = entry.tree;
@@ -27,6 +40,8 @@ OwnChains FindOwnChains(const SolverInput& input, const WeightedEntry& entry) {
     own.whole += is_symbol ? end : 0;
     own.slack += is_symbol && end > 0 ? input.table.tolerance.node : 0;
   }
+  if (input.table.unrounded > 0 && input.table.branches == BranchValues::kPercentages)
+    UnroundChains(entry, own);
   return own;
 }
 

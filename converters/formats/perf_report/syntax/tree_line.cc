@@ -104,8 +104,14 @@ absl::string_view WithoutStrayCharacter(absl::string_view line) {
 }
 
 bool IsEllipsis(absl::string_view line) {
+  constexpr size_t kLongestEllipsis = 24;
+  // Most lines of a tree are told by their end, without a walk through their indentation.
+  if (line.empty() || line.back() == '|' || IsDigit(line.back()) ||
+      (IsLetter(line.back()) && !absl::StrContains("pct", static_cast<char>(line.back() | 0x20))))
+    return false;
   line = TrimLeft(line);
-  if (line.size() > 24 || line.empty() || IsLetter(line[0]) || IsDigit(line[0])) return false;
+  if (line.size() > kLongestEllipsis || line.empty() || IsLetter(line[0]) || IsDigit(line[0]))
+    return false;
   if (absl::StartsWith(line, "---") && IsLetter(line.back())) return false;  // A root called "cut".
   const size_t start = std::min(line.find_first_not_of(".[]<>() -"), line.size());
   const std::string word =
@@ -127,6 +133,7 @@ absl::string_view WithoutBranchCounts(absl::string_view name) {
 }
 
 bool HasSource(absl::string_view name) {
+  if (name.empty() || (name.back() != ']' && !IsDigit(name.back()))) return false;
   absl::string_view word = TakeLastWord(name);
   const bool bracketed = absl::ConsumeSuffix(&word, "]");
   const size_t mark = word.find_last_of(bracketed ? "[" : ":+");

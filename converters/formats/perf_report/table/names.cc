@@ -10,12 +10,16 @@ namespace profconv::perf_report {
 
 Names::Names() {
   names_.emplace_back();
+  brief_.emplace_back();
   Intern(kNotShown);
   ids_[0]["[...]"] = ids_[1]["[...]"] = kHidden;
 }
 
 NameId Names::Intern(absl::string_view printed) {
   const bool inlined = absl::ConsumeSuffix(&printed, " (inlined)");
+  auto& ids = ids_[inlined ? 1 : 0];
+  if (const auto known = ids.find(printed); known != ids.end()) return known->second;
+  // An address may be known in another spelling.
   Name name;
   if (absl::StartsWith(printed, "0x") || printed == "0000000000000000") {
     if (const std::optional<uint64_t> address = ParseAddress(printed)) {
@@ -26,23 +30,22 @@ NameId Names::Intern(absl::string_view printed) {
     }
   }
   if (printed.empty()) printed = kUnknown;
-  auto& ids = ids_[inlined ? 1 : 0];
+
   if (const auto known = ids.find(printed); known != ids.end()) return known->second;
   name.text = std::string(printed);
   if (inlined) name.marks |= ir::INLINED;
+  brief_.push_back({name.address, inlined});
   const NameId id = names_.size();
   ids.emplace(names_.emplace_back(std::move(name)).text, id);
   return id;
 }
 
-bool Names::IsInlined(NameId id) const { return (names_[id].marks & ir::INLINED) != 0; }
-
 bool Names::Same(NameId row, NameId frame) const {
   if (row == frame) return true;
   // A function with an alias is marked as inlined in the trees, but not in its row.
   if (IsInlined(frame) && names_[row].text == names_[frame].text) return true;
-  const uint64_t a = names_[row].address;
-  const uint64_t b = names_[frame].address;
+  const uint64_t a = brief_[row].address;
+  const uint64_t b = brief_[frame].address;
   return a != 0 && b != 0 && ((a ^ b) & kPageMask) == 0;
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <string>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/string_view.h"
@@ -35,7 +36,7 @@ class Names {
   // different ids, but the same text.
   NameId Intern(absl::string_view printed);
 
-  bool IsInlined(NameId id) const;
+  bool IsInlined(NameId id) const { return brief_[id].inlined; }
 
   size_t size() const { return names_.size(); }
   Name& operator[](NameId id) { return names_[id]; }
@@ -46,7 +47,14 @@ class Names {
   bool Same(NameId row, NameId frame) const;
 
  private:
+  // What is asked of every node, kept close together for speed.
+  struct Brief {
+    uint64_t address = 0;
+    bool inlined = false;
+  };
+
   std::deque<Name> names_;
+  std::vector<Brief> brief_;
   absl::flat_hash_map<absl::string_view, NameId> ids_[2];  // The second for inlined ones.
 };
 

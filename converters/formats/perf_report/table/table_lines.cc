@@ -22,6 +22,14 @@ bool StartsRecord(absl::string_view line) {
          IsEllipsis(line);
 }
 
+// Mail starts the rest of a line at the margin, where perf prints little but records. An editor may
+// indent the rest of a row, but less than a tree.
+bool MayBeRest(absl::string_view line) {
+  if (line.empty() || absl::StartsWith(line, "            ")) return false;
+  const absl::string_view text = TrimLeft(line);
+  return (IndentOf(line) < kTreeIndent || FindLevel(FirstWord(text)) == 0) && !StartsRecord(text);
+}
+
 // "- 9.26% name"
 bool IsViewBranch(absl::string_view line) {
   const TreeLine parsed = ParseInteractiveLine(line);
@@ -45,11 +53,7 @@ TableLines::TableLines() : unwrapper_(StartsRecord) {}
 
 TableLine TableLines::Current(LineReader& lines, const Header& header) {
   UnwrappedLine line = unwrapper_.Current(lines);
-  // Mail starts the rest of a line at the margin, where perf prints little but records.
-  const absl::string_view next = lines.Text(line.count);
-  const bool may_be_rest =
-      IndentOf(next) < kTreeIndent || FindLevel(TrimLeft(next).substr(0, 4)) == 0;
-  if (!next.empty() && !line.text.empty() && may_be_rest && !StartsRecord(TrimLeft(next))) {
+  if (!line.text.empty() && MayBeRest(lines.Text(line.count))) {
     if (StartsLikeRow(line.text)) {
       JoinRow(lines, header, line);
     } else if (header.columns.empty()) {
