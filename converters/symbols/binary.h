@@ -43,6 +43,10 @@ class Binary {
   // False for a stripped binary with no debug file, which names only what it exports.
   bool has_all_symbols() const { return symbols_.complete(); }
 
+  std::optional<uint64_t> AddressOf(absl::string_view symbol) const {
+    return symbols_.AddressOf(symbol);
+  }
+
   // The function at an offset in the file, then any that were inlined there, outermost first.
   // Empty if no symbol covers it. For a return address, pass the offset less one. The span lasts
   // until the next call, and its texts as long as the binary.

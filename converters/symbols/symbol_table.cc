@@ -91,6 +91,13 @@ SymbolTable::Hit SymbolTable::ChooseAlias(size_t last) const {
   return best;
 }
 
+std::optional<uint64_t> SymbolTable::AddressOf(absl::string_view name) const {
+  for (const Symbol& symbol : symbols_) {
+    if (symbol.name == name) return symbol.start;
+  }
+  return std::nullopt;
+}
+
 const SymbolTable::Hit* SymbolTable::Find(uint64_t address) {
   auto after = symbols_.end();
   uint64_t bound = address;

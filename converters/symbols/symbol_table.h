@@ -27,6 +27,8 @@ class SymbolTable {
   // Null if no symbol covers the address. Of several names for one address, perf's choice.
   const Hit* Find(uint64_t address);
 
+  std::optional<uint64_t> AddressOf(absl::string_view name) const;
+
   // False for a stripped binary, which names only what it exports.
   bool complete() const { return complete_; }
 

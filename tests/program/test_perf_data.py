@@ -1,75 +1,170 @@
-"""perf.data: with the real perf where it may record, and with stand-ins that fail in each way."""
+"""perf.data as the real perf records it, compared with what perf reads from it. profconv gets no PATH."""
 
 import gzip
 import os
+import re
 import shutil
+import struct
 import subprocess
+import tempfile
 from collections import Counter
+from pathlib import Path
 
 from support import CORPUS, ProgramTest, read_folded, read_perf_script
 
-HEAD = b"PERFILE2\x68\0\0\0\0\0\0\0"
-BAKERY = CORPUS / "perf-script" / "bakery.txt"
+SOURCE = CORPUS / "programs" / "bakery.cc"
+FLAGS = ["-O1", "-g", "-pthread", "-fno-inline", "-fno-optimize-sibling-calls"]
+CLOCK = ["-e", "cpu-clock", "-F", "2000"]
+DWARF = ["-e", "cpu-clock:u", "-F", "500", "--call-graph", "dwarf"]
 
 
-class RealPerfTest(ProgramTest):
-    def record(self, output):
-        command = ["perf", "record", "-q", "-N", "-g", "-e", "cpu-clock:u", "-o", output, "--"]
-        loop = ["sh", "-c", "i=0; while [ $i -lt 50000 ]; do i=$((i+1)); done"]
+def own_frames(stacks):
+    """Less the C library's frames above main or the thread's function, which depend on its version."""
+    kept = Counter()
+    for stack, weight in stacks.items():
+        kept[tuple(name for name in stack if name == "main" or name.startswith("bakery::"))] += weight
+    return kept
+
+
+class RecordedTest(ProgramTest):
+    @classmethod
+    def setUpClass(cls):
+        scratch = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(scratch.cleanup)
+        cls.program = Path(scratch.name) / "bakery"
+        subprocess.run(["g++", *FLAGS, "-fno-omit-frame-pointer", SOURCE, "-o", cls.program], check=True)
+
+    def setUp(self):
+        super().setUp()
+        self.environment = {"PATH": os.environ["PATH"], "HOME": str(self.folder)}
+        shutil.copy(self.program, self.folder)
+
+    def record(self, *flags, output="perf.data"):
+        command = ["perf", "record", "-q", "--no-bpf-event", "-o", output, *flags, "./bakery"]
         if not shutil.which("perf"):
             self.skipTest("there is no perf")
-        done = subprocess.run(command + loop, cwd=self.folder, capture_output=True)
+        done = subprocess.run(command, cwd=self.folder, env=self.environment, capture_output=True)
         if done.returncode != 0:
-            self.skipTest("perf may not record here")
+            self.skipTest(f"perf may not record here: {done.stderr.decode()[:200]}")
         return done.stdout
 
-    def total(self, *arguments, **options):
-        return sum(read_folded(self.profconv(*arguments, **options).stdout).values())
+    def perf(self, *arguments):
+        return self.run_command("perf", *arguments, env=self.environment).stdout.decode()
 
-    def periods(self, name):
-        return sum(map(int, self.run_command("perf", "script", "-G", "-F", "period", "-i", name).stdout.split()))
+    def convert(self, *arguments, **options):
+        done = self.profconv(*arguments, env={"HOME": str(self.folder), "PATH": "/none"}, **options)
+        self.said = done.stderr.decode()
+        return read_folded(done.stdout)
+
+    def perfs_stacks(self, *flags):
+        stacks = Counter()
+        for comm, _, period, frames in read_perf_script(self.perf("script", *flags)):
+            stacks[(comm, *frames)] += period
+        return stacks
+
+    def assert_agrees(self, found, expected):
+        """perf misnames a caller whose last instruction is the call, which the loader has."""
+        self.assertEqual(found.total(), expected.total())
+        self.assertEqual(own_frames(found), own_frames(expected))
+        self.assertGreater((found & expected).total(), 0.95 * expected.total())
+
+    def assert_named(self, stacks, named=True):
+        self.assertEqual(any("bakery::Knead" in stack for stack in stacks), named)
+        self.assertEqual(any("[bakery]" in stack for stack in stacks), not named)
 
     def test_a_path_a_pipe_and_a_compressed_file(self):
-        self.record("a; b.data")
-        data = (self.folder / "a; b.data").read_bytes()
-        self.write("data.gz", gzip.compress(data))
-        expected = self.periods("a; b.data")
-        self.assertEqual(self.total("a; b.data"), expected)
-        self.assertEqual(self.total(input=data), expected)
-        self.assertEqual(self.total("data.gz"), expected)
-        self.profconv(input=data[: len(data) // 3], status=1)
+        self.record(*CLOCK, "-g")
+        data = (self.folder / "perf.data").read_bytes()
+        found = self.convert("perf.data")
+        self.assert_agrees(found, self.perfs_stacks())
+        self.assertEqual(self.convert(input=data), found)
+        self.assertEqual(self.convert(self.write("data.gz", gzip.compress(data)), "-j", "1"), found)
+        self.assert_agrees(read_folded(self.profconv("perf.data", "--via-perf", env=self.environment).stdout), found)
 
-    def test_a_stream(self):
-        data = self.record("-")
-        self.write("stream.data", data)
-        self.assertEqual(self.total(input=data), self.periods("stream.data"))
-        self.profconv(input=data[:-11], status=1)
+    def test_a_compressed_stream(self):
+        data = self.record(*CLOCK, "-g", "-z", output="-")
+        self.write("perf.data", data)
+        self.assert_agrees(self.convert(input=data), self.perfs_stacks())
 
+    def test_a_folder_is_one_input_also_in_a_batch(self):
+        (self.folder / "runs").mkdir()
+        self.record(*CLOCK, "-g", "--threads", output="runs/one")
+        found = self.convert("runs/one")
+        self.assert_agrees(found, self.perfs_stacks("-i", "runs/one"))
+        self.convert("runs", "--out-dir", "out", "--to", "folded")
+        self.assertEqual([read_folded(path.read_text()) for path in (self.folder / "out").iterdir()], [found])
+        self.convert(input=(self.folder / "runs/one/data").read_bytes(), status=1)
+        self.assertIn("name the folder", self.said)
 
-class StandInTest(ProgramTest):
-    def convert(self, script, status):
-        if script:
-            self.write("bin/perf", f"#!/bin/sh\nPATH={os.environ['PATH']}\n{script}\n").chmod(0o755)
-        self.write("perf.data", HEAD + b"\r" * 100)
-        environment = {"PATH": str(self.folder / "bin"), "TMPDIR": str(self.folder)}
-        done = self.profconv("perf.data", "-o", "out.folded", status=status, env=environment)
-        self.assertEqual(set(self.files()) - {"bin/perf", "perf.data"}, {"out.folded"} if status == 0 else set())
-        return done.stderr.decode()
+    def test_a_killed_recording(self):
+        self.record(*CLOCK, "-g")
+        expected = self.convert("perf.data")
+        data = (self.folder / "perf.data").read_bytes()
+        start, size = struct.unpack_from("<QQ", data, 40)
+        self.write("killed.data", data[:48] + bytes(8) + data[56:start + size] + b"\x09\0\0")
+        self.assertEqual(own_frames(self.convert("killed.data")), own_frames(expected))
+        self.assertRegex(self.said, r"perf was killed.*\[damaged-record\]")
+        self.convert("killed.data", "--strict", status=1)
 
-    def test_perf_gets_the_bytes_and_its_output_is_read(self):
-        said = self.convert(f"cmp -s - perf.data && cat '{BAKERY}' && echo 'Processed 9 and lost 2 chunks!' >&2", 0)
+    def test_each_counter_of_a_group_has_its_own_weights(self):
+        self.record("-F", "2000", "-g", "-e", "{cpu-clock:u,page-faults:u}:S")
         expected = Counter()
-        for comm, _, period, frames in read_perf_script(BAKERY.read_text()):
-            expected[(comm, *frames)] += period
-        self.assertEqual(read_folded((self.folder / "out.folded").read_text()), expected)
-        self.assertRegex(said, r"lost 2 chunks.*\[lost-samples\]")
+        for period, event in re.findall(r"(\d+) +(\S+): ", self.perf("script", "-G", "-F", "period,event")):
+            expected[event] += int(period)
+        self.assertEqual(len(expected), 2)
+        self.assertEqual({event: self.convert("perf.data", "--sample-type", event).total() for event in expected},
+                         expected)
 
-    def test_without_perf(self):
-        self.assertRegex(self.convert(None, 1), "there is no perf on PATH; run `perf script")
+    def test_dwarf_stacks_have_inlined_frames(self):
+        self.run_command("g++", *FLAGS, "-fomit-frame-pointer", "-gz", SOURCE, "-o", "bakery")
+        self.record(*DWARF)
+        expected = own_frames(self.perfs_stacks("--no-inline"))
+        self.assertEqual(own_frames(self.convert("perf.data", "--no-debug-info")), expected)
+        found = self.convert("perf.data")
+        spinning = sum(weight for stack, weight in found.items() if stack[-1].endswith("Spin"))
+        self.assertGreater(spinning, 0.9 * found.total())
+        self.assertTrue(any(stack[1] == "_start" for stack in found))
 
-    def test_a_failure_after_good_output(self):
-        self.assertRegex(self.convert(f"cat '{BAKERY}'; echo broken >&2; exit 3", 1), r"status 3 \(broken\); run `perf")
-        self.assertIn("signal 9", self.convert(f"cat '{BAKERY}'; kill -9 $$", 1))
+    def test_a_stack_that_the_copy_cuts_short_says_so(self):
+        self.record(*DWARF[:-1], "dwarf,16")
+        self.assertEqual({stack[1] for stack in self.convert("perf.data") if "bakery::Knead" in stack}, {"[not shown]"})
 
-    def test_success_with_no_samples(self):
-        self.assertIn("has no samples", self.convert("echo 'The data has no samples!' >&2", 1))
+    def test_lines_and_inlined_frames_of_frame_pointer_stacks(self):
+        self.record("-e", "cpu-clock:u", "-g")
+        self.assertFalse(any(stack[-1].endswith("Spin") for stack in self.convert("perf.data")))
+        self.assertTrue(any(stack[-1].endswith("Spin") for stack in self.convert("perf.data", "--inlines")))
+        self.convert("perf.data", "-o", "cpu.pb.gz")
+        listing = self.pprof("-list", "bakery::Fold", "cpu.pb.gz")
+        self.assertRegex(listing, r"\d+m?s +\d+: +Spin\(40\);")
+        start = SOURCE.read_text().split("\n").index("void Fold(int layers) {") + 1
+        self.assertRegex(self.pprof("-raw", "cpu.pb.gz"), rf"bakery::Fold {SOURCE}:\d+(:0)? s={start}\b")
+
+    def test_a_rebuilt_binary_is_never_used(self):
+        self.record("-e", "cpu-clock:u", output="cached.data")
+        self.record("-e", "cpu-clock:u", "-z", output="no-ids.data")
+        self.assert_named(self.convert("no-ids.data"))
+        self.run_command("g++", "-O0", "-pthread", SOURCE, "-o", "bakery")
+        self.assert_named(self.convert("cached.data"))
+        (self.folder / ".debug").rename(self.folder / "archive")
+        for name in ("cached.data", "no-ids.data"):
+            self.assert_named(self.convert(name), False)
+            self.assertRegex(self.said, r"bakery \(\d+\.\d%, changed since the recording\).*\[missing-symbols\]")
+        self.assert_named(self.convert("cached.data", "--buildid-dir", "archive"))
+        self.write(f"root{self.folder.resolve()}/bakery", self.program.read_bytes())
+        for name in ("cached.data", "no-ids.data"):
+            self.assert_named(self.convert(name, "--symfs", "root"))
+
+    def test_a_debug_link_must_have_the_right_checksum(self):
+        self.run_command("sh", "-ec", "objcopy -R .note.gnu.build-id bakery; objcopy --only-keep-debug bakery symbols;"
+                         "objcopy --strip-all --add-gnu-debuglink=symbols bakery")
+        self.record("-e", "cpu-clock:u", "-N")
+        self.assert_named(self.convert("perf.data"))
+        self.write("symbols", (self.folder / "symbols").read_bytes() + b"\0")
+        self.assert_named(self.convert("perf.data"), False)
+        self.assertIn("stripped", self.said)
+
+    def test_a_fifo_in_place_of_a_binary_is_not_opened(self):
+        self.record("-e", "cpu-clock:u", "-N")
+        (self.folder / "bakery").unlink()
+        os.mkfifo(self.folder / "bakery")
+        self.assert_named(self.convert("perf.data"), False)

@@ -11,7 +11,8 @@ namespace profconv::perf {
 
 absl::string_view UnitOfEvent(absl::string_view event) {
   const absl::string_view name = event.substr(0, event.find_first_of(":/"));
-  return name == "cpu-clock" || name == "task-clock" ? "nanoseconds" : "count";
+  return name == "cpu-clock" || name == "task-clock" || name == "offcpu-time" ? "nanoseconds"
+                                                                              : "count";
 }
 
 bool IsKernel(absl::string_view binary, uint64_t address) {

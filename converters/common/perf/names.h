@@ -9,7 +9,8 @@
 
 namespace profconv::perf {
 
-// The unit of an event's period: "nanoseconds" for the two clocks, else "count".
+// The unit of an event's period: "nanoseconds" for the two clocks and time off the cpu, else
+// "count".
 absl::string_view UnitOfEvent(absl::string_view event);
 
 // Whether code in this binary, or at this address, is the kernel's.

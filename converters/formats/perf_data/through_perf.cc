@@ -15,23 +15,38 @@
 namespace profconv::perf_data {
 namespace {
 
+// As many as the largest copy of a stack can hold.
+constexpr size_t kMaxPerfFrames = 8192;
 constexpr size_t kQuotedMessageBytes = 400;
 // The user cannot see perf's text, so its line numbers must not pass for the input's.
 constexpr absl::string_view kPlace = "the output of perf";
 
-std::vector<std::string> ScriptCommand(bool is_stream) {
+std::vector<std::string> ScriptCommand(bool is_stream, const ReadContext& context) {
   // perf takes "-" for a stream, and any name for a file in which it can seek. Without --force it
-  // refuses another user's file, though not a copy of that file.
-  return {"perf",
-          "script",
-          "-i",
-          is_stream ? "-" : "/dev/stdin",
-          "--force",
-          "--header",
-          "--show-lost-events",
-          "--ns",
-          "-F",
-          "+pid"};
+  // refuses another user's file, though not a copy of that file. Unless asked, it leaves out a
+  // tracepoint's period, and frames past 127.
+  std::vector<std::string> command = {"perf",
+                                      "script",
+                                      "-i",
+                                      is_stream ? "-" : "/dev/stdin",
+                                      "--force",
+                                      "--header",
+                                      "--show-lost-events",
+                                      "--ns",
+                                      absl::StrCat("--max-stack=", kMaxPerfFrames)};
+  const bool plain = context.options.IsOn("no-debug-info");
+  const bool lines = context.detail.sources && !plain;
+  command.insert(command.end(), {"-F", lines ? "+pid,+period,+srcline" : "+pid,+period"});
+  if (lines) command.emplace_back("--full-source-path");
+  if (plain) command.emplace_back("--no-inline");
+  for (const char* name : {"symfs", "kallsyms", "buildid-dir"}) {
+    const std::string value(context.options.Text(name));
+    const bool is_global = absl::string_view(name) == "buildid-dir";
+    if (value.empty()) continue;
+    command.insert(is_global ? command.begin() + 1 : command.end(),
+                   {absl::StrCat("--", name), value});
+  }
+  return command;
 }
 
 // The failure, with perf's own words and the way around it.
@@ -62,10 +77,14 @@ absl::Status ReviewMessages(absl::string_view messages, Diagnostics& diagnostics
 
 }  // namespace
 
+bool HasPerf(const RegularFile& file, const Host& host) {
+  return host.Start({"perf", "--version"}, file).ok();
+}
+
 absl::StatusOr<Profile> ReadThroughPerf(const RegularFile& file, bool is_stream,
                                         const ReadContext& context) {
   const absl::StatusOr<std::unique_ptr<Process>> started =
-      context.host.Start(ScriptCommand(is_stream), file);
+      context.host.Start(ScriptCommand(is_stream, context), file);
   if (!started.ok()) return PerfError(started.status(), "");
   Process& perf = **started;
 

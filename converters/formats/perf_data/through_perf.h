@@ -7,6 +7,9 @@
 
 namespace profconv::perf_data {
 
+// Whether perf can be started.
+bool HasPerf(const RegularFile& file, const Host& host);
+
 // `is_stream` says that the file was written by `perf record -o -`.
 absl::StatusOr<Profile> ReadThroughPerf(const RegularFile& file, bool is_stream,
                                         const ReadContext& context);

@@ -1,0 +1,211 @@
+#include "converters/formats/perf_data/assemble.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "converters/base/in_order.h"
+#include "converters/base/limits.h"
+#include "converters/base/status.h"
+#include "converters/common/perf/event_order.h"
+#include "converters/common/perf/names.h"
+#include "converters/formats/perf_data/unnamed.h"
+
+namespace profconv::perf_data {
+namespace {
+
+// What an image's namer says about the image's sites.
+struct Answers {
+  std::vector<symbols::SourceFrame> frames;
+  std::vector<size_t> ends;  // For each site, where its frames end.
+  std::vector<bool> certain;
+};
+
+class Assembler {
+ public:
+  Assembler(const Recording& recording, ProfileBuilder builder, const ReadContext& context)
+      : recording_(recording),
+        builder_(std::move(builder)),
+        context_(context),
+        runs_(recording.sites.size()),
+        unnamed_(recording) {}
+
+  absl::StatusOr<Profile> Run() && {
+    AddSampleTypes();
+    NameSites();
+    RETURN_IF_ERROR(AddStacks());
+    AddSamples();
+    ASSIGN_OR_RETURN(Profile profile, std::move(builder_).Finish());
+    unnamed_.Report(context_.diagnostics);
+    perf::OrderEvents(samples_type_, event_types_, profile);
+    return profile;
+  }
+
+ private:
+  // Events get their types in the order of their first samples.
+  void AddSampleTypes() {
+    std::vector<int> events;
+    type_of_event_.assign(recording_.header.events.size(), -1);
+    for (const Tally::Origin& origin : recording_.tally.origins()) {
+      if (std::exchange(type_of_event_[origin.event], 0) < 0) events.push_back(origin.event);
+    }
+    if (events.size() == 1) samples_type_ = builder_.AddSampleType("samples", "count");
+    absl::flat_hash_map<std::string, int> uses;
+    for (const int event : events) {
+      const std::string plain = recording_.header.events[event].Name();
+      std::string name = plain;
+      // An event that is recorded twice, as in two groups, must not be added to itself.
+      while (uses[name] > 0) name = absl::StrCat(plain, "#", ++uses[plain]);
+      uses[name] = 1;
+      type_of_event_[event] = builder_.AddSampleType(name, perf::UnitOfEvent(plain));
+      event_types_.push_back({type_of_event_[event]});
+    }
+  }
+
+  void NameSites() {
+    SetRun(kNotShownSite, {.name = kNotShown});
+    SetRun(kUnknownSite, {.name = kUnknown, .marks = ir::UNRESOLVED});
+    SetRun(kUnknownKernelSite, {.name = kUnknown, .marks = ir::UNRESOLVED | ir::KERNEL});
+    std::vector<std::vector<SiteId>> groups(recording_.images.size());
+    for (SiteId site = kFirstMappedSite; site < recording_.sites.size(); ++site)
+      groups[recording_.sites[site].image].push_back(site);
+    std::erase_if(groups, [](const std::vector<SiteId>& sites) { return sites.empty(); });
+    RunInOrder(groups.size(), context_.threads, groups.size() + 1, [&](size_t task) -> Conclusion {
+      const std::vector<SiteId>& sites = groups[task];
+      Namer& namer = recording_.namers.Of(recording_.sites[sites[0]].image);
+      Answers answers;
+      for (const SiteId site : sites) {
+        answers.certain.push_back(namer.Name(recording_.sites[site].place, answers.frames));
+        answers.ends.push_back(answers.frames.size());
+      }
+      return [this, &sites, &namer, all = std::move(answers)] {
+        AddLocations(sites, namer, all);
+        return true;
+      };
+    });
+  }
+
+  void SetRun(SiteId site, const Frame& frame) {
+    const auto& used = recording_.tally.stacks().location();
+    if (std::find(used.begin(), used.end(), site) == used.end()) return;
+    runs_[site] = {locations_.size(), locations_.size() + 1};
+    locations_.push_back(builder_.InternFrame(frame));
+  }
+
+  MappingId MappingOf(const Image& image, const Namer& namer, const Answers& answers) {
+    if (!builder_.detail().binaries) return 0;
+    ir::Mapping mapping;
+    mapping.set_file(builder_.InternString(image.path));
+    const bool is_known = !image.id_is_by_path || !image.path_reused;
+    mapping.set_build_id(builder_.InternString(!namer.build_id.empty() ? namer.build_id
+                                               : is_known              ? image.build_id
+                                                                       : ""));
+    if (image.kind != Image::Kind::kOther) {
+      mapping.set_memory_start(image.start);
+      mapping.set_memory_limit(image.end);
+    }
+    if (image.kind == Image::Kind::kFile) mapping.set_file_offset(image.start);
+    mapping.set_has_functions(true);
+    const bool has_lines = std::any_of(answers.frames.begin(), answers.frames.end(),
+                                       [](const auto& frame) { return frame.line > 0; });
+    mapping.set_has_files(has_lines);
+    mapping.set_has_lines(has_lines);
+    return builder_.InternMapping(mapping);
+  }
+
+  void AddLocations(const std::vector<SiteId>& sites, const Namer& namer, const Answers& answers) {
+    const Image& image = recording_.images[recording_.sites[sites[0]].image];
+    const MappingId mapping = MappingOf(image, namer, answers);
+    const std::string unresolved = perf::UnresolvedName(image.path);
+    size_t next = 0;
+    for (size_t index = 0; index < sites.size(); ++index) {
+      const SiteId site = sites[index];
+      Location location{.mapping = mapping};
+      if (image.in_kernel()) location.marks = ir::KERNEL;
+      if (builder_.detail().addresses) location.address = recording_.sites[site].place.address;
+      runs_[site].first = locations_.size();
+      if (next == answers.ends[index]) {
+        location.function = builder_.InternFunction({.name = builder_.InternString(unresolved)});
+        location.marks |= ir::UNRESOLVED;
+        locations_.push_back(builder_.InternLocation(location));
+        unnamed_.AddNameless(site, namer.lack);
+      } else if (!answers.certain[index]) {
+        unnamed_.AddUncertain(site);
+      }
+      for (; next < answers.ends[index]; ++next, location.marks |= ir::INLINED) {
+        const symbols::SourceFrame& frame = answers.frames[next];
+        location.function = builder_.InternFunction({.name = builder_.InternString(frame.function),
+                                                     .file = builder_.InternString(frame.file),
+                                                     .start_line = frame.start_line});
+        location.line = frame.line;
+        locations_.push_back(builder_.InternLocation(location));
+      }
+      runs_[site].second = locations_.size();
+    }
+  }
+
+  absl::Status AddStacks() {
+    const ir::Stacks& from = recording_.tally.stacks();
+    stacks_.resize(from.parent_size());
+    std::vector<uint32_t> depths(from.parent_size());
+    size_t frames = 0;
+    for (int node = 1; node < from.parent_size(); ++node) {
+      const auto [first, end] = runs_[from.location(node)];
+      depths[node] = depths[from.parent(node)] + (end - first);
+      frames += end - first;
+      if (depths[node] > kMaxStackFrames || frames > kMaxColumnEntries)
+        return InputError(
+            "with their inlined frames, the stacks are too deep; pass --no-debug-info");
+      StackId stack = stacks_[from.parent(node)];
+      for (size_t at = first; at < end; ++at) stack = builder_.Push(stack, locations_[at]);
+      stacks_[node] = stack;
+    }
+    return absl::OkStatus();
+  }
+
+  // Whether only the sum of a type is needed. Names that --sample-type may select are kept whole.
+  bool IsUnused(int type) const {
+    if (!context_.only_type.has_value() || event_types_.size() == 1) return false;
+    const std::string& wanted = *context_.only_type;
+    return wanted.empty() ? type != 0
+                          : !absl::StartsWith(builder_.profile().type_name(type), wanted);
+  }
+
+  void AddSamples() {
+    std::vector<bool> unused(builder_.profile().type_count());
+    for (size_t type = 0; type < unused.size(); ++type) unused[type] = IsUnused(type);
+    std::vector<std::optional<SampleId>> sums(unused.size());
+    for (const Tally::Row& row : recording_.tally.rows()) {
+      const Tally::Origin& origin = recording_.tally.origins()[row.origin];
+      const int type = type_of_event_[origin.event];
+      const std::optional<int64_t> time = row.time >= 0 ? std::optional(row.time) : std::nullopt;
+      if (unused[type] && !sums[type].has_value()) sums[type] = builder_.Event(0, 0, time);
+      const std::optional<SampleId> sum = sums[type];
+      const SampleId sample =
+          sum.has_value() ? *sum : builder_.Event(stacks_[row.stack], origin.labels, time);
+      if (samples_type_ >= 0) builder_.Add(sample, samples_type_, row.count);
+      if (!builder_.Add(sample, type, row.period)) return;
+    }
+  }
+
+  const Recording& recording_;
+  ProfileBuilder builder_;
+  const ReadContext& context_;
+  int samples_type_ = -1;
+  std::vector<int> type_of_event_;
+  std::vector<perf::EventTypes> event_types_;
+  std::vector<std::pair<uint32_t, uint32_t>> runs_;  // For each site, its part of:
+  std::vector<LocationId> locations_;
+  std::vector<StackId> stacks_;  // For each stack of the tally.
+  Unnamed unnamed_;
+};
+
+}  // namespace
+
+absl::StatusOr<Profile> Assemble(const Recording& recording, ProfileBuilder builder,
+                                 const ReadContext& context) {
+  return Assembler(recording, std::move(builder), context).Run();
+}
+
+}  // namespace profconv::perf_data

@@ -1,0 +1,65 @@
+// Finds the files of the recorded machine on this one, and refuses any that cannot be shown to be
+// those that were recorded. No name is better than a wrong one.
+
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "converters/formats/perf_data/header.h"
+#include "converters/formats/perf_data/image.h"
+#include "converters/formats/perf_data/jit_code.h"
+#include "converters/plugin/reader.h"
+#include "converters/symbols/finder.h"
+#include "converters/symbols/kallsyms.h"
+
+namespace profconv::perf_data {
+
+// Why an image gives no names.
+enum class Lack { kNone, kNotFound, kChanged, kOtherMachine, kStripped, kHidden };
+
+// Any thread may call the methods.
+class Machine {
+ public:
+  struct Code {
+    std::unique_ptr<symbols::ElfFile> file;
+    Lack lack = Lack::kNone;
+  };
+
+  Machine(const Header& header, const ReadContext& context);
+
+  const symbols::Finder& finder() const { return finder_; }
+
+  // Whether the recording was made here. If its header does not say, as when perf was killed, then
+  // whether one of its first binaries is here with the same inode.
+  bool IsLocal(const std::deque<Image>& images) const;
+
+  // A file or a vdso. `local` is the answer of IsLocal().
+  Code OpenCode(const Image& image, bool local) const;
+  // Whether the file now at the image's path is not the one that was mapped.
+  bool WasReplaced(const Image& image) const { return Judge(image, false) != Lack::kNone; }
+  // These two may be of another boot, so addresses must be shifted by the kernel's anchor.
+  std::unique_ptr<symbols::Kallsyms> OpenKallsyms(const Image& kernel, bool local) const;
+  std::unique_ptr<symbols::ElfFile> OpenVmlinux(const Image& kernel) const;
+  // Both are empty if the file is not there.
+  JitCode OpenJitDump(const Image& image, bool local) const;
+  JitCode OpenJitMap(const Image& image, bool local) const;
+
+ private:
+  Lack Judge(const Image& image, bool local) const;
+  std::unique_ptr<symbols::ElfFile> OwnVdso() const;
+  std::string OwnKernelBuildId() const;
+
+  const Host& host_;
+  symbols::Finder finder_;
+  std::string given_kallsyms_;
+  std::string release_;
+  std::string own_release_;
+  std::optional<bool> local_;
+  bool monotonic_clock_;
+  int64_t recorded_at_ = INT64_MAX;  // When the recording was last written, in nanoseconds.
+};
+
+}  // namespace profconv::perf_data

@@ -1,0 +1,125 @@
+#include "converters/formats/perf_data/namers.h"
+
+#include <algorithm>
+
+namespace profconv::perf_data {
+
+symbols::Wanted WantedOf(const Header& header, const ReadContext& context) {
+  if (context.options.IsOn("no-debug-info")) return {};
+  const bool unwinds = std::any_of(header.events.begin(), header.events.end(),
+                                   [](const Event& event) { return event.Has(kUserStack); });
+  return {.lines = context.detail.sources, .inlines = unwinds || context.options.IsOn("inlines")};
+}
+
+Namers::Namers(const Header& header, std::deque<Image>& images, const ReadContext& context)
+    : header_(header),
+      images_(images),
+      machine_(header, context),
+      wanted_(WantedOf(header, context)),
+      threaded_(context.threads > 1) {}
+
+Namers::~Namers() {
+  {
+    const std::lock_guard lock(mutex_);
+    closing_ = true;
+  }
+  changed_.notify_one();
+  if (worker_.joinable()) worker_.join();
+}
+
+bool Namers::IsLocal() {
+  // The first frame can come before the first binary is mapped, so a no may be too early.
+  constexpr size_t kEnoughImages = 8;
+  if (local_.has_value()) return *local_;
+  const bool local = machine_.IsLocal(images_);
+  const auto files = std::count_if(images_.begin(), images_.end(), [](const Image& image) {
+    return image.kind == Image::Kind::kFile;
+  });
+  if (local || static_cast<size_t>(files) >= kEnoughImages || images_.size() > 128 * kEnoughImages)
+    local_ = local;
+  return local;
+}
+
+void Namers::Prepare(ImageId id) {
+  if (id >= slots_.size()) slots_.resize(id + 1);
+  Slot& slot = *(slots_[id] = std::make_unique<Slot>());
+  Image& image = images_[id];
+  if (image.build_id.empty()) {
+    image.build_id =
+        image.kind == Image::Kind::kKernel ? header_.kernel_build_id
+        : image.is_32_bit && image.kind == Image::Kind::kVdso && header_.architecture == "x86_64"
+            ? header_.BuildIdOf("[vdso32]")
+            : header_.BuildIdOf(image.path);
+    image.id_is_by_path = !image.build_id.empty();
+  }
+  const bool local = IsLocal();
+  if (image.kind == Image::Kind::kFile || image.kind == Image::Kind::kVdso) {
+    slot.load.work = [this, &slot, image, local] {
+      slot.namer = FileNamer(machine_, image, local, wanted_);
+    };
+    StartEarly(slot.load);
+  } else if (image.kind == Image::Kind::kJit) {
+    slot.load.work = [this, &slot, &image, local] {
+      slot.namer = JitNamer(machine_, image, local);
+    };
+  } else if (image.in_kernel()) {
+    if (load_kernel_ == nullptr) PrepareKernel();
+    slot.load.work = [this, &slot, &image] {
+      load_kernel_->Finish();
+      slot.namer = KernelNamer(kernel_, image);
+    };
+  } else {
+    slot.namer = std::make_unique<Namer>();
+  }
+}
+
+void Namers::PrepareKernel() {
+  const auto found = std::find_if(images_.begin(), images_.end(), [](const Image& image) {
+    return image.kind == Image::Kind::kKernel;
+  });
+  Image kernel = found != images_.end() ? *found : Image();
+  if (kernel.build_id.empty()) kernel.build_id = header_.kernel_build_id;
+  Task& task = *(load_kernel_ = std::make_unique<Task>());
+  task.work = [this, kernel, local = IsLocal()] {
+    kernel_ = KernelSymbols::Load(machine_, kernel, local, wanted_);
+  };
+  StartEarly(task);
+}
+
+Namer& Namers::Of(ImageId id) {
+  Slot& slot = *slots_[id];
+  slot.load.Finish();
+  // perf reads build ids when it ends, so that of a file which was rebuilt before then is too new.
+  const Image& image = images_[id];
+  if (image.id_is_by_path && image.path_reused && machine_.WasReplaced(image)) {
+    slot.namer = std::make_unique<Namer>();
+    slot.namer->lack = Lack::kChanged;
+  }
+  return *slot.namer;
+}
+
+void Namers::StartEarly(Task& task) {
+  if (!threaded_) return;
+  const std::lock_guard lock(mutex_);
+  queue_.push_back(&task);
+  if (!worker_.joinable()) worker_ = std::thread([this] { Work(); });
+  changed_.notify_one();
+}
+
+void Namers::Work() {
+  while (true) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return closing_ || !queue_.empty(); });
+    if (closing_) return;
+    Task& task = *queue_.front();
+    queue_.pop_front();
+    lock.unlock();
+    try {
+      task.Finish();
+    } catch (const std::bad_alloc&) {
+      return;  // The thread that needs the result tries again, and reports the failure.
+    }
+  }
+}
+
+}  // namespace profconv::perf_data

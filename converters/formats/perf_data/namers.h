@@ -1,0 +1,71 @@
+// The namers of all images. Loading symbols takes about as long as reading the records, so a second
+// thread starts on each binary as soon as a frame is found in it.
+
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "converters/formats/perf_data/header.h"
+#include "converters/formats/perf_data/namer.h"
+
+namespace profconv::perf_data {
+
+class Namers {
+ public:
+  Namers(const Header& header, std::deque<Image>& images, const ReadContext& context);
+  ~Namers();
+
+  const Machine& machine() const { return machine_; }
+  bool IsLocal();
+
+  // Says that an image has a frame, and gives the image its build id.
+  void Expect(ImageId id) {
+    if (id >= slots_.size() || slots_[id] == nullptr) Prepare(id);
+  }
+  // For an expected image, after the last record. Threads may ask for different images at once.
+  Namer& Of(ImageId id);
+
+ private:
+  // Work that is done once, by the first thread to get there.
+  struct Task {
+    void Finish() { std::call_once(once, work); }
+
+    std::once_flag once;
+    std::function<void()> work = [] {};
+  };
+  struct Slot {
+    Task load;
+    std::unique_ptr<Namer> namer;
+  };
+
+  void Prepare(ImageId id);
+  void PrepareKernel();
+  void StartEarly(Task& task);
+  void Work();
+
+  const Header& header_;
+  std::deque<Image>& images_;
+  Machine machine_;
+  symbols::Wanted wanted_;
+  bool threaded_;
+  std::optional<bool> local_;
+  std::vector<std::unique_ptr<Slot>> slots_;
+  std::unique_ptr<Task> load_kernel_;
+  KernelSymbols kernel_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<Task*> queue_;
+  bool closing_ = false;
+  std::thread worker_;
+};
+
+// Whether stacks have inlined frames, and frames have lines.
+symbols::Wanted WantedOf(const Header& header, const ReadContext& context);
+
+}  // namespace profconv::perf_data

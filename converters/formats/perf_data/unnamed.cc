@@ -1,0 +1,106 @@
+#include "converters/formats/perf_data/unnamed.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "converters/base/escape.h"
+
+namespace profconv::perf_data {
+namespace {
+
+constexpr size_t kListedBinaries = 5;
+// Nearly every recording has a stray sample in some stripped library.
+constexpr double kLeastShareToMention = 0.001;
+
+absl::string_view ReasonOf(Lack lack) {
+  if (lack == Lack::kChanged) return "changed since the recording";
+  if (lack == Lack::kOtherMachine) return "of another machine";
+  if (lack == Lack::kStripped) return "stripped";
+  return lack == Lack::kHidden ? "addresses hidden or moved" : "not found";
+}
+
+absl::string_view AdviceFor(const Image& image, Lack lack) {
+  if (image.in_kernel())
+    return "pass a copy of the recorded boot's /proc/kallsyms, made by root, as --kallsyms";
+  if (image.kind == Image::Kind::kJit)
+    return "have the runtime write its map, as node --perf-basic-prof does";
+  if (lack == Lack::kStripped) return "install debug symbols";
+  return "pass --symfs with a copy of the recorded files, or --buildid-dir with what `perf "
+         "archive` packs";
+}
+
+}  // namespace
+
+void Unnamed::AddNameless(SiteId site, Lack lack) {
+  if (lack == Lack::kNone || !recording_.sites[site].executable) return;
+  const Image& image = recording_.images[recording_.sites[site].image];
+  const auto [known, added] = culprit_ids_.try_emplace({image.path, lack}, culprits_.size());
+  if (added) culprits_.push_back({&image, lack});
+  culprit_of_site_[site] = known->second;
+}
+
+std::vector<double> Unnamed::Shares(const std::vector<uint32_t>& mark_of_site, size_t marks) const {
+  const Tally& tally = recording_.tally;
+  const ir::Stacks& stacks = tally.stacks();
+  std::vector<uint32_t> mark_of_stack(stacks.parent_size());
+  for (int node = 1; node < stacks.parent_size(); ++node) {
+    const uint32_t own = mark_of_site[stacks.location(node)];
+    mark_of_stack[node] = own != 0 ? own : mark_of_stack[stacks.parent(node)];
+  }
+  std::vector<double> shares(marks);
+  for (const Tally::Row& row : tally.rows()) {
+    if (tally.origins()[row.origin].event == tally.origins()[0].event)
+      shares[mark_of_stack[row.stack]] += static_cast<double>(row.period);
+  }
+  const double total = std::max(std::accumulate(shares.begin(), shares.end(), 0.0), 1.0);
+  for (double& share : shares) share /= total;
+  return shares;
+}
+
+void Unnamed::ReportNameless(Diagnostics& diagnostics) const {
+  const std::vector<double> shares = Shares(culprit_of_site_, culprits_.size());
+  if (1 - shares[0] < kLeastShareToMention) return;
+  std::vector<size_t> order(culprits_.size() - 1);
+  std::iota(order.begin(), order.end(), 1);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](size_t a, size_t b) { return shares[a] > shares[b]; });
+  std::vector<std::string> entries;
+  std::vector<absl::string_view> advice;
+  for (const size_t index : order) {
+    if (entries.size() == kListedBinaries ||
+        (!entries.empty() && shares[index] < kLeastShareToMention)) {
+      entries.push_back(absl::StrCat("and ", order.size() - entries.size(), " more"));
+      break;
+    }
+    const auto& [image, lack] = culprits_[index];
+    entries.push_back(absl::StrFormat("%s (%.1f%%, %s)", Printable(image->path.substr(0, 200)),
+                                      100 * shares[index], ReasonOf(lack)));
+    if (std::count(advice.begin(), advice.end(), AdviceFor(*image, lack)) == 0)
+      advice.push_back(AdviceFor(*image, lack));
+  }
+  diagnostics.Report(Code::kMissingSymbols,
+                     absl::StrFormat("%.1f%% of the weight has frames without symbols: %s; %s",
+                                     100 * (1 - shares[0]), absl::StrJoin(entries, ", "),
+                                     absl::StrJoin(advice, "; ")));
+}
+
+void Unnamed::ReportUncertain(Diagnostics& diagnostics) const {
+  std::vector<uint32_t> marks(recording_.sites.size());
+  for (const SiteId site : uncertain_) marks[site] = 1;
+  diagnostics.Report(
+      Code::kEstimated,
+      absl::StrFormat("%.2f%% of the weight has frames at addresses that a JIT gave to several "
+                      "functions in turn, so their names may be wrong; record to a file with -k "
+                      "mono and a jitdump, as from node --perf-prof",
+                      100 * Shares(marks, 2)[1]));
+}
+
+void Unnamed::Report(Diagnostics& diagnostics) const {
+  if (culprits_.size() > 1) ReportNameless(diagnostics);
+  if (!uncertain_.empty()) ReportUncertain(diagnostics);
+}
+
+}  // namespace profconv::perf_data

@@ -1,0 +1,88 @@
+#include "converters/symbols/unwind_rules.h"
+
+#include <dwarf.h>
+
+#include <cstdlib>
+#include <utility>
+
+namespace profconv::symbols {
+namespace {
+
+void AddRegister(Dwarf_Frame* row, int number, UnwindRule& rule) {
+  Dwarf_Op room[3];
+  Dwarf_Op* steps = nullptr;
+  size_t count = 0;
+  if (dwarf_frame_register(row, number, room, &steps, &count) != 0) return;
+  if (count == 0) {
+    // libdw also calls some registers undefined that a callee must preserve, so only that of the
+    // return address is believed.
+    if (number == rule.return_register)
+      (steps == nullptr ? rule.return_in_register : rule.outermost) = true;
+    return;
+  }
+  const bool from_cfa = steps[0].atom == DW_OP_call_frame_cfa;
+  if (from_cfa && count == 1) {
+    rule.saved.push_back({number, 0});
+  } else if (from_cfa && count == 2 && steps[1].atom == DW_OP_plus_uconst) {
+    rule.saved.push_back({number, static_cast<int64_t>(steps[1].number)});
+  } else if (!(from_cfa && count == 2 && steps[1].atom == DW_OP_stack_value)) {  // That is sp.
+    rule.computed.push_back({number, Expression(steps, steps + count)});
+  }
+}
+
+std::optional<UnwindRule> RuleAt(Dwarf_CFI* table, uint64_t address) {
+  Dwarf_Frame* row = nullptr;
+  if (table == nullptr || dwarf_cfi_addrframe(table, address, &row) != 0) return std::nullopt;
+  const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(row, std::free);
+  UnwindRule rule;
+  rule.return_register = dwarf_frame_info(row, nullptr, nullptr, &rule.signal);
+  Dwarf_Op* steps = nullptr;
+  size_t count = 0;
+  if (rule.return_register < 0 || rule.return_register >= kRegisterCount ||
+      dwarf_frame_cfa(row, &steps, &count) != 0 || count == 0) {
+    return std::nullopt;
+  }
+  if (count == 1 && steps->atom == DW_OP_bregx && steps->number < kRegisterCount) {
+    rule.cfa_register = static_cast<int>(steps->number);
+    rule.cfa_offset = static_cast<int64_t>(steps->number2);
+  } else {
+    rule.cfa_expression.assign(steps, steps + count);
+  }
+  // The return address has the last of the registers that matter.
+  for (int number = 0; number <= rule.return_register; ++number) AddRegister(row, number, rule);
+  return rule;
+}
+
+}  // namespace
+
+UnwindRules::UnwindRules(const Finder& finder, std::string path, std::unique_ptr<ElfFile> code)
+    : finder_(finder),
+      path_(std::move(path)),
+      code_(std::move(code)),
+      eh_frame_(dwarf_getcfi_elf(code_->handle())) {}
+
+UnwindRules::~UnwindRules() { dwarf_cfi_end(eh_frame_); }
+
+Dwarf_CFI* UnwindRules::DebugFrame() {
+  constexpr DwarfFile::Part kPart = DwarfFile::Part::kFrames;
+  if (!std::exchange(sought_debug_frame_, true)) {
+    if (!DwarfFile::Has(*code_, kPart)) debug_ = finder_.DebugFileOf(*code_, path_);
+    const ElfFile& file = debug_ != nullptr ? *debug_ : *code_;
+    if (DwarfFile::Has(file, kPart)) dwarf_ = DwarfFile::Open(file, kPart);
+  }
+  return dwarf_ != nullptr ? dwarf_getcfi(dwarf_->handle()) : nullptr;
+}
+
+std::optional<UnwindRule> UnwindRules::At(uint64_t offset) {
+  const std::optional<uint64_t> address = code_->AddressOf(offset);
+  if (!address.has_value()) return std::nullopt;
+  std::optional<UnwindRule> rule = RuleAt(eh_frame_, *address);
+  if (!rule.has_value()) rule = RuleAt(DebugFrame(), *address);
+  // The few instructions at which the dynamic loader starts a process have no rule.
+  constexpr uint64_t kEntryBytes = 64;
+  if (!rule.has_value() && *address - code_->header().e_entry < kEntryBytes)
+    rule = UnwindRule{.outermost = true};
+  return rule;
+}
+
+}  // namespace profconv::symbols

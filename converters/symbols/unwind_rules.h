@@ -1,0 +1,70 @@
+// How to get from a frame to its caller, by a binary's .eh_frame or .debug_frame.
+
+#pragma once
+
+#include <elfutils/libdw.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "converters/symbols/dwarf_file.h"
+#include "converters/symbols/elf_file.h"
+#include "converters/symbols/finder.h"
+
+namespace profconv::symbols {
+
+// Registers are numbered as in DWARF. arm64 has the most: x0 to x30, sp and pc.
+inline constexpr int kRegisterCount = 33;
+
+using Expression = std::vector<Dwarf_Op>;
+
+// The row of one address, reduced once so that each later frame costs a few loads. The CFA is the
+// stack pointer before the call.
+struct UnwindRule {
+  struct Saved {
+    int number;
+    int64_t offset;  // From the CFA.
+  };
+  struct Computed {
+    int number;
+    Expression expression;
+  };
+
+  int cfa_register = 0;
+  int64_t cfa_offset = 0;
+  Expression cfa_expression;  // If not empty, it replaces those two. The PLT needs one.
+  std::vector<Saved> saved;
+  std::vector<Computed> computed;
+  int return_register = 0;
+  bool return_in_register = false;  // The function has not stored its return address.
+  bool outermost = false;           // There is no return address: the thread starts here.
+  bool signal = false;              // The caller was interrupted, and made no call.
+};
+
+class UnwindRules {
+ public:
+  // `code` was at `path` on the recorded machine. The finder must outlive the rules.
+  UnwindRules(const Finder& finder, std::string path, std::unique_ptr<ElfFile> code);
+  UnwindRules(const UnwindRules&) = delete;
+  UnwindRules& operator=(const UnwindRules&) = delete;
+  ~UnwindRules();
+
+  // The rule for an offset in the file, if there is one.
+  std::optional<UnwindRule> At(uint64_t offset);
+
+ private:
+  Dwarf_CFI* DebugFrame();
+
+  const Finder& finder_;
+  std::string path_;
+  std::unique_ptr<ElfFile> code_;
+  Dwarf_CFI* eh_frame_;
+  bool sought_debug_frame_ = false;
+  std::unique_ptr<ElfFile> debug_;
+  std::unique_ptr<DwarfFile> dwarf_;
+};
+
+}  // namespace profconv::symbols
