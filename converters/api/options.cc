@@ -21,7 +21,16 @@ TransformOptions TransformsOf(const Options& options) {
                                          ValueOrThrow(CompilePattern("ignore", given.ignore)),
                                          ValueOrThrow(CompilePattern("hide", given.hide))},
                               .reverse = given.reverse,
-                              .group_by = given.group_by};
+                              .group_by = given.group_by,
+                              .rate = given.rate,
+                              .short_names = given.short_names,
+                              .lines = given.lines};
+  if (given.rate != 0 && !(given.rate >= kLowestRate && given.rate <= kHighestRate))
+    throw Error("the rate is out of range");
+  for (const auto& [key, value] : given.new_labels) {
+    if (key.empty() || value.empty()) throw Error("a new label needs a key and a value");
+    transforms.labels.push_back({key, value});
+  }
   for (const LabelFilter& label : given.labels) {
     if (label.key.empty() || label.value.empty())
       throw Error("a label filter needs a key and a value");

@@ -145,7 +145,7 @@ absl::StatusOr<ReadResult> ReadProfile(std::unique_ptr<Source> source, const Rea
     format = DetectDocument(head, outline, table);
     if (format == nullptr) {
       RETURN_IF_ERROR(known_binary);
-      unclaimed_json = RefuseJson(outline);
+      unclaimed_json = RefuseJson(outline, head.size() < kHeadBytes);
       // JSON on one line may be a record of a text format, as `perf stat -j` prints them.
       if (outline.shape != json::Outline::Shape::kWhole ||
           absl::StrContains(absl::StripAsciiWhitespace(head), '\n'))

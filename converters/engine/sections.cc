@@ -103,10 +103,8 @@ class Scanner {
       if (read.ok() && !*read) ReadBlock();
       return;
     }
-    // No line goes uncounted: the reader warns of the gap, or else it gets a note.
-    const int64_t skipped = open_->diagnostics.Count(Code::kSkippedLines);
     ReadBlock();
-    if (open_->diagnostics.Count(Code::kSkippedLines) == skipped) NoteGap();
+    if (!gap_.reported) NoteGap();
   }
 
   void ReadBlock() {

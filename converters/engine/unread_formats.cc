@@ -2,6 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "converters/base/limits.h"
 #include "converters/base/status.h"
 
 namespace profconv {
@@ -60,14 +61,16 @@ absl::Status RefuseKnownBinary(absl::string_view head) {
                      "convert it with Perfetto's traceconv first");
 }
 
-absl::Status RefuseJson(const json::Outline& outline) {
+absl::Status RefuseJson(const json::Outline& outline, bool is_whole_input) {
   using Shape = json::Outline::Shape;
   if (outline.Has("snapshot") && absl::StrContains(outline.text, "\"node_fields\""))
     return UnreadError("a heap snapshot of V8", "`node --heap-prof` records stacks of allocations");
+  if (outline.shape == Shape::kTooDeep)
+    return InputError(absl::StrCat("the JSON is nested more than ", kMaxJsonNesting, " deep"));
   // What is still open on its first line may be a long line of a log.
-  const bool is_json = outline.shape == Shape::kWhole || outline.shape == Shape::kTooDeep ||
-                       (outline.shape == Shape::kOpen && absl::StrContains(outline.text, '\n'));
-  if (!is_json) return absl::OkStatus();
+  const bool is_open = outline.shape == Shape::kOpen && absl::StrContains(outline.text, '\n');
+  if (is_open && is_whole_input) return InputError("the JSON is cut short");
+  if (!is_open && outline.shape != Shape::kWhole) return absl::OkStatus();
   return NoSamplesError(
       0, "no profile found: this is JSON in no format that `profconv formats` lists");
 }

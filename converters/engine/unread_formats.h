@@ -13,6 +13,6 @@ absl::Status RefuseKnownBinary(absl::string_view head);
 
 // An error if the text is JSON. It is asked once no reader has claimed the text, which is not to be
 // scanned for sections, where `"count": 12` would pass for a folded stack.
-absl::Status RefuseJson(const json::Outline& outline);
+absl::Status RefuseJson(const json::Outline& outline, bool is_whole_input);
 
 }  // namespace profconv

@@ -31,6 +31,7 @@ struct Gap {
   std::string first;
   int64_t last_number = 0;
   std::string last;
+  mutable bool reported = false;  // A reader has warned of those lines, so the engine need not.
   bool ends_at_boundary = false;  // No such line has come since the last boundary.
 };
 

@@ -34,6 +34,10 @@ TEST(ApiCommands, Transforms) {
   const Converter converter;
   const Profile named = converter.Transform(
       converter.Read("a;b 1\n"), {.transforms = {.type_name = "heap", .type_unit = "bytes"}});
+  const Transforms fleet = {
+      .group_by = {{"zone"}}, .rate = 100, .new_labels = {{"zone", "eu"}}, .short_names = true};
+  EXPECT_EQ(converter.Convert("a;f<int>(char) 2\n", "folded", {.transforms = fleet}),
+            "zone=eu;a;f 20000000\n");
   EXPECT_EQ(named.sample_types(), (std::vector<SampleType>{{"heap", "bytes"}}));
 }
 

@@ -17,6 +17,7 @@ void DamageLog::SkipRecord(const Line& line, absl::string_view cause) {
 }
 
 void DamageLog::SkipLines(const Gap& gap) {
+  gap.reported = true;
   diagnostics_.Report(Code::kSkippedLines, "skipped a line inside the profile", gap.first_number,
                       gap.first, gap.other_lines);
 }

@@ -91,6 +91,11 @@ class RoundTrip : public testing::TestWithParam<std::string> {
       if (other < 0 && is_default) other = back.profile.default_type();
       if (format.name == "haiku" && original_.type_unit(type) != "nanoseconds") other = 0;
       ASSERT_GE(other, 0) << original_.type_name(type);
+      if (format.name == "perf-report" && !is_default && original_.type_name(type) == "samples") {
+        // A report's trees hold the weights, and only its rows have the counts of samples.
+        EXPECT_EQ(back.profile.Total(other), original_.Total(type));
+        continue;
+      }
       Compare(view, type, back.profile, other, format.name == "haiku" && other == 1 ? 1000 : 0);
     }
   }

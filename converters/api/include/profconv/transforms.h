@@ -1,9 +1,10 @@
 // Changes to a profile: filters, grouping and names. Each field does what the program's flag of the
-// same name does, and they are applied in the order in which they stand here.
+// same name does. docs/transforms.md gives the order in which they are applied.
 
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,6 +38,10 @@ struct Transforms {
   // The keys of the labels that become root frames. If this is set, even to no keys, the writers of
   // folded stacks and flame graphs do not add the command as a root frame.
   std::optional<std::vector<std::string>> group_by;
+  double rate = 0;  // In samples a second. It turns counts that have no time into CPU time.
+  std::map<std::string, std::string> new_labels;  // For every sample, as --label gives them.
+  bool short_names = false;                       // Drop template arguments and parameters.
+  bool lines = false;                             // Add the source file and line to each name.
 };
 
 }  // namespace profconv::v1
