@@ -112,7 +112,8 @@ TEST(ReportInferStage, DoesNotTakeLightCallersForLeaves) {  // kLightestLeaf
         .caller_first;
   };
   EXPECT_TRUE(with("0.01% 0.00%"));
-  EXPECT_FALSE(with("0.10% 0.10%"));
+  EXPECT_TRUE(with("0.04% 0.04%"));
+  EXPECT_FALSE(with("0.06% 0.06%"));
 }
 
 // The result refers to `printed`.
@@ -155,6 +156,7 @@ TEST(ReportInferStage, KnowsFromALightBranchThatNothingWasPruned) {  // kSmalles
     return Weighted(printed, {}).pruned;
   };
   EXPECT_FALSE(with("0.01"));
+  EXPECT_FALSE(with("0.014"));
   EXPECT_TRUE(with("0.02"));
 }
 
@@ -277,11 +279,11 @@ TEST(ReportStacksStage, TakesHeavyWeightForSelfTimeInAnyFunction) {  // kPrunedS
             12000);
 }
 
-TEST(ReportStacksStage, MakesNoStackOfWhatRoundingLeaves) {  // Tolerance::of_remainder()
+TEST(ReportStacksStage, MakesNoStackOfWhatRoundingLeaves) {  // Tolerance::of_remainder*()
   const auto with = [](const char* share) {
-    return Solved(absl::StrCat("50.00% 50.00% t [.] f\n---f\n|--30.00%--main\n--", share,
-                               "%--clone\n"),
-                  {})
+    return Solved(
+               absl::StrCat("50.00% 0.00% t [.] f\n---f\n|--30.00%--main\n--", share, "%--clone\n"),
+               {})
         .size();
   };
   EXPECT_EQ(with("19.99"), 2);

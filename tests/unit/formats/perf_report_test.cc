@@ -49,10 +49,21 @@ TEST(PerfReport, PutsPrunedAndMissingWeightWhereItsFramesWouldBe) {
 TEST(PerfReport, TakesNoFunctionForARootWhoseCallersMayBePruned) {
   std::string text;
   for (int i = 0; i < 10; ++i)
-    absl::StrAppendFormat(&text, "  9.80%%  t  t  [.] f%d\n|\n---f%d\nloop\n\n", i, i);
-  Weights stacks = Stacks(Read(text + "  2.00%  t  t  [.] memmove\n|\n---memmove\n").profile);
-  EXPECT_EQ(stacks["loop;f0"], 98000);
-  EXPECT_EQ(stacks["[not shown];memmove"], 20000);
+    absl::StrAppendFormat(&text, "  9.00%%  t  t  [.] f%d\n|\n---f%d\nloop\n\n", i, i);
+  // On either side of kLightestRoot.
+  Weights stacks = Stacks(
+      Read(text +
+           "  6.00%  t  t  [.] idle\n|\n---idle\n  4.00%  t  t  [.] memmove\n|\n---memmove\n")
+          .profile);
+  EXPECT_EQ(stacks["loop;f0"], 90000);
+  EXPECT_EQ(stacks["idle"], 60000);
+  EXPECT_EQ(stacks["[not shown];memmove"], 40000);
+}
+
+TEST(PerfReport, SeesCalleesOnlyWhereChildrenExceedsSelfByMoreThanRounding) {  // of_two_rows()
+  EXPECT_THAT(MessagesOf("50.00%  49.992%  t  t  [.] f\n"),
+              testing::Not(HasSubstr("took the Self column")));
+  EXPECT_THAT(MessagesOf("50.00%  49.988%  t  t  [.] f\n"), HasSubstr("took the Self column"));
 }
 
 TEST(PerfReport, CompletesANameThatPerfCutInItsTree) {
