@@ -286,7 +286,7 @@ TEST(ReportStacksStage, MakesNoStackOfWhatRoundingLeaves) {  // Tolerance::of_re
                {})
         .size();
   };
-  EXPECT_EQ(with("19.99"), 2);
+  EXPECT_EQ(with("19.988"), 2);
   EXPECT_EQ(with("19.98"), 3);
 }
 

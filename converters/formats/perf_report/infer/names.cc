@@ -37,9 +37,12 @@ absl::string_view WithoutSource(absl::string_view name) {
 // Names from a JIT can end in " file.js:7" too. So sources are dropped only if that makes some
 // frame match a row.
 void DropSources(PrintedTable& table) {
+  std::vector<bool> is_symbol(table.names.size());
+  for (const PrintedEntry& entry : table.entries) is_symbol[entry.symbol] = true;
   bool may_have_sources = false;
   for (NameId id = kHidden + 1; id < table.names.size() && !may_have_sources; ++id)
-    may_have_sources = WithoutSource(table.names[id].text).size() < table.names[id].text.size();
+    may_have_sources = !is_symbol[id] && (table.names[id].marks & ir::UNRESOLVED) == 0 &&
+                       WithoutSource(table.names[id].text).size() < table.names[id].text.size();
   if (!may_have_sources) return;
   absl::flat_hash_map<absl::string_view, bool> symbols;
   for (const PrintedEntry& entry : table.entries) symbols[table.names[entry.symbol].text] = true;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <numeric>
+#include <utility>
 
 #include "converters/model/profile.h"
 
@@ -80,9 +82,13 @@ bool HasOwnSamples(const PrintedTable& table, const PrintedEntry& entry, size_t 
 
 // Moves the estimates within their rounding so that they add up to `wanted`, if that is possible.
 void FitToSum(double wanted, std::vector<SmallRow>& rows) {
+  // Thousands of rows have only a few different values.
+  std::map<std::pair<double, double>, double> counts;
+  for (const SmallRow& row : rows) ++counts[{row.printed, row.estimate}];
   const auto sum_at = [&](double force) {
     double sum = 0;
-    for (const SmallRow& row : rows) sum += row.Moved(force);
+    for (const auto& [value, count] : counts)
+      sum += count * SmallRow{0, value.first, value.second}.Moved(force);
     return sum;
   };
   // A force of 1 moves every small row to its limit. Each step of the bisection gains one bit.

@@ -31,6 +31,8 @@ StackId StackSink::PushRow(StackId caller, const WeightedEntry& entry) {
 
 // Labels are kept even if the writer needs none, since the solver groups rows by them.
 LabelSetId StackSink::InternLabels(const WeightedEntry& entry, bool thread_only) {
+  auto& [last_keys, last_id] = last_labels_[thread_only ? 1 : 0];
+  if (last_keys != nullptr && last_keys->labels == entry.keys->labels) return last_id;
   std::vector<Label> labels;
   for (const auto& [key, text] : entry.keys->labels) {
     const bool of_thread =
@@ -38,7 +40,8 @@ LabelSetId StackSink::InternLabels(const WeightedEntry& entry, bool thread_only)
     if (of_thread || !thread_only)
       labels.push_back({builder_.InternString(key), builder_.InternString(text)});
   }
-  return builder_.InternLabels(labels);
+  last_keys = entry.keys;
+  return last_id = builder_.InternLabels(labels);
 }
 
 void StackSink::Add(StackId stack, LabelSetId labels, int type, double weight) {

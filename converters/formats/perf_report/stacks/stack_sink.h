@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "converters/formats/perf_report/infer/weighted_table.h"
@@ -41,6 +42,8 @@ class StackSink {
   ProfileBuilder& builder_;
   std::vector<LocationId> locations_;
   std::vector<double> sums_;
+  // Most rows have the labels of the row before. The second is for `thread_only`.
+  std::pair<const RowKeys*, LabelSetId> last_labels_[2] = {};
 };
 
 }  // namespace profconv::perf_report
