@@ -61,8 +61,7 @@ size_t FindAlignedAddress(absl::string_view text) {
 bool IsId(absl::string_view word) { return IsDigits(word) || word == "-1"; }
 
 bool IsEvent(absl::string_view word) {
-  return word.size() > 1 && word.back() == ':' && !absl::EndsWith(word, "::") &&
-         !IsDigits(word.substr(0, word.size() - 1));
+  return word.size() > 1 && word.back() == ':' && !absl::EndsWith(word, "::");
 }
 
 bool TakeCpu(absl::string_view& text, Head& head) {
@@ -250,7 +249,8 @@ Head ParseHead(absl::string_view line) {
   head.tail = line.substr(address);
   for (absl::string_view rest = origin; !rest.empty();) {
     const absl::string_view word = TakeWord(rest);
-    if (!IsEvent(word)) continue;
+    // With no time to go by, "100:" is a column of some table.
+    if (!IsEvent(word) || IsDigits(word.substr(0, word.size() - 1))) continue;
     origin = line.substr(0, word.data() - line.data());
     head.event = word.substr(0, word.size() - 1);
     head.tail = line.substr(origin.size() + word.size());
