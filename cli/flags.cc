@@ -23,6 +23,7 @@ constexpr const char* kDescription =
     "The input's format comes from its content, and the output's from its name.\n";
 
 constexpr const char* kExamples = R"(Other commands, each with its own --help:
+  profconv top INPUT...                      the heaviest functions, in the terminal
   profconv diff BEFORE AFTER -o OUTPUT       what has changed; can fail a build
   profconv info INPUT...                     sections, totals and the top functions
   profconv collapse [INPUT...]               stands in for stackcollapse-perf.pl
@@ -38,6 +39,11 @@ Examples:
   profconv fleet/ --label 'host={dir}' --group-by host -o fleet.svg
 
 Exit status: 0 if the output was written, 1 if an input or the output failed, 2 for wrong usage.)";
+
+constexpr const char* kTopExamples = R"(Examples:
+  profconv top perf.data --short-names       by self weight; or --sort total
+  profconv top cpu.pb.gz --peek Parse        who calls it, and what it calls
+  profconv top cpu.pb.gz --tree --focus Run  the call tree of a part)";
 
 constexpr const char* kDiffExamples = R"(Examples:
   profconv diff old.txt new.txt -o diff.svg
@@ -238,6 +244,12 @@ void DescribeConvert(CLI::App& app, Request& request) {
   AddManyFilesFlags(app, request);
 }
 
+void DescribeTop(CLI::App& app, Request& request) {
+  DescribeConvert(app, request);
+  app.description("Shows the heaviest functions of a profile. It is the same as --to top.\n");
+  app.footer(kTopExamples);
+}
+
 void DescribeDiff(CLI::App& app, Request& request) {
   app.description(
       "Compares two profiles, or two folders of runs, matching frames by name. A table has each\n"
@@ -328,6 +340,7 @@ struct CommandEntry {
 };
 
 constexpr CommandEntry kCommands[] = {{"", Command::kConvert, DescribeConvert},
+                                      {"top", Command::kTop, DescribeTop},
                                       {"diff", Command::kDiff, DescribeDiff},
                                       {"info", Command::kInfo, DescribeInfo},
                                       {"collapse", Command::kCollapse, DescribeCollapse},

@@ -1,0 +1,98 @@
+// Every function with its raw weights, as comma-separated values (RFC 4180, with Unix line ends).
+
+#include <cmath>
+#include <string>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "converters/base/escape.h"
+#include "converters/base/status.h"
+#include "converters/common/writing/change_table.h"
+#include "converters/common/writing/table_writer.h"
+
+namespace profconv::csv {
+namespace {
+
+// A spreadsheet runs a cell that starts like a formula, and an apostrophe in front prevents that. A
+// name that starts with an apostrophe gets one too, so that distinct names stay distinct.
+std::string TextCell(absl::string_view bytes) {
+  std::string text = Printable(bytes);
+  const size_t first = text.find_first_not_of(' ');
+  if (first != text.npos && absl::StrContains("=+-@'", text[first])) text.insert(0, "'");
+  // Some spreadsheets split at a semicolon as well.
+  if (text.find_first_of(",\";") == text.npos) return text;
+  return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
+}
+
+// A mean need not be whole. It is written without an exponent.
+std::string NumberCell(double number, int decimals) {
+  std::string text = absl::StrFormat("%.*f", decimals, number);
+  text.erase(text.find_last_not_of('0') + 1);
+  if (text.back() == '.') text.pop_back();
+  return text == "-0" ? "0" : text;
+}
+
+void WriteChanges(const Changes& changes, uint32_t type_decimals, Output& out) {
+  const int decimals = static_cast<int>(type_decimals) + 3;
+  const std::string type = absl::StrCat(TextCell(changes.type_name), ",", TextCell(changes.unit));
+  const auto write_row = [&](const Change& change) {
+    const auto percent = [&](double amount) {
+      return change.before == 0 ? "" : NumberCell(100 * amount / std::abs(change.before), 2);
+    };
+    out.Write(TextCell(change.name), ",", NumberCell(change.before, decimals), ",",
+              NumberCell(change.after, decimals), ",", percent(change.difference()), ",",
+              change.noise.has_value() ? percent(*change.noise) : "", ",",
+              tables::WordFor(change.verdict), ",", type, "\n");
+  };
+  out.Write("function,before,after,change_percent,noise_percent,verdict,type,unit\n");
+  for (const Change& change : changes.functions) write_row(change);
+  if (changes.not_shown.before != 0 || changes.not_shown.after != 0) write_row(changes.not_shown);
+}
+
+void WriteFunctions(const Profile& profile, const OptionValues& options, Output& out) {
+  const FunctionTable table = FunctionTable::Of(profile);
+  const int index = profile.default_type();
+  const uint32_t decimals = profile.type(index).decimals();
+  const bool inclusive = profile.type(index).accuracy() == ir::SampleType::INCLUSIVE;
+  const std::string type =
+      absl::StrCat(TextCell(profile.type_name(index)), ",", TextCell(profile.type_unit(index)));
+  const auto write_row = [&](const FunctionWeight& function) {
+    out.Write(TextCell(function.name), ",", inclusive ? "" : FormatValue(function.self, decimals),
+              ",", FormatValue(function.total, decimals), ",", type, "\n");
+  };
+  out.Write("function,self,total,type,unit\n");
+  for (const FunctionWeight& function :
+       table.Heaviest(tables::WeightToRankBy(table, options), table.functions.size()))
+    write_row(function);
+  // These rows come last, whatever their weight. With them, the column `self` adds up to the whole.
+  if (table.without_frames != 0) write_row({"", table.without_frames, table.without_frames});
+  if (table.not_shown.self != 0) write_row(table.not_shown);
+}
+
+absl::Status Write(const Profile& profile, const WriteContext& context, Output& out) {
+  if (!context.options.Text(tables::kPeek).empty() || context.options.IsOn(tables::kTree))
+    return UsageError("csv lists every function; --peek and --tree need --to top or markdown");
+  if (context.changes != nullptr) {
+    WriteChanges(*context.changes, profile.type(profile.default_type()).decimals(), out);
+  } else {
+    WriteFunctions(profile, context.options, out);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+}  // namespace profconv::csv
+
+namespace profconv {
+
+Format CsvFormat() {
+  return {.name = "csv",
+          .description = "every function's weights, for a spreadsheet",
+          .output_extensions = {".csv"},
+          .options = {tables::SortOption()},
+          .writer = tables::TableWriter(csv::Write)};
+}
+
+}  // namespace profconv
