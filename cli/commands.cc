@@ -131,24 +131,29 @@ int RunInfo(const Request& request, const ConvertOptions& options, Console& cons
   return status.ok() ? exit_status : Fail(status);
 }
 
+// Whether the output is a table for the terminal, although no --to says so.
+bool ImpliesTable(const Request& request) {
+  const ReadOptions& read = request.options.read;
+  if (request.command == Command::kTop)
+    return request.output == "-" || !read.formats->ChooseOutput(request.output, "", {}).ok();
+  if (request.output != "-" || !request.batch.folder.empty()) return false;
+  for (const char* option : {tables::kTop, tables::kSort, tables::kPeek, tables::kTree}) {
+    if (!read.format_options.Text(option).empty()) return true;
+  }
+  return request.diff.gate.fail_above.has_value();
+}
+
 // The settings that follow from the command, and from where its output goes.
 void FillInDefaults(const Request& request, ConvertOptions& options) {
   if (request.command == Command::kCollapse) {
     options.transforms.collapse = request.collapse;
     options.to = "folded";
   }
-  OptionValues& format_options = options.read.format_options;
-  const bool asks_for_table = request.diff.gate.fail_above.has_value() ||
-                              format_options.IsOn(tables::kTree) ||
-                              !format_options.Text(tables::kPeek).empty();
-  const bool to_standard_output = request.output == "-" && request.batch.folder.empty();
-  const bool names_format =
-      options.read.formats->ChooseOutput(request.output, "", {}).ok() && request.output != "-";
-  if (options.to.empty() && !names_format &&
-      (request.command == Command::kTop || (asks_for_table && to_standard_output)))
-    options.to = kTableFormat;
-  if (options.to == kTableFormat && to_standard_output)
-    format_options.given.try_emplace(tables::kWidth, absl::StrCat(WidthOfStandardOutput()));
+  if (options.to.empty() && ImpliesTable(request)) options.to = kTableFormat;
+  if (options.to == kTableFormat && request.output == "-" && request.batch.folder.empty()) {
+    options.read.format_options.given.try_emplace(tables::kWidth,
+                                                  absl::StrCat(WidthOfStandardOutput()));
+  }
 }
 
 }  // namespace

@@ -6,100 +6,17 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <cstdio>
-#include <map>
 #include <string_view>
 
 #include "absl/strings/numbers.h"
-#include "absl/strings/strip.h"
+#include "cli/flag_kinds.h"
+#include "cli/help_texts.h"
 #include "cli/messages.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
 
 namespace profconv::cli {
 namespace {
-
-constexpr const char* kDescription =
-    "Converts, merges and compares profiles: perf, pprof, folded stacks, speedscope and more.\n"
-    "The input's format comes from its content, and the output's from its name.\n";
-
-constexpr const char* kExamples = R"(Other commands, each with its own --help:
-  profconv top INPUT...                      the heaviest functions, in the terminal
-  profconv diff BEFORE AFTER -o OUTPUT       what has changed; can fail a build
-  profconv info INPUT...                     sections, totals and the top functions
-  profconv collapse [INPUT...]               stands in for stackcollapse-perf.pl
-  profconv formats                           list the formats
-
-Examples:
-  perf script | profconv -o cpu.pb.gz        then: go tool pprof -http : cpu.pb.gz
-  profconv perf.txt -o cpu.json              a timeline for speedscope
-  profconv cpu.pb.gz --focus Parse -o p.svg  a flame graph of a part
-  profconv cpu.pb.gz | grep malloc           folded stacks go to standard output
-  profconv runs/ --out-dir out --to pprof    convert each file
-  profconv perf.txt.gz -o perf.pcir.zst      store all of it, to convert later
-  profconv fleet/ --label 'host={dir}' --group-by host -o fleet.svg
-
-Exit status: 0 if the output was written, 1 if an input or the output failed, 2 for wrong usage.)";
-
-constexpr const char* kTopExamples = R"(Examples:
-  profconv top perf.data --short-names       by self weight; or --sort total
-  profconv top cpu.pb.gz --peek Parse        who calls it, and what it calls
-  profconv top cpu.pb.gz --tree --focus Run  the call tree of a part)";
-
-constexpr const char* kDiffExamples = R"(Examples:
-  profconv diff old.txt new.txt -o diff.svg
-  profconv diff before/ after/ --fail-above 10% -o comment.md
-
-Exit status: 3 if the output was written and a function fails --fail-above; otherwise as usual.)";
-
-// An option whose value is one of a few words.
-template <typename Value, typename Target>
-CLI::Option* AddChoice(CLI::App& app, const std::string& name, Target& target,
-                       const std::map<std::string, Value>& choices, const std::string& help) {
-  std::string words;
-  for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
-  const auto take = [&target, choices, name, words](const std::string& word) {
-    if (!choices.contains(word))
-      throw CLI::ValidationError(name + " takes " + words + ", not " + word);
-    target = choices.at(word);
-  };
-  return app.add_option_function<std::string>(name, take, help)->option_text(words);
-}
-
-// An option that may be repeated, and takes one word each time so as not to swallow inputs.
-CLI::Option* AddRepeated(CLI::App& app, const std::string& name, std::vector<std::string>& target,
-                         const std::string& help) {
-  return app.add_option(name, target, help)->allow_extra_args(false);
-}
-
-// An option whose value is a number from `lowest` to `highest`, which `suffix` may follow.
-template <typename Target>
-CLI::Option* AddNumber(CLI::App& app, const std::string& name, Target& target, double lowest,
-                       double highest, const std::string& suffix, const std::string& help) {
-  const auto take = [=, &target](const std::string& text) {
-    double number = 0;
-    if (!absl::SimpleAtod(absl::StripSuffix(text, suffix), &number) || !(number >= lowest) ||
-        number > highest) {
-      throw CLI::ValidationError(name + " takes a number, such as 10" + suffix + ", not " + text);
-    }
-    target = number;
-  };
-  return app.add_option_function<std::string>(name, take, help);
-}
-
-void AddFormatFlag(CLI::App& app, const FormatOption& option, OptionValues& values) {
-  std::map<std::string, std::string>& given = values.given;
-  const std::string flag = "--" + option.name;
-  if (option.kind == FormatOption::Kind::kSwitch) {
-    app.add_flag_callback(
-        flag, [&given, &option] { given[option.name] = "true"; }, option.help);
-    return;
-  }
-  const auto take = [&given, &option](const std::string& text) {
-    const bool percent = option.kind == FormatOption::Kind::kPercent;
-    given[option.name] = std::string(percent ? absl::StripSuffix(text, "%") : text);
-  };
-  app.add_option_function<std::string>(flag, take, option.help)->option_text(option.Placeholder());
-}
 
 // The flags that the formats declare for one side, under a heading of their own.
 void AddFormatFlags(CLI::App& app, FormatOption::Side side, ReadOptions& read) {

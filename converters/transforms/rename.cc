@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "converters/base/status.h"
 #include "converters/model/short_name.h"
 #include "converters/transforms/tables.h"
@@ -36,8 +37,8 @@ absl::Status NameLines(Profile& profile) {
         lines.try_emplace({location.function, location.line}, profile.function_count());
     if (added) {
       const Function function = profile.function(location.function);
-      const std::string name = absl::StrCat(profile.FrameName(id), " ",
-                                            profile.string(function.file), ":", location.line);
+      const absl::string_view file = absl::StripPrefix(profile.string(function.file), "./");
+      const std::string name = absl::StrCat(profile.FrameName(id), " ", file, ":", location.line);
       functions.add_name(AppendString(name, profile));
       functions.add_system_name(function.system_name);
       functions.add_file(function.file);

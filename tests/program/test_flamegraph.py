@@ -46,14 +46,14 @@ def boxes_of(svg):
     """From the path of names to each box, found from where the boxes lie."""
     boxes, path = {}, []
     for group in ElementTree.fromstring(svg).find(f"{SVG}g[@id='boxes']"):
-        title, rect, _ = group
+        title, rect, label, *_ = group
         name, *facts = title.text.split("\n")
         x, y, width = (float(rect.get(key)) for key in ["x", "y", "width"])
         while path and path[-1]["y"] <= y:
             path.pop()
         assert not path or path[-1]["x"] - 0.02 <= x <= path[-1]["x"] + path[-1]["width"] - width + 0.6
         path.append({"name": name, "facts": facts, "x": x, "y": y, "width": width, "weight": int(group.get("data-w")),
-                     "class": group.get("class"), "colour": tuple(bytes.fromhex(rect.get("fill")[1:]))})
+                     "label": label.text, "class": group.get("class"), "colour": tuple(bytes.fromhex(rect.get("fill")[1:]))})
         boxes[tuple(box["name"] for box in path[1:])] = path[-1]
     return boxes
 
@@ -89,15 +89,15 @@ class FlameGraphTest(ProgramTest):
         self.assertEqual(boxes["main", ]["facts"], ["total 2 (100.00%)", "self 0.25 (12.50%)"])
 
     def test_a_difference_is_red_and_blue(self):
-        self.write("a", "m;gone 10\nm;grew 10\nm;same 10\n")
-        self.write("b", "m;grew 15\nm;same 10\n")
+        self.write("a", "m;gone 1000\nm;grew 1000\nm;same 1000\n")
+        self.write("b", "m;grew 1500\nm;same 1000\n")
         self.profconv("diff", "a", "b", "-o", "signed.pb")
         both = self.draw("diff", "a", "b")
         for boxes in [both, self.draw("signed.pb")]:
             (red, _, blue), (less_red, _, more_blue) = boxes["m", "grew"]["colour"], boxes["m", "gone"]["colour"]
             self.assertTrue(red > blue + 50 and more_blue > less_red + 50)
         self.assertEqual(len(set(both["m", "same"]["colour"])), 1)
-        self.assertEqual(both["m", "grew"]["facts"][0], "total 10 → 15 (+50.00%)")
+        self.assertEqual(both["m", "grew"]["facts"][0], "total 1000 → 1500 (+50.00%)")
 
     def test_size_is_bounded_and_does_not_follow_the_order_of_the_input(self):
         lines = [f"main;part{n % 100};f{n} {1 + n % 7}\n" for n in range(60000)]
@@ -109,6 +109,21 @@ class FlameGraphTest(ProgramTest):
         self.assertTrue(15000 < len(boxes) <= 20000)
         self.assertEqual(boxes[()]["weight"], sum(int(line.split()[-1]) for line in lines))
         self.assertEqual(self.profconv("--to", "flamegraph", input="".join(lines[::-1]).encode()).stdout, done.stdout)
+
+    def test_a_label_keeps_the_functions_own_name_with_and_without_the_script(self):
+        name = "store::Table<" + "Key, " * 100 + "Value>::find_slot(Key const&)"
+        widths = [(200, "store::Table::find_slot"), (130, "…Table::find_slot"), (80, "…find_slot"), (45, "find…")]
+        folded = "".join(f"{n};{name} {width}\n" for n, (width, _) in enumerate(widths)) + "rest 545\n"
+        drawn = self.draw(input=folded.replace("545", "725").encode())
+        self.assertEqual([box["label"] for path, box in drawn.items() if len(path) == 2], [text for _, text in widths])
+        (labels,) = self.in_chromium(folded, """
+            seen.push(boxes.filter(box => nameOf(box).startsWith("store"))
+                           .map(box => box.querySelector("text").textContent));""")
+        self.assertEqual(labels, [text for _, text in widths])
+
+    def test_a_title(self):
+        svg = ElementTree.fromstring(self.profconv("--to", "svg", "--title", "a <b> $1", input=b"m;f 1\n").stdout)
+        self.assertEqual(svg.find(f".//{SVG}text[@id='title']").text, "a <b> $1")
 
     def test_percent_limit(self):
         self.assertEqual(list(self.draw("--percent-limit", 5, input=b"a;b 96\na;c 4\n")), [(), ("a",), ("a", "b")])
@@ -141,7 +156,7 @@ class FlameGraphTest(ProgramTest):
     def test_names_stay_text_in_chromium(self):
         labels, elements, ran = self.in_chromium(";".join(["main", *MARKUP]) + " 1\n", """
             for (const box of boxes) ["mouseover", "click"].forEach(type => point(type, area(box)));
-            seen.push(boxes.map(box => box.lastElementChild.textContent),
+            seen.push(boxes.map(box => box.querySelector("text").textContent),
                       graph.querySelectorAll("script, image").length, "ran" in window);""")
         self.assertEqual((labels, elements, ran), (["all", "main", *MARKUP], 1, False))
 

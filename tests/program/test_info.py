@@ -44,5 +44,16 @@ class InfoTest(ProgramTest):
         self.assertRegex(text, r"3 +75.00% +3 +75.00% +bell\\x07\\xff\n")
         self.assertEqual(self.info("in.pcir")["top_self"][0]["name"], "bell\x07\\xff")
 
+    def test_several_inputs(self):
+        self.write("in/a.txt", "main;f 1\n")
+        self.write("in/b.txt", "prose")
+        self.write("in/c.txt", "main;g 2\n")
+        done = self.profconv("info", "in", "--json", status=1)
+        self.assertEqual([(info["input"], info["top_self"][0]["name"])
+                          for info in map(json.loads, done.stdout.splitlines())], [("in/a.txt", "f"), ("in/c.txt", "g")])
+        self.assertRegex(done.stderr, b"^profconv: in/b.txt.*\n$")
+        text = self.profconv("info", "in/a.txt", "in/c.txt").stdout
+        self.assertEqual(re.findall(rb"(?m)^(\S+): folded$", text), [b"in/a.txt", b"in/c.txt"])
+
     def test_no_profile_is_a_failure(self):
         self.assertEqual(self.profconv("info", "--json", input=b"hello\n", status=1).stdout, b"")

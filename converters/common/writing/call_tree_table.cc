@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 #include <queue>
 #include <tuple>
 #include <utility>
@@ -20,6 +21,9 @@
 
 namespace profconv::tables {
 namespace {
+
+// Branches are not indented further than any screen is wide, so that memory stays linear.
+constexpr size_t kMostTrunkBytes = 2000;
 
 // A node of the call tree that gets a row.
 struct ShownCall {
@@ -82,7 +86,7 @@ Table DrawCallTree(const Figures& figures, size_t count, double percent_limit) {
     }
     for (auto callee = call.callees.rbegin(); callee != call.callees.rend(); ++callee) {
       const bool last = callee == call.callees.rbegin();
-      if (call.callees.size() == 1) {
+      if (call.callees.size() == 1 || next.trunk.size() > kMostTrunkBytes) {
         pending.push_back({*callee, next.trunk, next.trunk});
       } else {
         pending.push_back(

@@ -167,6 +167,14 @@ std::vector<std::string> Figures::CellsOfTotal(int64_t total) const {
   return cells;
 }
 
+Row Figures::RowOf(const FunctionWeight& function) const {
+  Row row{Cells(function.self, function.total), "", Printable(function.name)};
+  // The function's own row may be among those that the report leaves out, so its Self is unknown.
+  if (functions_.has_self_column && function.self == 0 && functions_.not_shown.self != 0)
+    std::fill_n(row.cells.begin(), row.cells.size() / 2, "-");
+  return row;
+}
+
 std::string Figures::Phrase(int64_t weight) const {
   if (is_percent_ || is_inclusive_) return is_percent_ ? Share(weight) : Amount(weight);
   return absl::StrCat(Amount(weight), " (", Share(weight), ")");
@@ -190,8 +198,7 @@ void Figures::AppendCells(int64_t weight, std::vector<std::string>& cells) const
 Table RankFunctions(const Figures& figures, int64_t FunctionWeight::*weight, size_t count) {
   Table table{.columns = figures.Columns()};
   for (const FunctionWeight& function : figures.functions().Heaviest(weight, count))
-    table.rows.push_back(
-        {figures.Cells(function.self, function.total), "", Printable(function.name)});
+    table.rows.push_back(figures.RowOf(function));
   return table;
 }
 
@@ -229,8 +236,7 @@ absl::StatusOr<Tables> PeekAtFunctions(const Figures& figures, const std::string
     const Neighbourhoods::Neighbours neighbours = neighbourhoods.Of(function.name);
     Table& table = tables.emplace_back(Table{.columns = figures.Columns()});
     AddNeighbours(figures, neighbours.callers, count, "  from ", "lighter caller", table);
-    table.rows.push_back(
-        {figures.Cells(function.self, function.total), "", Printable(function.name)});
+    table.rows.push_back(figures.RowOf(function));
     AddNeighbours(figures, neighbours.callees, count, "  calls ", "lighter callee", table);
   }
   if (const size_t more = matches.functions.size() - shown.size(); more > 0) {

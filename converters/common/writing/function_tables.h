@@ -26,6 +26,7 @@ class Figures {
   std::vector<std::string> Columns() const;
   std::vector<std::string> Cells(int64_t self, int64_t total) const;
   std::vector<std::string> CellsOfTotal(int64_t total) const;
+  Row RowOf(const FunctionWeight& function) const;
   // "605 ms (12.50%)"
   std::string Phrase(int64_t weight) const;
 
