@@ -53,7 +53,8 @@ def boxes_of(svg):
             path.pop()
         assert not path or path[-1]["x"] - 0.02 <= x <= path[-1]["x"] + path[-1]["width"] - width + 0.6
         path.append({"name": name, "facts": facts, "x": x, "y": y, "width": width, "weight": int(group.get("data-w")),
-                     "label": label.text, "class": group.get("class"), "colour": tuple(bytes.fromhex(rect.get("fill")[1:]))})
+                     "label": label.text, "class": group.get("class"),
+                     "colour": tuple(bytes.fromhex(rect.get("fill")[1:]))})
         boxes[tuple(box["name"] for box in path[1:])] = path[-1]
     return boxes
 

@@ -49,8 +49,9 @@ class InfoTest(ProgramTest):
         self.write("in/b.txt", "prose")
         self.write("in/c.txt", "main;g 2\n")
         done = self.profconv("info", "in", "--json", status=1)
-        self.assertEqual([(info["input"], info["top_self"][0]["name"])
-                          for info in map(json.loads, done.stdout.splitlines())], [("in/a.txt", "f"), ("in/c.txt", "g")])
+        infos = map(json.loads, done.stdout.splitlines())
+        self.assertEqual([(info["input"], info["top_self"][0]["name"]) for info in infos],
+                         [("in/a.txt", "f"), ("in/c.txt", "g")])
         self.assertRegex(done.stderr, b"^profconv: in/b.txt.*\n$")
         text = self.profconv("info", "in/a.txt", "in/c.txt").stdout
         self.assertEqual(re.findall(rb"(?m)^(\S+): folded$", text), [b"in/a.txt", b"in/c.txt"])

@@ -21,8 +21,9 @@ REPORT = """\
 Samples: 1K of event 'cycles', Event count (approx.): 1000000
   Children      Self  Command  Shared Object  Symbol
 -   90.00%     5.00%  app      app            [.] main
-   + 65.00% work
-   + 20.00% parse
+   - 85.00% main
+      + 65.00% work
+      + 20.00% parse
 +   20.00%    12.00%  app      app            [.] parse
      1.36%     1.36%  app      app            [.] copy
 """
