@@ -33,7 +33,7 @@ bool NamesFunction(absl::string_view line) {
   const absl::string_view name = TakeWord(line);
   if (line.empty()) return absl::EndsWith(name, "()");
   const absl::string_view binary = TakeWord(line);
-  return line.empty() && (binary[0] == '/' || absl::StartsWith(binary, "[kernel"));
+  return line.empty() && (absl::StartsWith(binary, "/") || absl::StartsWith(binary, "[kernel"));
 }
 
 // What mail has wrapped off the line of the event or of the function.
@@ -81,6 +81,9 @@ std::optional<Heading> FindBareHeading(LineReader& lines, size_t first) {
       return EndWithoutColumn(std::move(heading), lines, at);
     if (!title.function.empty() && title.binary.empty() && (line[0] == '/' || line[0] == '[')) {
       title.binary = std::string(TrimRight(line.substr(0, line.find("[Percent:"))));
+    } else if (has_event && !title.function.empty() && !IsBoundary(line) && !IsDigit(line[0]) &&
+               !absl::StartsWith(line, "Samples:")) {
+      heading.strays.push_back(at);
     } else if (!title.function.empty() || !(has_event || NamesFunction(line)) ||
                !ParseFunctionLine(line, title)) {
       break;

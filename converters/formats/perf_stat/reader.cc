@@ -74,7 +74,7 @@ JoinedLines JoinRow(LineReader& lines) {
 class StatReader final : public SectionReader {
  public:
   explicit StatReader(const ReadContext& context)
-      : damage_(context.diagnostics), counters_(context) {}
+      : diagnostics_(context.diagnostics), damage_(context.diagnostics), counters_(context) {}
 
   absl::Status Read(LineReader& lines, const Gap& gap) override {
     const Line& line = *lines.Peek();
@@ -85,14 +85,20 @@ class StatReader final : public SectionReader {
       size = ReadTitle(lines);
     } else if (IsFooter(line.text)) {
       ReadFooter(line.text);
-    } else if (metrics_.has_value() || StartMetricTable(lines)) {
+    } else if (metrics_.has_value() || OpenMetricTable(lines)) {
       ReadMetrics(line);
     } else if (!IsTimeOfRun(line.text)) {
-      if (is_first) layout_ = Layout::Of(line.text);
+      if (is_first) {
+        layout_ = Layout::Of(line.text);
+        if (gap.last_number + 1 == line.number && ResemblesRow(gap.last))
+          damage_.SkipRecord({gap.last, gap.last_number}, "the line is not the row of a counter");
+      }
       const JoinedLines whole =
           layout_.is_plain() ? JoinRow(lines) : JoinedLines{std::string(line.text)};
       ReadRow({whole.text, line.number, line.unterminated});
       size = whole.count;
+      if (size > 1)
+        diagnostics_.Report(Code::kRepaired, "joined a wrapped line", line.number, lines.Text(1));
     }
     lines.Advance(size);
     return absl::OkStatus();
@@ -107,7 +113,7 @@ class StatReader final : public SectionReader {
     if (metrics_.has_value()) return ContinuesMetrics(line, gap);
     if (layout_.IsMetric(line)) return gap.other_lines == 0 || (titled_ && is_near);
     const std::optional<Row> row = layout_.ParseRow(line);
-    if (!row.has_value()) return IsDamagedRow(*lines.Peek(), gap) || StartsMetricTable(line);
+    if (!row.has_value()) return IsDamagedRow(*lines.Peek(), gap) || StartsMetricTable(lines);
     // The program's own output may stand between intervals.
     if (timed_) {
       if (row->interval.empty()) return !layout_.is_plain() && gap.empty();
@@ -129,25 +135,30 @@ class StatReader final : public SectionReader {
   }
 
  private:
-  // Whether a line that cannot be parsed was meant as a row of this run.
+  // Whether a line that cannot be parsed has the look of this run's rows.
+  bool ResemblesRow(absl::string_view text) const {
+    if (layout_.is_json) return absl::StartsWith(text, "{\"") && !layout_.IsMetric(text);
+    if (text.empty() || !IsDigit(text[0]) || IsFooter(text) || layout_.IsMetric(text)) return false;
+    return absl::StrContains(text, layout_.is_plain() ? " # " : layout_.separator);
+  }
+
   bool IsDamagedRow(const Line& line, const Gap& gap) const {
     const absl::string_view text = TrimLeft(line.text);
-    if (layout_.is_json) return absl::StartsWith(text, "{\"") && gap.empty();
-    if (timed_) return StartsWithInterval(text);
-    return line.unterminated && gap.empty() && IsDigit(text[0]);
+    if (timed_ && !layout_.is_json) return StartsWithInterval(text);
+    return gap.empty() && (ResemblesRow(text) || (line.unterminated && IsDigit(text[0])));
   }
 
-  bool StartsMetricTable(absl::string_view line) const {
-    return titled_ && counters_.rows() == 0 && MetricTable::StartingAt(line).has_value();
+  bool StartsMetricTable(LineReader& lines) const {
+    return titled_ && counters_.rows() == 0 && MetricTable::StartingAt(lines, titled_).has_value();
   }
 
-  // Whether the current line starts the table of --metric-only, which is then set.
-  bool StartMetricTable(LineReader& lines) {
+  // Whether the current line starts the table of --metric-only, which is then kept.
+  bool OpenMetricTable(LineReader& lines) {
     if (counters_.rows() > 0 || Layout::Of(lines.Text()).ParseRow(lines.Text()) ||
         layout_.IsMetric(lines.Text())) {
       return false;
     }
-    metrics_ = MetricTable::StartingAt(lines.Text());
+    metrics_ = MetricTable::StartingAt(lines, titled_);
     if (metrics_.has_value() && metrics_->has_heading()) heading_ = std::string(lines.Text());
     return metrics_.has_value();
   }
@@ -220,6 +231,7 @@ class StatReader final : public SectionReader {
         number.value_or(Decimal{}).InBillionths().value_or(0));
   }
 
+  Diagnostics& diagnostics_;
   DamageLog damage_;
   Counters counters_;
   std::string target_ = "[all]";
