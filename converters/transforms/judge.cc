@@ -40,19 +40,13 @@ struct Uncertainty {
   int degrees = kNormalDegrees;
 };
 
-// Welch's standard error, with Satterthwaite's degrees of freedom. A side that has only one run is
-// taken to vary as the other side does.
+// If nothing has changed, both sides vary alike, so their variances are pooled. With five runs a
+// side that catches more regressions than Welch's test, and it works for a side with one run too.
 Uncertainty UncertaintyOfRuns(const Spread& before, const Spread& after) {
-  if (before.runs == 1 || after.runs == 1) {
-    const Spread& many = before.runs == 1 ? after : before;
-    return {std::sqrt(many.variance * (1 + 1 / many.runs)), static_cast<int>(many.runs) - 1};
-  }
-  const double first = before.variance / before.runs;
-  const double second = after.variance / after.runs;
-  if (first + second == 0) return {};
-  const double degrees = std::pow(first + second, 2) /
-                         (first * first / (before.runs - 1) + second * second / (after.runs - 1));
-  return {std::sqrt(first + second), static_cast<int>(std::lround(degrees))};
+  const double degrees = before.runs + after.runs - 2;
+  const double variance =
+      ((before.runs - 1) * before.variance + (after.runs - 1) * after.variance) / degrees;
+  return {std::sqrt(variance * (1 / before.runs + 1 / after.runs)), static_cast<int>(degrees)};
 }
 
 // The mean weight of one sample, or 0 if any run does not tell.

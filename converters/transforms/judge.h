@@ -1,6 +1,6 @@
 // Decides which functions have changed by more than noise. docs/regressions.md states the method.
 //
-// With several runs a side, each function gets Welch's t-test on its self weight. With one run a
+// With several runs a side, each function gets Student's t-test on its self weight. With one run a
 // side, the counts of its samples are taken as Poisson counts. Either test is one-sided, and its
 // level is kFalseAlarmRate divided by the number of functions judged (Bonferroni's correction).
 

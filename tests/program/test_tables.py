@@ -105,6 +105,15 @@ class TablesTest(ProgramTest):
                           ("[not shown]", "816400")])
         self.assertEqual(rows_of(self.profconv("info", "in").stdout.decode())[:4], rows_of(text))
 
+    def test_values_that_include_callees_are_only_totals(self):
+        self.write("in", 'profiling results for summary "all" (1):\ntick interval: 1000 us\n'
+                         "total ticks: 10 (10000 us)\nunknown ticks: 0 (0 us, 0.00%)\ndropped ticks: 0 (0 us, 0.00%)\n"
+                         "samples/tick: 1.7\nhits in us in % image function\n"
+                         "10 10000 100.00 1 main\n7 7000 70.00 1 work\n")
+        self.assertEqual([line.split() for line in self.top("in").splitlines()[1:]],
+                         [["total", "function"], ["10", "main"], ["7", "work"]])
+        self.assertEqual([(row["self"], row["total"]) for row in self.csv("in")], [("", "10"), ("", "7")])
+
     def test_lines_fit_and_keep_the_functions_own_name(self):
         self.write("in", ";".join(["main", LONG]) + " 3\nmain;other 1\n")
         reading, writing = pty.openpty()

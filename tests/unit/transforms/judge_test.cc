@@ -98,8 +98,8 @@ TEST(Judge, CriticalValuesAgreeWithPrintedTables) {
   EXPECT_NEAR(CriticalT(0.025, kNormalDegrees), 1.960, 0.001);
 }
 
-TEST(Judge, NoiseOfRunsIsWelchs) {
-  // Both variances are 100, so there are 4 degrees of freedom, for which t is 2.132.
+TEST(Judge, NoiseOfRunsIsStudents) {
+  // Both variances are 100. Six runs have 4 degrees of freedom, for which t is 2.132.
   const Changes changes =
       JudgeChanges(RunsOfOneFunction({90, 100, 110}), RunsOfOneFunction({110, 120, 130}), {10});
   EXPECT_NEAR(changes.functions[0].noise.value_or(0), 2.132 * std::sqrt(200.0 / 3), 0.01);
