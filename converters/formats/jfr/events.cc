@@ -1,0 +1,259 @@
+#include "converters/formats/jfr/events.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "absl/container/node_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "converters/base/status.h"
+#include "converters/formats/jfr/measures.h"
+#include "converters/formats/jfr/stacks.h"
+#include "converters/text/numbers.h"
+
+namespace profconv::jfr {
+namespace {
+
+// What a field is needed for.
+enum Role : uint8_t { kStack, kThread, kState, kClass, kStart, kWeight, kUnused, kRoles };
+using Values = std::array<uint64_t, kRoles>;
+
+Role RoleOf(const Field& field) {
+  if (field.name == "startTime") return kStart;
+  if (!field.is_constant) return kUnused;
+  if (field.name == "stackTrace") return kStack;
+  // Where an event has both, sampledThread comes later and so counts.
+  if (field.name == "eventThread" || field.name == "sampledThread") return kThread;
+  if (field.name == "state") return kState;
+  const bool is_class =
+      field.name == "objectClass" || field.name == "monitorClass" || field.name == "parkedClass";
+  return is_class ? kClass : kUnused;
+}
+
+// How to read the events of one type.
+struct Plan {
+  enum class Use { kNone, kMeasure, kLostSamples, kLostBytes };
+  struct Step {
+    const Field* other = nullptr;  // A field to skip, since it is not a Varint.
+    Role role = kUnused;
+  };
+
+  const Type* type = nullptr;
+  Use use = Use::kNone;
+  std::vector<Step> steps;
+  std::array<const Type*, kRoles> constant_types = {};
+  int counted_type = -1;  // The sample types that get 1, and that get the weight.
+  int weighed_type = -1;
+  int64_t units_per_second = 0;  // If the weight is a span of time.
+  int64_t unread = 0;
+};
+
+class EventReader {
+ public:
+  EventReader(Chunk& chunk, const ReadContext& context, ProfileBuilder& builder)
+      : chunk_(chunk),
+        diagnostics_(context.diagnostics),
+        builder_(builder),
+        stacks_(chunk, builder),
+        charge_(&context.memory) {}
+
+  absl::Status Run(UnreadEvents& unread) {
+    for (;;) {
+      ASSIGN_OR_RETURN(const absl::string_view events, chunk_.NextEvents());
+      if (events.empty()) break;
+      RETURN_IF_ERROR(AddWholeEvents(events));
+      RETURN_IF_ERROR(builder_.status());
+      RETURN_IF_ERROR(charge_.Set(sites_.capacity() * sizeof(decltype(sites_)::value_type)));
+    }
+    for (const auto& [id, plan] : plans_) {
+      if (plan.unread > 0 && plan.type != nullptr && plan.type->Find("stackTrace") >= 0)
+        unread[std::string(plan.type->name)] += plan.unread;
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  // The keys of an event's stack, thread, state and class, and what they stand for.
+  struct SiteKey {
+    bool operator==(const SiteKey&) const = default;
+    uint64_t stack, thread, state, java_class;
+  };
+  struct SiteHash {
+    size_t operator()(const SiteKey& key) const {
+      constexpr uint64_t kOdd = 0x9e3779b97f4a7c15U;
+      return absl::HashOf(((key.java_class * kOdd + key.state) * kOdd + key.thread) * kOdd +
+                          key.stack);
+    }
+  };
+  struct Site {
+    StackId stack = 0;
+    LabelSetId labels = 0;
+    SampleId sum = 0;  // The row for all its events, unless each gets its own.
+  };
+
+  absl::Status AddWholeEvents(absl::string_view events) {
+    Plan* plan = nullptr;
+    uint64_t planned_id = 0;
+    while (!events.empty()) {
+      Cursor start(events);
+      const uint64_t size = start.Varint();
+      if (!start.ok() || size > events.size()) break;
+      Cursor event(events.substr(0, size));
+      event.Bytes(events.size() - start.left());
+      const uint64_t id = event.Varint();
+      if (plan == nullptr || id != planned_id) {
+        ASSIGN_OR_RETURN(plan, PlanFor(planned_id = id));
+      }
+      if (!event.ok() || !Add(*plan, event))
+        return DamagedEventError(chunk_.position() - events.size());
+      events.remove_prefix(size);
+    }
+    chunk_.Unread(events.size());
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Plan*> PlanFor(uint64_t id) {
+    constexpr uint64_t kLastSpecialEvent = 1;  // The metadata and the checkpoints.
+    const auto [entry, added] = plans_.try_emplace(id);
+    Plan& plan = entry->second;
+    if (!added || id <= kLastSpecialEvent) return &plan;
+    plan.type = chunk_.types().Find(id);
+    if (plan.type == nullptr)
+      return InputError(absl::StrCat("an event has type ", id, ", which the metadata lacks"));
+    const absl::string_view weight = ChooseUse(plan);
+    bool has_weight = false;
+    for (const Field& field : plan.type->fields) {
+      const Role role = field.name == weight ? kWeight : RoleOf(field);
+      plan.steps.push_back(field.is_varint() ? Plan::Step{.role = role} : Plan::Step{&field});
+      plan.constant_types[role] = field.type;
+      if (role != kWeight || !field.is_varint()) continue;
+      has_weight = true;
+      plan.units_per_second = UnitsPerSecond(field.time_unit);
+    }
+    if (!weight.empty() && !has_weight)
+      return InputError(absl::StrCat(plan.type->name, " has no whole number named ", weight));
+    return &plan;
+  }
+
+  // Returns the name of the field that has the weight, if any.
+  absl::string_view ChooseUse(Plan& plan) {
+    if (plan.type->name == "jdk.CPUTimeSamplesLost") {
+      plan.use = Plan::Use::kLostSamples;
+      return "lostSamples";
+    }
+    if (plan.type->name == "jdk.DataLoss") plan.use = Plan::Use::kLostBytes;
+    absl::string_view weight;
+    for (const Measure& measure : kMeasures) {
+      if (measure.event != plan.type->name) continue;
+      plan.use = Plan::Use::kMeasure;
+      (measure.field.empty() ? plan.counted_type : plan.weighed_type) = TypeOf(measure, builder_);
+      if (!measure.field.empty()) weight = measure.field;
+    }
+    return weight;
+  }
+
+  int64_t UnitsPerSecond(absl::string_view unit) const {
+    if (unit == "TICKS") return chunk_.header().ticks_per_second;
+    if (unit == "MICROSECONDS") return 1'000'000;
+    if (unit == "MILLISECONDS") return 1000;
+    return unit == "SECONDS" ? 1 : 0;
+  }
+
+  static int64_t InNanoseconds(int64_t span, int64_t units_per_second, int64_t since = 0) {
+    const __int128_t time = static_cast<__int128_t>(span) * kBillion / units_per_second + since;
+    return static_cast<int64_t>(std::clamp<__int128_t>(time, 0, INT64_MAX));
+  }
+
+  // False if the event is damaged.
+  bool Add(Plan& plan, Cursor event) {
+    if (plan.use == Plan::Use::kNone) {
+      ++plan.unread;
+      return true;
+    }
+    Values values = {};
+    for (const Plan::Step& step : plan.steps) {
+      if (step.other == nullptr) {
+        values[step.role] = event.Varint();
+      } else {
+        Cursor rest = event;  // A copy, so that `event` can stay in registers.
+        SkipField(*step.other, rest);
+        event = rest;
+      }
+    }
+    if (!event.ok()) return false;
+    if (plan.use == Plan::Use::kMeasure) {
+      AddMeasures(plan, values);
+    } else if (plan.use == Plan::Use::kLostSamples) {
+      const auto lost = static_cast<uint32_t>(values[kWeight]);
+      builder_.Declare("lost", lost);
+      diagnostics_.Report(Code::kLostSamples, "the JVM lost a CPU time sample", 0, {}, lost);
+    } else {
+      diagnostics_.Report(Code::kLostSamples,
+                          "the JVM dropped events, since its buffers were full");
+    }
+    return true;
+  }
+
+  void AddMeasures(const Plan& plan, const Values& values) {
+    const auto [entry, added] =
+        sites_.try_emplace({values[kStack], values[kThread], values[kState], values[kClass]});
+    if (added) entry->second = NewSite(plan, values);
+    const Site& site = entry->second;
+    SampleId sample = site.sum;
+    if (builder_.detail().order) {
+      const ChunkHeader& header = chunk_.header();
+      const auto ticks = static_cast<int64_t>(values[kStart] - header.start_ticks);
+      sample = builder_.Event(site.stack, site.labels,
+                              InNanoseconds(ticks, header.ticks_per_second, header.start_nanos));
+    }
+    if (plan.counted_type >= 0) builder_.Add(sample, plan.counted_type, 1);
+    if (plan.weighed_type < 0) return;
+    const auto weight = static_cast<int64_t>(values[kWeight]);
+    if (weight < 0) {
+      diagnostics_.Report(Code::kDamagedRecord, "left out the negative weight of an event");
+    } else {
+      builder_.Add(
+          sample, plan.weighed_type,
+          plan.units_per_second > 0 ? InNanoseconds(weight, plan.units_per_second) : weight);
+    }
+  }
+
+  Site NewSite(const Plan& plan, const Values& values) {
+    const std::optional<StackId> stack =
+        stacks_.StackOf(plan.constant_types[kStack], values[kStack]);
+    if (!stack.has_value() && values[kStack] != 0) {
+      diagnostics_.Report(
+          Code::kDamagedRecord,
+          "a stack trace is missing from the recording, so its events have no frames");
+    }
+    const auto [labels, added] =
+        label_sets_.try_emplace({0, values[kThread], values[kState], values[kClass]});
+    if (added) {
+      const auto constant = [&](Role role) {
+        return chunk_.Lookup(plan.constant_types[role], values[role]);
+      };
+      labels->second = stacks_.LabelsOf(constant(kThread), constant(kState), constant(kClass));
+    }
+    Site site = {.stack = stack.value_or(0), .labels = labels->second};
+    if (!builder_.detail().order) site.sum = builder_.Sample(site.stack, site.labels);
+    return site;
+  }
+
+  Chunk& chunk_;
+  Diagnostics& diagnostics_;
+  ProfileBuilder& builder_;
+  ChunkStacks stacks_;
+  MemoryCharge charge_;
+  absl::node_hash_map<uint64_t, Plan> plans_;
+  absl::flat_hash_map<SiteKey, Site, SiteHash> sites_;
+  absl::flat_hash_map<SiteKey, LabelSetId, SiteHash> label_sets_;  // With 0 for the stack.
+};
+
+}  // namespace
+
+absl::Status AddEvents(Chunk& chunk, const ReadContext& context, ProfileBuilder& builder,
+                       UnreadEvents& unread) {
+  return EventReader(chunk, context, builder).Run(unread);
+}
+
+}  // namespace profconv::jfr

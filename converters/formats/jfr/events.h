@@ -1,0 +1,21 @@
+// Adds the events of one chunk to a profile.
+
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "absl/status/status.h"
+#include "converters/formats/jfr/chunk.h"
+#include "converters/plugin/reader.h"
+
+namespace profconv::jfr {
+
+// The events that have a stack but are not read, counted by the name of their type.
+using UnreadEvents = std::map<std::string, int64_t>;
+
+absl::Status AddEvents(Chunk& chunk, const ReadContext& context, ProfileBuilder& builder,
+                       UnreadEvents& unread);
+
+}  // namespace profconv::jfr

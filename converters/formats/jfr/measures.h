@@ -1,0 +1,40 @@
+// Which events are read, and the sample types that they become.
+
+#pragma once
+
+#include "absl/strings/string_view.h"
+#include "converters/model/builder.h"
+
+namespace profconv::jfr {
+
+struct Measure {
+  absl::string_view event;
+  absl::string_view field;  // That has the weight. With none, each event weighs 1.
+  absl::string_view type, unit;
+};
+
+// In the order of the result's sample types, so the last that a recording has is its default.
+inline constexpr Measure kMeasures[] = {
+    {"jdk.ThreadSleep", "duration", "sleep", "nanoseconds"},
+    {"jdk.JavaMonitorWait", "duration", "wait", "nanoseconds"},
+    {"jdk.ThreadPark", "duration", "park", "nanoseconds"},
+    {"jdk.JavaMonitorEnter", "", "contentions", "count"},
+    {"jdk.JavaMonitorEnter", "duration", "delay", "nanoseconds"},
+    {"jdk.NativeMethodSample", "", "native_samples", "count"},
+    {"jdk.ObjectAllocationInNewTLAB", "tlabSize", "tlab_space", "bytes"},
+    {"jdk.ObjectAllocationOutsideTLAB", "allocationSize", "tlab_space", "bytes"},
+    {"jdk.ObjectAllocationSample", "weight", "alloc_space", "bytes"},
+    {"profiler.WallClockSample", "samples", "wall_samples", "count"},
+    {"jdk.CPUTimeSample", "", "cpu_samples", "count"},
+    {"jdk.CPUTimeSample", "samplingPeriod", "cpu", "nanoseconds"},
+    {"jdk.ExecutionSample", "", "samples", "count"},
+};
+
+// The index of a measure's sample type, which is added if the builder does not have it yet.
+int TypeOf(const Measure& measure, ProfileBuilder& builder);
+
+// Types are added as their events turn up. This puts them in the order of kMeasures, and names the
+// last one as the default.
+void SortTypes(Profile& profile);
+
+}  // namespace profconv::jfr

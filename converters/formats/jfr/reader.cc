@@ -1,0 +1,117 @@
+// Reads the recordings of the JDK Flight Recorder, which async-profiler writes too.
+//
+// clang-format off
+//   file       = chunk...
+//   chunk      = "FLR\0" version size last_checkpoint metadata start duration ticks... event...
+//   event      = size type_id field...
+//   metadata   = an event of type 0: the name and the fields of every other type
+//   checkpoint = an event of type 1: constant pools, each as type_id count (key value)...
+//
+//   jdk.ExecutionSample {startTime, sampledThread: key, stackTrace: key, state: key}
+//   jdk.types.StackTrace {truncated, frames: [{method: key, lineNumber, ...}...]}
+//   jdk.types.Method {type: key of a class, name: key of a symbol, descriptor, ...}
+// clang-format on
+//
+// Ids and fields differ between JDKs, so fields are found by name in each chunk's own metadata. A
+// constant may come after the events that use it, so a chunk's checkpoints are read first.
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "converters/base/escape.h"
+#include "converters/base/status.h"
+#include "converters/formats/jfr/chunk.h"
+#include "converters/formats/jfr/events.h"
+#include "converters/formats/jfr/measures.h"
+#include "converters/plugin/format.h"
+
+namespace profconv::jfr {
+namespace {
+
+// Widens the profile's span of time to hold a chunk.
+void AddSpanOfTime(const ChunkHeader& header, ir::Metadata& metadata) {
+  const auto duration =
+      std::clamp<int64_t>(header.duration_nanos, 0, INT64_MAX - header.start_nanos);
+  int64_t start = header.start_nanos;
+  int64_t end = start + duration;
+  if (header.offset > 0) {
+    start = std::min(start, metadata.time_nanos());
+    end = std::max(end, metadata.time_nanos() + metadata.duration_nanos());
+  }
+  metadata.set_time_nanos(start);
+  metadata.set_duration_nanos(end - start);
+}
+
+void ReportUnread(const UnreadEvents& unread, Diagnostics& diagnostics) {
+  if (unread.empty()) return;
+  const auto most =
+      std::max_element(unread.begin(), unread.end(),
+                       [](const auto& a, const auto& b) { return a.second < b.second; });
+  diagnostics.Report(
+      Code::kOtherText,
+      absl::StrCat(
+          "left out events that are not samples, allocations or waits: ", most->second, " of ",
+          Quoted(most->first),
+          unread.size() > 1 ? absl::StrCat(", and ", unread.size() - 1, " more kinds") : ""));
+}
+
+absl::Status AddChunk(const RegularFile& file, const ChunkHeader& header,
+                      const ReadContext& context, ProfileBuilder& builder, UnreadEvents& unread) {
+  Chunk chunk(file, header, context.memory);
+  absl::Status status = chunk.Load();
+  if (status.ok()) status = AddEvents(chunk, context, builder, unread);
+  AddSpanOfTime(header, builder.metadata());
+  if (status.ok()) return status;
+  return {status.code(),
+          absl::StrCat("in the JFR chunk at byte ", header.offset, ", ", status.message())};
+}
+
+Match Detect(absl::string_view head) {
+  // The major version is the two bytes after the magic.
+  const bool has_version = head.size() > kMagic.size() && head[kMagic.size()] == '\0';
+  return absl::StartsWith(head, kMagic) && has_version ? Match::kCertain : Match::kNo;
+}
+
+absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
+  ASSIGN_OR_RETURN(const RegularFile file, RegularFile::Of(input));
+  ProfileBuilder builder = context.NewBuilder();
+  UnreadEvents unread;
+  for (uint64_t offset = 0; offset < file.size();) {
+    const absl::StatusOr<ChunkHeader> header = ChunkHeader::Read(file, offset);
+    if (!header.ok()) {
+      if (offset == 0) return header.status();
+      context.diagnostics.Report(Code::kDamagedRecord,
+                                 absl::StrCat("left out the last ", file.size() - offset,
+                                              " bytes, since ", header.status().message()));
+      break;
+    }
+    RETURN_IF_ERROR(AddChunk(file, *header, context, builder, unread));
+    offset += header->size;
+  }
+  if (builder.profile().type_count() == 0) {
+    return NoSamplesError(0,
+                          "the recording has no samples, allocations or waits; record with "
+                          "-XX:StartFlightRecording=settings=profile,filename=app.jfr");
+  }
+  ReportUnread(unread, context.diagnostics);
+  ASSIGN_OR_RETURN(Profile profile, std::move(builder).Finish());
+  SortTypes(profile);
+  return profile;
+}
+
+}  // namespace
+}  // namespace profconv::jfr
+
+namespace profconv {
+
+Format JfrFormat() {
+  return {.name = "jfr",
+          .description = "Java's Flight Recorder: CPU samples, allocations and locks",
+          .input_extensions = {".jfr"},
+          .reader = BinaryReader{jfr::Detect, jfr::Read}};
+}
+
+}  // namespace profconv
