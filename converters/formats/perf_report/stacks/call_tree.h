@@ -18,8 +18,9 @@ class CallTree {
  public:
   // A function in one thread group: what its rows say, and how much of that the tree has.
   struct Function {
-    bool has_row = false;
-    bool shows_own_chains = false;  // Its row shows every own chain that perf did not prune.
+    const WeightedEntry* row = nullptr;  // The first, if there is any.
+    bool shows_own_chains = false;       // Its row shows every own chain that perf did not prune.
+    LabelSetId thread = 0;
     double children = 0;
     double self = 0;
     double placed = 0;                // The part of `children` that nodes have.
@@ -44,6 +45,8 @@ class CallTree {
     double self = 0;   // The part that is known to end here.
     double below = 0;  // The part that its children have.
 
+    double grafted = 0;  // The part of `below` that no own chain has proved.
+
     double unexplained() const { return std::max(0.0, weight - self - below); }
   };
 
@@ -62,6 +65,10 @@ class CallTree {
   // Notes that `function` is the leaf of so much weight somewhere below `node`.
   void AddPending(uint32_t node, Function& function, const WeightedEntry& entry, double weight);
 
+  // Notes that weight outside all nodes was given to a row that might as well lie below one.
+  // Another row may then be the true owner of that weight.
+  void NoteGuessedPlace(LabelSetId thread, double weight) { guessed_[thread] += weight; }
+
   // Adds all stacks. A node's unexplained weight becomes self time as far as its row's Self allows,
   // and "[not shown]" otherwise. Below `prunable`, weight that the row's own chains do not confirm
   // is taken for pruned callees. Returns whether a function without a row was given self time.
@@ -75,12 +82,19 @@ class CallTree {
     double weight;
   };
 
+  void AddPendingStack(Pending& pending, double weight, const std::vector<StackId>& stacks,
+                       int type, StackSink& sink);
+  // Names the leaves of hidden weight, where a row's Self can be nowhere else.
+  void PlaceRemainingSelf(double noise, const std::vector<StackId>& stacks, int type,
+                          StackSink& sink);
+
   const Names& names_;
   std::vector<CallNode> nodes_{1};
   std::deque<Function> functions_;
   absl::flat_hash_map<std::pair<LabelSetId, NameId>, Function*> function_index_;
   absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t> children_;
   std::vector<Pending> pending_;
+  absl::flat_hash_map<LabelSetId, double> guessed_;
 };
 
 }  // namespace profconv::perf_report
