@@ -81,8 +81,28 @@ std::optional<int64_t> CpuProfile::first_timestamp() const {
 absl::Status CpuProfile::Charge() {
   constexpr size_t kItemsBetweenCharges = 64;
   if (uncharged_items_++ % kItemsBetweenCharges != 0) return absl::OkStatus();
-  return charge_.Set(sizeof(*this) + nodes_.Bytes() + hits_.size() * sizeof(hits_[0]) +
+  return charge_.Set(pieces_.size() * sizeof(Piece) + nodes_.Bytes() +
+                     hits_.size() * sizeof(hits_[0]) +
                      (samples_.size() + times_.size()) * sizeof(Tick));
+}
+
+absl::Status CpuProfile::PutPiecesInOrder() {
+  const auto earlier = [](const Piece& a, const Piece& b) { return a.written_at < b.written_at; };
+  if (std::is_sorted(pieces_.begin(), pieces_.end(), earlier)) return absl::OkStatus();
+  for (size_t i = 0; i < pieces_.size(); ++i)
+    pieces_[i].end = i + 1 < pieces_.size() ? pieces_[i + 1].first : times_.size();
+  std::stable_sort(pieces_.begin(), pieces_.end(), earlier);
+  const std::vector<int64_t> in_file_order = times_;
+  __int128_t time = 0;
+  for (const Piece& piece : pieces_) {
+    for (size_t i = piece.first; i < piece.end; ++i) {
+      time += in_file_order[i] - (i > 0 ? in_file_order[i - 1] : 0);
+      if (time < -json::kMaxNanoseconds || time > json::kMaxNanoseconds)
+        return InputError("the timeDeltas are too large");
+      times_[i] = static_cast<int64_t>(time);
+    }
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<CpuProfile::Tick>> CpuProfile::Ticks() const {
@@ -138,6 +158,7 @@ absl::Status CpuProfile::Finish(LabelSetId labels) && {
       builder_.Add(builder_.Sample(nodes_.StackOf(id).value_or(0), labels), samples, hits);
     return builder_.status();
   }
+  RETURN_IF_ERROR(PutPiecesInOrder());
   ASSIGN_OR_RETURN(std::vector<Tick> ticks, Ticks());
   if (times_.empty()) {
     for (const Tick& tick : ticks)

@@ -28,6 +28,10 @@ class CpuProfile {
   // The older form of the nodes: a tree whose `children` are nodes, not ids.
   absl::Status AddTree(const json::Value& head);
 
+  // The samples and time deltas that follow were written at this time. A trace may list its
+  // pieces out of order, though each delta counts from the sample before.
+  void StartPiece(int64_t written_at) { pieces_.push_back({written_at, times_.size()}); }
+
   // In nanoseconds. The time deltas count from `start`, and the last sample lasts until `end`.
   void set_start(int64_t start) { start_ = start; }
   void set_end(int64_t end) { end_ = end; }
@@ -46,6 +50,13 @@ class CpuProfile {
     int64_t time = 0;
   };
 
+  struct Piece {
+    int64_t written_at = 0;
+    size_t first = 0;  // Indexes into times_.
+    size_t end = 0;
+  };
+
+  absl::Status PutPiecesInOrder();
   absl::Status AddFrameAndHits(int64_t id, const json::Value& node);
   absl::Status AddTime(std::optional<int64_t> time);
   absl::Status Charge();
@@ -60,6 +71,7 @@ class CpuProfile {
   std::vector<std::pair<int64_t, int64_t>> hits_;  // A node's id, and its count.
   std::vector<int64_t> samples_;                   // The ids of nodes.
   std::vector<int64_t> times_;                     // Since start_, unless they are absolute.
+  std::vector<Piece> pieces_;
   bool absolute_times_ = false;
   int64_t start_ = 0;
   std::optional<int64_t> end_;

@@ -50,11 +50,9 @@ class FileReader {
   }
 
  private:
-  static constexpr int kMaxWrappers = 2;
-
   absl::Status ReadObject(int wrappers) {
     return stream_.ForEachMember([&](absl::string_view key) {
-      const bool wraps = (key == "profile" || key == "result") && wrappers < kMaxWrappers;
+      const bool wraps = v8::IsWrapper(key, wrappers);
       return wraps && stream_.At('{') ? ReadObject(wrappers + 1) : ReadMember(key);
     });
   }

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/common/json/writer.h"
+#include "converters/common/writing/thread_tracks.h"
 #include "converters/model/name_tree.h"
 #include "converters/model/pair_index.h"
 
@@ -41,59 +41,46 @@ struct Track {
   std::vector<Entry> entries;
   PairIndex rows;
   int64_t total = 0;
+  double span = 0;  // The nanoseconds from its first sample to its last.
 };
-
-std::vector<SampleId> InTimeOrder(const Profile& profile) {
-  std::vector<SampleId> samples(profile.sample_count());
-  for (SampleId sample = 0; sample < samples.size(); ++sample) samples[sample] = sample;
-  const auto earlier = [&](SampleId a, SampleId b) {
-    return profile.time_of(a) < profile.time_of(b);
-  };
-  if (profile.has_times() && !std::is_sorted(samples.begin(), samples.end(), earlier)) {
-    std::stable_sort(samples.begin(), samples.end(), earlier);
-  }
-  return samples;
-}
 
 std::vector<Track> SideTracks(const Profile& profile, const NameTree& tree) {
   std::vector<Track> tracks = {{std::string(kBeforeType), 0}, {std::string(kAfterType), 1}};
-  for (const SampleId sample : InTimeOrder(profile)) {
+  for (const SampleId sample : SamplesInTimeOrder(profile)) {
     for (Track& track : tracks) track.Add(profile, tree, sample);
   }
   return tracks;
 }
 
-// A thread that renames itself, or calls exec, stays one track and has its last name.
 std::vector<Track> ThreadTracks(const Profile& profile, const NameTree& tree) {
-  struct Thread {
-    std::string key, name;
-  };
   const int type = profile.default_type();
-  std::vector<Thread> threads(profile.label_set_count());
-  for (LabelSetId labels = 0; labels < threads.size(); ++labels) {
-    const std::string comm = profile.LabelText(labels, kCommLabel);
-    const std::string pid = profile.LabelText(labels, kPidLabel);
-    const std::string tid = profile.LabelText(labels, kTidLabel);
+  std::vector<Track> tracks;
+  for (const auto& [comm, pid, tid, samples] : SamplesByThread(profile)) {
+    Track& track = tracks.emplace_back(Track{.type = type});
     const std::string id = absl::StrCat(pid, pid.empty() || tid.empty() ? "" : "/", tid);
     if (id.empty()) {
-      threads[labels] = {absl::StrCat("comm ", comm),
-                         comm.empty() ? std::string(profile.type_name(type)) : comm};
+      track.name = comm.empty() ? std::string(profile.type_name(type)) : comm;
     } else {
-      threads[labels] = {id, absl::StrCat(comm.empty() ? "thread" : comm, " (", id, ")")};
+      track.name = absl::StrCat(comm.empty() ? "thread" : comm, " (", id, ")");
+    }
+    for (const SampleId sample : samples) track.Add(profile, tree, sample);
+    if (profile.has_times()) {
+      track.span = static_cast<double>(profile.time_of(samples.back())) -
+                   static_cast<double>(profile.time_of(samples.front()));
     }
   }
-  std::vector<Track> tracks;
-  absl::flat_hash_map<absl::string_view, size_t> track_of;
-  for (const SampleId sample : InTimeOrder(profile)) {
-    if (profile.value(sample, type) == 0) continue;
-    const Thread& thread = threads[profile.labels_of(sample)];
-    const auto [it, added] = track_of.try_emplace(thread.key, tracks.size());
-    if (added) tracks.push_back({.type = type});
-    Track& track = tracks[it->second];
-    if (track.name != thread.name) track.name = thread.name;
-    track.Add(profile, tree, sample);
-  }
   return tracks;
+}
+
+void ReportIdleTime(const Profile& profile, const Track& track, Diagnostics& diagnostics) {
+  // Less idle time than this hardly bends the timeline.
+  constexpr double kMostSpanPerWeight = 1.25;
+  const std::optional<int64_t> length = NanosecondsPerValue(profile);
+  if (length.has_value() && track.span > kMostSpanPerWeight * static_cast<double>(track.total) *
+                                             static_cast<double>(*length)) {
+    diagnostics.Report(Code::kNotExpressed,
+                       "the timeline leaves out idle time, which --to chrome-trace keeps");
+  }
 }
 
 std::string FrameJson(const Profile& profile, LocationId location) {
@@ -184,6 +171,7 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
   const auto heaviest =
       std::max_element(tracks.begin(), tracks.end(),
                        [](const Track& a, const Track& b) { return a.total < b.total; });
+  ReportIdleTime(profile, *heaviest, context.diagnostics);
 
   json::Writer json(out);
   json.BeginObject().Key("$schema").String("https://www.speedscope.app/file-format-schema.json");

@@ -1,0 +1,28 @@
+// Some viewers' formats have only one kind of weight: a duration, or a number of samples. profconv
+// writes any sample type as that, with a note in the file from which its readers restore the type:
+//
+//   {"sampleType": "cycles", "unit": "count", "decimals": 0, "total": 91000, "scale": 1000}
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "converters/common/json/document.h"
+#include "converters/common/json/writer.h"
+#include "converters/plugin/reader.h"
+
+namespace profconv::json {
+
+// Writes the note for the default type. `scale` is positive, and the format says what it means.
+void WriteSavedType(const Profile& profile, int64_t scale, Writer& json);
+
+struct SavedType {
+  int index = 0;  // In the builder.
+  int64_t scale = 1;
+};
+
+// Adds the note's type to the builder, and claims its total. Nothing if `note` is no such note.
+std::optional<SavedType> AddSavedType(const Value& note, ProfileBuilder& builder, Claims& claims);
+
+}  // namespace profconv::json

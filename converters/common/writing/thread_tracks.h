@@ -1,0 +1,50 @@
+// A profile as one timeline for each thread, for the viewers that draw timelines.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "converters/model/name_tree.h"
+#include "converters/model/profile.h"
+
+namespace profconv {
+
+struct ThreadSamples {
+  std::string comm, pid, tid;  // Any may be empty.
+  std::vector<SampleId> samples;
+};
+
+// All samples, sorted by time if they have times.
+std::vector<SampleId> SamplesInTimeOrder(const Profile& profile);
+
+// The samples that have weight in the default type, in time order. A thread that renames itself, or
+// calls exec, stays one thread and has its last name. Samples with no ids are grouped by comm.
+std::vector<ThreadSamples> SamplesByThread(const Profile& profile);
+
+struct ThreadTrack {
+  struct Entry {
+    uint32_t node = 0;  // Of a NameTree.
+    int64_t weight = 0;
+    int64_t time = 0;  // In nanoseconds since the profile's first sample, or 0 if it has no times.
+  };
+
+  std::string comm;
+  // As JSON: a number if possible, else a string. Missing ids are made up.
+  std::string pid, tid;
+  std::vector<Entry> entries;
+};
+
+// Where the profile has no order, equal stacks are summed and sorted, as in a flame graph.
+std::vector<ThreadTrack> TracksOfThreads(const Profile& profile, const NameTree& tree);
+
+// The place of each node in a walk over the tree that takes callees in the order of their names.
+std::vector<uint32_t> PlacesInFlameGraph(const NameTree& tree);
+
+// How long a stored 1 of the default type is. Known for a unit of time, and for a count of samples
+// that were taken at a known interval.
+std::optional<int64_t> NanosecondsPerValue(const Profile& profile);
+
+}  // namespace profconv

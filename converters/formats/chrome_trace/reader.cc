@@ -1,0 +1,234 @@
+// Reads Chrome's trace event format, which DevTools, clang, CMake, PyTorch and many others write.
+//
+// clang-format off
+//   file  = [event...]                      whose closing bracket may be missing
+//         | {"traceEvents": [event...], "samples": [...], "stackFrames": {...}}
+//   event = {"ph": "X", "name": text, "pid": id, "tid": id, "ts": us, "dur": us}
+//         | {"ph": "B" | "E", "name": text, "pid": id, "tid": id, "ts": us}
+//         | {"ph": "M", "name": "thread_name" | "process_name", "args": {"name": text}, ...}
+//         | {"ph": "P", "name": "Profile" | "ProfileChunk", "id": id, "args": {"data": ...}, ...}
+//
+//   [{"ph": "X", "name": "parse", "pid": 1, "tid": 1, "ts": 10, "dur": 5},
+//    {"ph": "X", "name": "main", "pid": 1, "tid": 1, "ts": 0, "dur": 40},
+// clang-format on
+//
+// A trace that has samples is read for those alone, since its duration events cover the same time.
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "converters/base/status.h"
+#include "converters/common/json/saved_type.h"
+#include "converters/common/json/stream.h"
+#include "converters/formats/chrome_trace/samples.h"
+#include "converters/formats/chrome_trace/threads.h"
+#include "converters/formats/chrome_trace/writer.h"
+#include "converters/plugin/format.h"
+
+namespace profconv::chrome_trace {
+namespace {
+
+// clang ends a trace with the sum for each name, as events on made-up threads.
+bool IsTotalOfClang(absl::string_view name, const json::Value& event) {
+  return absl::StartsWith(name, "Total ") && event["args"]["avg ms"].present();
+}
+
+class TraceReader {
+ public:
+  TraceReader(Input& input, const ReadContext& context)
+      : context_(context),
+        stream_(input, context.memory),
+        builder_(context.NewBuilder()),
+        charge_(&context.memory),
+        samples_(threads_, context) {}
+
+  absl::StatusOr<Profile> Read() && {
+    RETURN_IF_ERROR(stream_.At('[') ? ReadBareArray() : ReadObject());
+    RETURN_IF_ERROR(stream_.ExpectEnd());
+    if (!samples_.empty()) {
+      if (duration_events_ > 0)
+        Note("read the samples, and left out ", duration_events_, " duration events");
+      return std::move(samples_).Finish(stack_frames_.root());
+    }
+    if (duration_events_ == 0)
+      return NoSamplesError(0, "the trace has neither samples nor duration events (X, B and E)");
+    if (async_events_ > 0)
+      Note("left out ", async_events_, " asynchronous events, which form no stacks");
+    return NestDurations();
+  }
+
+ private:
+  void Note(absl::string_view before, int64_t count, absl::string_view after) {
+    context_.diagnostics.Report(Code::kOtherText, absl::StrCat(before, count, after));
+  }
+
+  absl::Status ReadBareArray() {
+    const auto add = [&](const json::Value& event) { return AddEvent(event); };
+    ASSIGN_OR_RETURN(const int64_t cut_line, stream_.ForEachItemOfOpenArray("events", add));
+    if (cut_line > 0)
+      context_.diagnostics.Report(Code::kDamagedRecord,
+                                  "left out the last event, which is cut short", cut_line);
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadObject() {
+    return stream_.ForEachMember([&](absl::string_view key) {
+      if (key == "traceEvents")
+        return stream_.ForEachItem(key, [&](const json::Value& event) { return AddEvent(event); });
+      if (key == "samples" && stream_.At('[')) {
+        return stream_.ForEachItem(
+            key, [&](const json::Value& sample) { return samples_.AddListedSample(sample); });
+      }
+      if (key == "stackFrames") return stream_.Take(stack_frames_);
+      return key == "otherData" ? stream_.Take(other_data_) : absl::OkStatus();
+    });
+  }
+
+  absl::Status AddEvent(const json::Value& event) {
+    RETURN_IF_ERROR(ChargeEvents());
+    const auto [ph, name_value, pid, tid, ts, dur] =
+        event.Members("ph", "name", "pid", "tid", "ts", "dur");
+    const absl::string_view phase = ph.String().value_or("");
+    const absl::string_view name = name_value.String().value_or("");
+    switch (phase.size() == 1 ? phase[0] : '\0') {
+      case 'X':
+      case 'B':
+      case 'E':
+        if (IsTotalOfClang(name, event)) break;
+        AddDuration(phase[0], name, ts, dur, threads_.Find(pid, tid).durations);
+        break;
+      case 'M':
+        if (name == "thread_name") threads_.Find(pid, tid).name = event["args"]["name"].Text();
+        if (name == "process_name") threads_.NameProcess(pid, event["args"]["name"].Text());
+        break;
+      case 'P':
+        if (name == "Profile") return samples_.AddProfileStart(event);
+        if (name == "ProfileChunk") return samples_.AddProfileChunk(event);
+        break;
+      case 'I':
+      case 'i':
+        if (name == "CpuProfile") return samples_.AddWholeProfile(event);
+        break;
+      case 'b':
+      case 'S':
+        ++async_events_;
+        break;
+      case '\0':
+        // Producers close the list with {}, so that every event can end in a comma.
+        if (name_value.present() || ts.present())
+          context_.diagnostics.Report(Code::kDamagedRecord, "left out an event with no phase", 0,
+                                      name);
+        break;
+      default:  // Instants, counters, flows and the like take no time.
+        break;
+    }
+    return absl::OkStatus();
+  }
+
+  void AddDuration(char phase, absl::string_view name, const json::Value& ts,
+                   const json::Value& dur, Durations& durations) {
+    const bool complete = phase == 'X' && dur.present();
+    const std::optional<int64_t> start = TimeOf(ts);
+    const std::optional<int64_t> length = complete ? TimeOf(dur) : 0;
+    if (!start.has_value() || length.value_or(-1) < 0 ||
+        *start + length.value_or(0) > json::kMaxNanoseconds) {
+      return context_.diagnostics.Report(
+          Code::kDamagedRecord, "left out an event whose ts or dur is not a valid time", 0, name);
+    }
+    const int64_t end = *start + length.value_or(0);
+    ++duration_events_;
+    first_time_ = std::min(first_time_, *start);
+    last_time_ = std::max(last_time_, end);
+    if (phase == 'E') return durations.AddEnd(name.empty() ? 0 : FrameNamed(name), *start);
+    const LocationId frame = FrameNamed(name.empty() ? kUnknown : name);
+    if (phase == 'B') return durations.AddBegin(frame, *start);
+    if (complete) return durations.AddComplete(frame, *start, end);
+    durations.AddUnfinished(frame, *start);
+  }
+
+  LocationId FrameNamed(absl::string_view name) { return builder_.InternFrame({.name = name}); }
+
+  absl::Status ChargeEvents() {
+    constexpr int64_t kEventsBetweenCharges = 1024;
+    constexpr size_t kBytesPerThread = 512;
+    constexpr size_t kBytesPerName = 256;
+    if (++events_ % kEventsBetweenCharges != 0) return absl::OkStatus();
+    if (duration_events_ > INT32_MAX) return InputError(" is more than a trace may have");
+    RETURN_IF_ERROR(builder_.status());
+    return charge_.Set(duration_events_ * Durations::kBytesPerEvent +
+                       threads_.all().size() * kBytesPerThread +
+                       builder_.profile().location_count() * kBytesPerName);
+  }
+
+  absl::StatusOr<Profile> NestDurations() {
+    // In profconv's own traces, the scale is the nanoseconds that a stored 1 was drawn as.
+    const std::optional<json::SavedType> saved =
+        json::AddSavedType(other_data_.root()["profconv"], builder_, context_.claims);
+    const int type =
+        saved.has_value() ? saved->index : builder_.AddSampleType("time", "nanoseconds");
+    const int64_t scale = saved.has_value() ? saved->scale : 1;
+    for (Thread& thread : threads_.all()) {
+      std::optional<LabelSetId> labels;
+      const auto add = [&](StackId stack, int64_t start, int64_t length) {
+        if (!labels.has_value()) labels = threads_.LabelsOf(thread, builder_);
+        builder_.Add(builder_.Event(stack, *labels, start), type,
+                     scale == 1 ? length : length / scale);
+      };
+      std::move(thread.durations).Nest(last_time_, builder_, context_.diagnostics, add);
+    }
+    if (!saved.has_value()) builder_.metadata().set_duration_nanos(last_time_ - first_time_);
+    builder_.metadata().set_default_sample_type(builder_.sample_type(type).name());
+    return std::move(builder_).Finish();
+  }
+
+  const ReadContext& context_;
+  json::Stream stream_;
+  ProfileBuilder builder_;  // For the durations. The samples have their own.
+  MemoryCharge charge_;
+  Threads threads_;
+  Samples samples_;
+  json::Document stack_frames_, other_data_;
+  int64_t events_ = 0, duration_events_ = 0, async_events_ = 0;
+  int64_t first_time_ = json::kMaxNanoseconds;
+  int64_t last_time_ = -json::kMaxNanoseconds;
+};
+
+Match Detect(const json::Outline& outline) {
+  using Shape = json::Outline::Shape;
+  const auto mentions = [&](absl::string_view key) { return absl::StrContains(outline.text, key); };
+  if (outline.Has("traceEvents")) return Match::kCertain;
+  // DevTools writes its metadata first, and source maps in it may fill the outline.
+  if (outline.Has("metadata") && outline.shape == Shape::kOpen && mentions("\"DevTools\""))
+    return Match::kLikely;
+  const bool is_array = absl::StartsWith(absl::StripLeadingAsciiWhitespace(outline.text), "[");
+  const bool has_events =
+      mentions("\"ph\"") && (mentions("\"ts\"") || mentions("\"pid\"")) && mentions("\"name\"");
+  return is_array && has_events && outline.shape != Shape::kFollowed ? Match::kLikely : Match::kNo;
+}
+
+absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
+  return TraceReader(input, context).Read();
+}
+
+}  // namespace
+}  // namespace profconv::chrome_trace
+
+namespace profconv {
+
+Format ChromeTraceFormat() {
+  return {.name = "chrome-trace",
+          .description = "Chrome's trace events: DevTools, clang -ftime-trace, Perfetto's viewer",
+          .input_extensions = {".json"},
+          .reader = JsonReader{chrome_trace::Detect, chrome_trace::Read},
+          .writer = Writer{.needs = {.order = true, .threads = true},
+                           .keeps = {.callers = true,
+                                     .labels = {std::string(kPidLabel), std::string(kTidLabel)},
+                                     .fractions = true},
+                           .for_viewer = true,
+                           .write = chrome_trace::Write}};
+}
+
+}  // namespace profconv

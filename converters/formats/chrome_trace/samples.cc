@@ -1,0 +1,152 @@
+#include "converters/formats/chrome_trace/samples.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "converters/base/escape.h"
+#include "converters/base/status.h"
+#include "converters/common/records/call_nodes.h"
+
+namespace profconv::chrome_trace {
+namespace {
+
+absl::Status AddItems(const json::Value& array, absl::string_view name, v8::CpuProfile& profile,
+                      absl::Status (v8::CpuProfile::*add)(const json::Value&)) {
+  if (!array.present()) return absl::OkStatus();
+  return array.ForEach(name, [&](const json::Value& item) { return (profile.*add)(item); });
+}
+
+absl::Status AddNodesAndSamples(const json::Value& piece, v8::CpuProfile& profile) {
+  RETURN_IF_ERROR(AddItems(piece["nodes"], ": nodes", profile, &v8::CpuProfile::AddNode));
+  return AddItems(piece["samples"], ": samples", profile, &v8::CpuProfile::AddSample);
+}
+
+absl::Status AddTimes(const json::Value& piece, v8::CpuProfile& profile) {
+  if (const std::optional<int64_t> start = TimeOf(piece["startTime"])) profile.set_start(*start);
+  if (const std::optional<int64_t> end = TimeOf(piece["endTime"])) profile.set_end(*end);
+  return AddItems(piece["timeDeltas"], ": timeDeltas", profile, &v8::CpuProfile::AddTimeDelta);
+}
+
+absl::Status ReadStackFrames(const json::Value& frames, CallNodes& nodes, ProfileBuilder& builder) {
+  const auto add = [&](absl::string_view key, const json::Value& frame) {
+    const std::optional<int64_t> id = ParseCount(key);
+    if (!id.has_value()) return InputError(" has an id that is no number");
+    const absl::string_view name = frame["name"].String().value_or(kUnknown);
+    if (!nodes.Add(*id, name == "[root]" ? 0 : builder.InternFrame({.name = name})))
+      return InputError(" is there twice");
+    if (!frame["parent"].present()) return absl::OkStatus();
+    const std::optional<int64_t> parent = ParseCount(frame["parent"].Text());
+    if (!parent.has_value()) return InputError(".parent is not the id of a frame");
+    nodes.Link(*parent, *id);
+    return absl::OkStatus();
+  };
+  RETURN_IF_ERROR(frames.ForEachMember("stackFrames", add));
+  return nodes.PushStacks(builder);
+}
+
+}  // namespace
+
+absl::StatusOr<Samples::V8Profile*> Samples::NewProfile(const json::Value& event) {
+  RETURN_IF_ERROR(charge_.Add(sizeof(V8Profile)));
+  profiles_.push_back({{builder_, memory_}, &threads_.Find(event["pid"], event["tid"])});
+  return &profiles_.back();
+}
+
+absl::StatusOr<Samples::V8Profile*> Samples::ProfileOf(const json::Value& event) {
+  V8Profile*& profile = by_pid_and_id_[{event["pid"].Text(), event["id"].Text()}];
+  if (profile == nullptr) {
+    ASSIGN_OR_RETURN(profile, NewProfile(event));
+  }
+  return profile;
+}
+
+absl::Status Samples::AddProfileStart(const json::Value& event) {
+  ASSIGN_OR_RETURN(V8Profile* const profile, ProfileOf(event));
+  // The chunks come from the profiler's own thread, and this event from the one that is sampled.
+  profile->thread = &threads_.Find(event["pid"], event["tid"]);
+  profile->samples.set_start(TimeOf(event["ts"]).value_or(0));
+  return AddTimes(event["args"]["data"], profile->samples);
+}
+
+absl::Status Samples::AddProfileChunk(const json::Value& event) {
+  ASSIGN_OR_RETURN(V8Profile* const profile, ProfileOf(event));
+  const json::Value data = event["args"]["data"];
+  profile->samples.StartPiece(TimeOf(event["ts"]).value_or(0));
+  RETURN_IF_ERROR(AddNodesAndSamples(data["cpuProfile"], profile->samples));
+  return AddTimes(data, profile->samples);
+}
+
+absl::Status Samples::AddWholeProfile(const json::Value& event) {
+  const json::Value whole = event["args"]["data"]["cpuProfile"];
+  if (!whole["nodes"].present()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(V8Profile* const profile, NewProfile(event));
+  RETURN_IF_ERROR(AddNodesAndSamples(whole, profile->samples));
+  return AddTimes(whole, profile->samples);
+}
+
+absl::Status Samples::AddListedSample(const json::Value& sample) {
+  const auto [pid, tid, ts, sf, weight] = sample.Members("pid", "tid", "ts", "sf", "weight");
+  const std::optional<int64_t> time = TimeOf(ts);
+  const std::optional<int64_t> frame = ParseCount(sf.Text());
+  const std::optional<int64_t> count = weight.present() ? ParseCount(weight.Text()) : 1;
+  if (!time.has_value()) return InputError(".ts is not a time");
+  if (!frame.has_value()) return InputError(".sf is not the id of a frame");
+  if (!count.has_value()) return InputError(".weight is not a count");
+  listed_.push_back({&threads_.Find(pid, tid), *time, *frame, *count});
+  return charge_.Add(sizeof(Listed));
+}
+
+bool Samples::empty() const {
+  const auto has_samples = [](const V8Profile& profile) { return profile.samples.has_samples(); };
+  return listed_.empty() && std::none_of(profiles_.begin(), profiles_.end(), has_samples);
+}
+
+// A sample lasts until the next of its thread.
+absl::Status Samples::AddListedToBuilder(const json::Value& stack_frames) {
+  CallNodes nodes;
+  RETURN_IF_ERROR(ReadStackFrames(stack_frames, nodes, builder_));
+  std::stable_sort(listed_.begin(), listed_.end(),
+                   [](const Listed& a, const Listed& b) { return a.time < b.time; });
+  const int samples = builder_.AddSampleType("samples", "count");
+  int time = -1;
+  struct Latest {
+    LabelSetId labels;
+    SampleId sample;
+    int64_t time;
+  };
+  absl::flat_hash_map<const Thread*, Latest> latest_of;
+  for (const Listed& listed : listed_) {
+    const std::optional<StackId> stack = nodes.StackOf(listed.frame);
+    if (!stack.has_value())
+      return InputError(absl::StrCat("a sample names frame ", listed.frame, ", which is missing"));
+    const auto [entry, is_first] = latest_of.try_emplace(listed.thread);
+    Latest& latest = entry->second;
+    if (is_first) {
+      latest.labels = threads_.LabelsOf(*listed.thread, builder_);
+    } else if (listed.time > latest.time) {
+      if (time < 0) time = builder_.AddSampleType("time", "nanoseconds");
+      builder_.Add(latest.sample, time, listed.time - latest.time);
+    }
+    latest.sample = builder_.Event(*stack, latest.labels, listed.time);
+    latest.time = listed.time;
+    builder_.Add(latest.sample, samples, listed.weight);
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Profile> Samples::Finish(const json::Value& stack_frames) && {
+  if (!listed_.empty()) RETURN_IF_ERROR(AddListedToBuilder(stack_frames));
+  for (V8Profile& profile : profiles_) {
+    const LabelSetId labels = threads_.LabelsOf(*profile.thread, builder_);
+    const absl::Status status = std::move(profile.samples).Finish(labels);
+    if (!status.ok()) {
+      return InputError(absl::StrCat("in the CPU profile of thread ", Quoted(profile.thread->tid),
+                                     ", ", status.message()));
+    }
+  }
+  const int last_type = builder_.profile().type_count() - 1;
+  builder_.metadata().set_default_sample_type(builder_.sample_type(last_type).name());
+  return std::move(builder_).Finish();
+}
+
+}  // namespace profconv::chrome_trace

@@ -1,0 +1,37 @@
+#include "converters/formats/chrome_trace/threads.h"
+
+namespace profconv::chrome_trace {
+
+std::optional<int64_t> TimeOf(const json::Value& microseconds) {
+  if (const std::optional<int64_t> time = microseconds.Nanoseconds(json::kMicrosecond)) return time;
+  const std::optional<Decimal> number = ParseDecimal(microseconds.String().value_or(""));
+  if (!number.has_value()) return std::nullopt;
+  const __int128_t time = json::Billionths(*number) / (kBillion / json::kMicrosecond);
+  if (time < -json::kMaxNanoseconds || time > json::kMaxNanoseconds) return std::nullopt;
+  return static_cast<int64_t>(time);
+}
+
+Thread& Threads::Find(const json::Value& pid, const json::Value& tid) {
+  const std::optional<int64_t> pid_number = pid.Integer();
+  const std::optional<int64_t> tid_number = tid.Integer();
+  Thread* unnumbered = nullptr;
+  Thread*& thread = pid_number.has_value() && tid_number.has_value()
+                        ? by_numbers_[{*pid_number, *tid_number}]
+                        : unnumbered;
+  if (thread == nullptr) {
+    const auto [entry, added] = by_text_.try_emplace({pid.Text(), tid.Text()});
+    if (added) entry->second = &threads_.emplace_back(Thread{pid.Text(), tid.Text()});
+    thread = entry->second;
+  }
+  return *thread;
+}
+
+LabelSetId Threads::LabelsOf(const Thread& thread, ProfileBuilder& builder) const {
+  const auto process = process_names_.find(thread.pid);
+  const bool named_by_process = thread.name.empty() && process != process_names_.end();
+  return builder.InternTextLabels({{kCommLabel, named_by_process ? process->second : thread.name},
+                                   {kPidLabel, thread.pid},
+                                   {kTidLabel, thread.tid}});
+}
+
+}  // namespace profconv::chrome_trace

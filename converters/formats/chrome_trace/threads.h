@@ -1,0 +1,46 @@
+// The threads of a trace, and what events of all kinds share.
+
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "converters/common/json/document.h"
+#include "converters/formats/chrome_trace/durations.h"
+
+namespace profconv::chrome_trace {
+
+// In nanoseconds. Some producers put the number in quotes.
+std::optional<int64_t> TimeOf(const json::Value& microseconds);
+
+struct Thread {
+  std::string pid, tid;
+  std::string name;
+  Durations durations;
+};
+
+class Threads {
+ public:
+  // Adds the thread if it is new. Ids may be numbers or strings.
+  Thread& Find(const json::Value& pid, const json::Value& tid);
+  void NameProcess(const json::Value& pid, std::string name) {
+    process_names_[pid.Text()] = std::move(name);
+  }
+
+  // In the order of their first events.
+  std::deque<Thread>& all() { return threads_; }
+  // A thread with no name has that of its process as its comm.
+  LabelSetId LabelsOf(const Thread& thread, ProfileBuilder& builder) const;
+
+ private:
+  std::deque<Thread> threads_;
+  absl::flat_hash_map<std::pair<int64_t, int64_t>, Thread*> by_numbers_;  // The quick way.
+  absl::flat_hash_map<std::pair<std::string, std::string>, Thread*> by_text_;
+  absl::flat_hash_map<std::string, std::string> process_names_;
+};
+
+}  // namespace profconv::chrome_trace
