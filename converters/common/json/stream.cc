@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
 #include "converters/common/json/parser.h"
@@ -13,6 +14,31 @@
 #include "converters/text/json_outline.h"
 
 namespace profconv::json {
+
+namespace {
+
+// JavaScript writes half a surrogate pair as an escape, where a string was cut inside a character.
+// simdjson refuses that, so each becomes the escape of U+FFFD. False if there is none.
+bool ReplaceLoneSurrogates(char* bytes, size_t size) {
+  constexpr size_t kEscapeBytes = 6;
+  const absl::string_view text(bytes, size);
+  const auto is_half = [&](size_t at, absl::string_view second_digits) {
+    return at + kEscapeBytes <= size && absl::StartsWithIgnoreCase(text.substr(at), "\\ud") &&
+           absl::StrContains(second_digits, absl::ascii_tolower(text[at + 3]));
+  };
+  bool replaced = false;
+  for (size_t at = text.find('\\'); at != text.npos; at = text.find('\\', at + 2)) {
+    if (is_half(at, "89ab") && is_half(at + kEscapeBytes, "cdef")) {
+      at += kEscapeBytes;
+    } else if (is_half(at, "89abcdef")) {
+      std::copy_n("fffd", 4, bytes + at + 2);
+      replaced = true;
+    }
+  }
+  return replaced;
+}
+
+}  // namespace
 
 struct Stream::State {
   using Until = SeparatorScan::Until;
@@ -77,8 +103,11 @@ struct Stream::State {
     char* const text = window.mutable_text();
     const char before = std::exchange(text[-1], '[');
     const char after = std::exchange(text[size], ']');
-    const simdjson::error_code error =
-        ParsePadded({text - 1, size + 2}, max_nesting, parser, items);
+    const auto parse = [&] {
+      return ParsePadded({text - 1, size + 2}, max_nesting, parser, items);
+    };
+    simdjson::error_code error = parse();
+    if (error == simdjson::STRING_ERROR && ReplaceLoneSurrogates(text, size)) error = parse();
     text[-1] = before;
     text[size] = after;
     return error;

@@ -11,6 +11,13 @@ bool CallNodes::Add(int64_t id, LocationId frame) {
   return true;
 }
 
+int64_t CallNodes::StandInForMissing(LocationId frame) {
+  std::erase_if(links_, [&](const auto& link) { return !index_of_.contains(link.second); });
+  int64_t added = 0;
+  for (const auto& link : links_) added += Add(link.first, frame) ? 1 : 0;
+  return added;
+}
+
 absl::Status CallNodes::FollowLinks() {
   for (const auto& [caller_id, callee_id] : links_) {
     const auto caller = index_of_.find(caller_id);

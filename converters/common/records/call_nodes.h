@@ -20,6 +20,10 @@ class CallNodes {
   // Either node may be added later.
   void Link(int64_t caller, int64_t callee) { links_.emplace_back(caller, callee); }
 
+  // For a source that may have lost nodes. Adds a root with `frame` for each missing caller, and
+  // forgets the links to missing callees. Returns the number of nodes that it added.
+  int64_t StandInForMissing(LocationId frame);
+
   // Makes the stacks, once all nodes and links are there. An error if they are not a tree.
   absl::Status PushStacks(ProfileBuilder& builder);
   // After PushStacks(). Nothing if there is no such node.

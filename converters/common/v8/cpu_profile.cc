@@ -78,6 +78,13 @@ std::optional<int64_t> CpuProfile::first_timestamp() const {
   return times_.front();
 }
 
+int64_t CpuProfile::StandInForMissingNodes() {
+  const LocationId not_shown = builder_.InternFrame({.name = kNotShown});
+  int64_t added = nodes_.StandInForMissing(not_shown);
+  for (const int64_t id : samples_) added += nodes_.Add(id, not_shown) ? 1 : 0;
+  return added;
+}
+
 absl::Status CpuProfile::Charge() {
   constexpr size_t kItemsBetweenCharges = 64;
   if (uncharged_items_++ % kItemsBetweenCharges != 0) return absl::OkStatus();
@@ -157,6 +164,11 @@ absl::Status CpuProfile::Finish(LabelSetId labels) && {
     for (const auto& [id, hits] : hits_)
       builder_.Add(builder_.Sample(nodes_.StackOf(id).value_or(0), labels), samples, hits);
     return builder_.status();
+  }
+  // Some older files have one more timestamp, at which the last sample ends.
+  if (absolute_times_ && times_.size() == samples_.size() + 1) {
+    end_ = times_.back();
+    times_.pop_back();
   }
   RETURN_IF_ERROR(PutPiecesInOrder());
   ASSIGN_OR_RETURN(std::vector<Tick> ticks, Ticks());

@@ -40,6 +40,10 @@ class CpuProfile {
   bool has_time_deltas() const { return !times_.empty() && !absolute_times_; }
   std::optional<int64_t> first_timestamp() const;
 
+  // For a trace that may have lost events. Each node that is called for but missing becomes
+  // [not shown]. Returns their number.
+  int64_t StandInForMissingNodes();
+
   // Adds the samples to the builder, as samples/count and, if they have times, time/nanoseconds.
   // The nodes' hit counts are used only where there is no list of samples.
   absl::Status Finish(LabelSetId labels) &&;

@@ -98,7 +98,9 @@ class TraceReader {
       case 'B':
       case 'E':
         if (IsTotalOfClang(name, event)) break;
-        AddDuration(phase[0], name, ts, dur, threads_.Find(pid, tid).durations);
+        // Some X events have only tdur, their time on the thread's CPU clock.
+        AddDuration(phase[0], name, ts, phase == "X" && !dur.present() ? event["tdur"] : dur,
+                    threads_.Find(pid, tid).durations);
         break;
       case 'M':
         if (name == "thread_name") threads_.Find(pid, tid).name = event["args"]["name"].Text();

@@ -64,6 +64,7 @@ absl::Status Samples::AddProfileStart(const json::Value& event) {
   ASSIGN_OR_RETURN(V8Profile* const profile, ProfileOf(event));
   // The chunks come from the profiler's own thread, and this event from the one that is sampled.
   profile->thread = &threads_.Find(event["pid"], event["tid"]);
+  profile->has_start = true;
   profile->samples.set_start(TimeOf(event["ts"]).value_or(0));
   return AddTimes(event["args"]["data"], profile->samples);
 }
@@ -80,6 +81,7 @@ absl::Status Samples::AddWholeProfile(const json::Value& event) {
   const json::Value whole = event["args"]["data"]["cpuProfile"];
   if (!whole["nodes"].present()) return absl::OkStatus();
   ASSIGN_OR_RETURN(V8Profile* const profile, NewProfile(event));
+  profile->has_start = true;
   RETURN_IF_ERROR(AddNodesAndSamples(whole, profile->samples));
   return AddTimes(whole, profile->samples);
 }
@@ -134,16 +136,29 @@ absl::Status Samples::AddListedToBuilder(const json::Value& stack_frames) {
   return absl::OkStatus();
 }
 
+absl::Status Samples::AddV8ToBuilder(V8Profile& profile) {
+  if (!profile.has_start) {
+    if (profile.samples.has_samples())
+      diagnostics_.Report(Code::kDamagedRecord,
+                          "left out a CPU profile that began before the trace");
+    return absl::OkStatus();
+  }
+  if (profile.samples.StandInForMissingNodes() > 0) {
+    diagnostics_.Report(Code::kDamagedRecord,
+                        "the trace has lost parts of a CPU profile; their frames are [not shown]");
+  }
+  const LabelSetId labels = threads_.LabelsOf(*profile.thread, builder_);
+  const absl::Status status = std::move(profile.samples).Finish(labels);
+  if (status.ok()) return absl::OkStatus();
+  return InputError(absl::StrCat("in the CPU profile of thread ", Quoted(profile.thread->tid), ", ",
+                                 status.message()));
+}
+
 absl::StatusOr<Profile> Samples::Finish(const json::Value& stack_frames) && {
   if (!listed_.empty()) RETURN_IF_ERROR(AddListedToBuilder(stack_frames));
-  for (V8Profile& profile : profiles_) {
-    const LabelSetId labels = threads_.LabelsOf(*profile.thread, builder_);
-    const absl::Status status = std::move(profile.samples).Finish(labels);
-    if (!status.ok()) {
-      return InputError(absl::StrCat("in the CPU profile of thread ", Quoted(profile.thread->tid),
-                                     ", ", status.message()));
-    }
-  }
+  for (V8Profile& profile : profiles_) RETURN_IF_ERROR(AddV8ToBuilder(profile));
+  if (builder_.profile().type_count() == 0)
+    return NoSamplesError(0, "the trace lacks the Profile event that starts its samples");
   const int last_type = builder_.profile().type_count() - 1;
   builder_.metadata().set_default_sample_type(builder_.sample_type(last_type).name());
   return std::move(builder_).Finish();

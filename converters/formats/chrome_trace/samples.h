@@ -21,6 +21,7 @@ class Samples {
   Samples(Threads& threads, const ReadContext& context)
       : threads_(threads),
         memory_(context.memory),
+        diagnostics_(context.diagnostics),
         builder_(context.NewBuilder()),
         charge_(&memory_) {}
 
@@ -40,6 +41,7 @@ class Samples {
   struct V8Profile {
     v8::CpuProfile samples;
     const Thread* thread;
+    bool has_start = false;
   };
   struct Listed {
     const Thread* thread;
@@ -48,10 +50,12 @@ class Samples {
 
   absl::StatusOr<V8Profile*> NewProfile(const json::Value& event);
   absl::StatusOr<V8Profile*> ProfileOf(const json::Value& event);
+  absl::Status AddV8ToBuilder(V8Profile& profile);
   absl::Status AddListedToBuilder(const json::Value& stack_frames);
 
   Threads& threads_;
   MemoryBudget& memory_;
+  Diagnostics& diagnostics_;
   ProfileBuilder builder_;
   MemoryCharge charge_;
   std::deque<V8Profile> profiles_;

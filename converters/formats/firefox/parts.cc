@@ -30,7 +30,7 @@ absl::Status ReadProcess(json::Stream& stream, int nesting, std::deque<Process>&
     if (!stream.At('{')) return InputError(" is no object; profiles from before 2017 are not read");
     return ReadWantedMembers(stream, process.threads.emplace_back());
   };
-  return stream.ForEachMember([&](absl::string_view key) {
+  const auto read_member = [&](absl::string_view key) {
     if (key == "meta" || key == "libs") return process.members.Take(key, stream);
     if (key == "shared") return ReadWantedMembers(stream, process.members);
     if (key == "threads")
@@ -38,6 +38,11 @@ absl::Status ReadProcess(json::Stream& stream, int nesting, std::deque<Process>&
     if (key != "processes") return absl::OkStatus();
     return stream.ForEachLargeItem(nesting > 0 ? ".processes" : key,
                                    [&] { return ReadProcess(stream, nesting + 1, processes); });
+  };
+  return stream.ForEachMember([&](absl::string_view key) {
+    // Firefox's former developer tools saved the profile inside a recording.
+    return key == "profile" && stream.At('{') ? stream.ForEachMember(read_member)
+                                              : read_member(key);
   });
 }
 

@@ -46,6 +46,13 @@ int64_t AddTimes(int64_t a, int64_t b) {
   return std::clamp(a + b, -json::kMaxNanoseconds, json::kMaxNanoseconds);
 }
 
+// samply writes "12879.1" for the second process or thread with that id, as after an exec.
+std::string SystemId(const json::Value& id) {
+  const std::string text = id.Text();
+  const std::string number = text.substr(0, text.find('.'));
+  return ParseCount(number).has_value() ? number : text;
+}
+
 class SampleReader {
  public:
   SampleReader(const json::Value& meta, const ReadContext& context)
@@ -80,7 +87,7 @@ class SampleReader {
 
   absl::StatusOr<Profile> Finish() && {
     if (builder_.profile().type_count() == 0)
-      return NoSamplesError(0, "the Firefox profile has no samples");
+      return NoSamplesError(0, "the Firefox profile has no thread with samples");
     if (unnamed_frames_ > 0 && !saved_.has_value()) {
       context_.diagnostics.Report(
           Code::kMissingSymbols,
@@ -134,8 +141,8 @@ class SampleReader {
     ASSIGN_OR_RETURN(const int type, TypeOf(weight_type));
     ASSIGN_OR_RETURN(const std::vector<StackId>* stacks, stack_reader.StacksOf(thread));
     const LabelSetId labels = builder_.InternTextLabels({{kCommLabel, thread["name"].Text()},
-                                                         {kPidLabel, thread["pid"].Text()},
-                                                         {kTidLabel, thread["tid"].Text()}});
+                                                         {kPidLabel, SystemId(thread["pid"])},
+                                                         {kTidLabel, SystemId(thread["tid"])}});
     int64_t time = process_start;
     for (size_t row = 0; row < leaves.size(); ++row) {
       const auto leaf = static_cast<size_t>(leaves[row].Integer().value_or(-1));
@@ -171,6 +178,9 @@ Match Detect(const json::Outline& outline) {
   const bool has_tables = (outline.Has("threads") || outline.Has("shared")) &&
                           (mentions("\"stackTable\"") || mentions("\"frameTable\""));
   if (has_meta || has_tables) return Match::kCertain;
+  // A recording of the former developer tools, whose markers may fill the outline.
+  if (outline.Has("label") && outline.Has("duration") && outline.Has("markers"))
+    return Match::kLikely;
   // The list of libraries may come first, and fill the outline.
   const bool has_libraries = outline.Has("libs") && mentions("\"breakpadId\"");
   return has_libraries && outline.shape == json::Outline::Shape::kOpen ? Match::kLikely

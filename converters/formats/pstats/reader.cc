@@ -23,6 +23,7 @@
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/common/records/call_edges.h"
+#include "converters/formats/pstats/fit_edges.h"
 #include "converters/formats/pstats/marshal.h"
 #include "converters/plugin/format.h"
 #include "converters/text/numbers.h"
@@ -81,16 +82,16 @@ class GraphReader {
     }
     const uint32_t callee = IndexOf(key);
     graph_.functions[callee].self = {std::max<int64_t>(*own, 0), *calls};
+    cumulative_[callee] = static_cast<double>(*cumulative);
 
     const std::vector<const Object*>& callers = figures.items[kCallers]->items;
     RETURN_IF_ERROR(charge_.Add(callers.size() * sizeof(CallEdges::Edge)));
-    const double time_per_call =
-        static_cast<double>(*cumulative) / static_cast<double>(std::max<int64_t>(*calls, 1));
     for (size_t i = 0; i < callers.size(); i += 2) {
       const Object& edge = *callers[i + 1];
       const std::optional<int64_t> cost = edge.IsTupleOf(kCallers)
                                               ? Rounded(*edge.items[kCumulativeTime], kBillion)
-                                              : Rounded(edge, time_per_call);
+                                              : Rounded(edge);
+      edges_are_counts_ |= edge.kind == Kind::kNumber;
       if (!IsFunction(*callers[i]) || !cost.has_value()) return damaged();
       graph_.edges.push_back(
           {IndexOf(*callers[i]), callee, {static_cast<double>(std::max<int64_t>(*cost, 0)), 0}});
@@ -99,6 +100,7 @@ class GraphReader {
   }
 
   absl::StatusOr<Profile> Finish() && {
+    if (edges_are_counts_) FitEdgesToTimes(cumulative_, graph_);
     AddEstimatedStacks(graph_, 0, builder_, diagnostics_);
     return std::move(builder_).Finish();
   }
@@ -127,6 +129,7 @@ class GraphReader {
                                 .file = file.text == "~" ? "" : file.text,
                                 .line = line});
       graph_.functions.push_back({frame, {0, 0}});
+      cumulative_.push_back(0);
     }
     return entry->second;
   }
@@ -135,6 +138,8 @@ class GraphReader {
   ProfileBuilder builder_;
   MemoryCharge& charge_;
   CallEdges graph_;
+  std::vector<double> cumulative_;  // For each function of the graph.
+  bool edges_are_counts_ = false;
   absl::flat_hash_map<const Object*, uint32_t> number_of_object_;
   absl::flat_hash_map<absl::string_view, uint32_t> number_of_text_;
   absl::flat_hash_map<std::tuple<uint32_t, int64_t, uint32_t>, uint32_t> index_of_;

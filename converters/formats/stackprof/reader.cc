@@ -125,7 +125,10 @@ class DumpReader {
   }
 
   void AddDeclaredFigures() {
-    const int64_t missed = std::max<int64_t>(missed_.root().Integer().value_or(0), 0);
+    const std::string mode = mode_.root().Text();
+    const bool timed = mode == "cpu" || mode == "wall";
+    // In object mode, missed_samples counts the allocations between samples, which are no loss.
+    const int64_t missed = timed ? std::max<int64_t>(missed_.root().Integer().value_or(0), 0) : 0;
     builder_.Declare("missed", missed);
     if (missed > 0)
       context_.diagnostics.Report(Code::kLostSamples,
@@ -146,8 +149,6 @@ class DumpReader {
     }
     ir::Metadata& metadata = builder_.metadata();
     metadata.set_default_sample_type(builder_.sample_type(type_).name());
-    const std::string mode = mode_.root().Text();
-    const bool timed = mode == "cpu" || mode == "wall";
     const int64_t interval =
         interval_.root().Nanoseconds(timed ? json::kMicrosecond : 1).value_or(0);
     if (interval <= 0) return;

@@ -1,0 +1,38 @@
+// Records allocations from 4,096 stacks until the recording is large enough:
+//   java -XX:-UseTLAB Churn.java OUTPUT BYTES
+// Without thread-local buffers, every allocation is an event.
+
+import java.nio.file.Path;
+import java.time.Duration;
+import jdk.jfr.Recording;
+
+public class Churn {
+  static volatile Object kept;
+
+  static void left(int turns) {
+    step(turns);
+  }
+
+  static void right(int turns) {
+    step(turns);
+  }
+
+  static void step(int turns) {
+    if (turns == 1) kept = new int[4];
+    else if (turns % 2 == 0) left(turns / 2);
+    else right(turns / 2);
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    try (Recording recording = new Recording()) {
+      recording.enable("jdk.ExecutionSample").withPeriod(Duration.ofMillis(10));
+      recording.enable("jdk.ObjectAllocationOutsideTLAB").withStackTrace();
+      recording.start();
+      while (recording.getSize() < Long.parseLong(arguments[1])) {
+        for (int i = 0; i < 4096; i++) step(4096 + i * 1237 % 4096);
+      }
+      recording.stop();
+      recording.dump(Path.of(arguments[0]));
+    }
+  }
+}
