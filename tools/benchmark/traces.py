@@ -38,9 +38,9 @@ def write_trace(path: Path, size: int) -> None:
 
 
 def record_flight(path: Path, size: int) -> None:
-    """Allocations from many stacks, until the recording has this size."""
+    """Allocations from many stacks, for a recording of about this size."""
     program = Path(__file__).parent / "programs/Churn.java"
-    subprocess.run(["java", "-XX:-UseTLAB", "-XX:+UseSerialGC", program, path, str(size)], check=True)
+    subprocess.run(["java", "-XX:-UseTLAB", "-XX:+UseG1GC", program, path, str(size)], check=True)
 
 
 def _speed(job: str, path: Path, seconds: float, mebibytes: float) -> str:

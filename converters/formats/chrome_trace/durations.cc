@@ -105,7 +105,7 @@ void Durations::Nest(int64_t trace_end, ProfileBuilder& builder, Diagnostics& di
     if (stretch.stack != 0 && stretch.length > 0)
       visit(stretch.stack, stretch.start, stretch.length);
   };
-  for (Event& event : events_) {
+  for (const Event& event : events_) {
     if (event.end == event.start) continue;
     // An open event that all but ends before this one starts, and does not hold it, is no caller.
     while (!open.empty() && open.innermost() < event.end &&
@@ -114,13 +114,12 @@ void Durations::Nest(int64_t trace_end, ProfileBuilder& builder, Diagnostics& di
       advance_to(std::min(open.innermost(), event.start));
       open.CloseInnermost();
     }
+    // A caller that ends before its callee stays open as long as the callee.
     if (!open.empty() && event.end - open.innermost() > kRounding) {
       diagnostics.Report(
           Code::kGuessedStructure,
           "an event outlasts the event that it starts in, and is taken for its callee", 0,
           builder.profile().FrameName(event.frame));
-    } else if (!open.empty()) {
-      event.end = std::min(event.end, open.innermost());
     }
     advance_to(event.start);
     open.Open(event.frame, event.end);

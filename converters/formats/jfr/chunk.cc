@@ -1,6 +1,7 @@
 #include "converters/formats/jfr/chunk.h"
 
 #include <algorithm>
+#include <array>
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
@@ -23,14 +24,15 @@ absl::Status DamagedEventError(uint64_t offset_in_file) {
 }
 
 absl::StatusOr<ChunkHeader> ChunkHeader::Read(const RegularFile& file, uint64_t offset) {
-  ASSIGN_OR_RETURN(const std::string bytes, file.ReadAt(offset, kBytes));
+  std::array<char, kBytes> bytes = {};
+  ASSIGN_OR_RETURN(const size_t count, file.ReadAt(offset, bytes.data(), kBytes));
   const auto fault = [&](absl::string_view cause) {
     return InputError(absl::StrCat("the JFR chunk at byte ", offset, " ", cause));
   };
-  Cursor cursor(bytes);
+  Cursor cursor({bytes.data(), kBytes});
   if (cursor.Bytes(kMagic.size()) != kMagic)
     return InputError(absl::StrCat("no JFR chunk starts at byte ", offset));
-  if (bytes.size() < kBytes) return fault("is cut short");
+  if (count < kBytes) return fault("is cut short");
   const uint64_t major = cursor.BigEndian(2);
   const uint64_t minor = cursor.BigEndian(2);
   if (major != 1 && major != 2) {

@@ -66,8 +66,7 @@ class EventReader {
       RETURN_IF_ERROR(charge_.Set(sites_.capacity() * sizeof(decltype(sites_)::value_type)));
     }
     for (const auto& [id, plan] : plans_) {
-      if (plan.unread > 0 && plan.type != nullptr && plan.type->Find("stackTrace") >= 0)
-        unread[std::string(plan.type->name)] += plan.unread;
+      if (plan.unread > 0) unread[std::string(plan.type->name)] += plan.unread;
     }
     return absl::OkStatus();
   }
@@ -130,6 +129,8 @@ class EventReader {
       has_weight = true;
       plan.units_per_second = UnitsPerSecond(field.time_unit);
     }
+    // Of any other event, it only matters whether it has a stack.
+    if (plan.use == Plan::Use::kNone) plan.steps.resize(plan.type->Find("stackTrace") + 1);
     if (!weight.empty() && !has_weight)
       return InputError(absl::StrCat(plan.type->name, " has no whole number named ", weight));
     return &plan;
@@ -166,10 +167,6 @@ class EventReader {
 
   // False if the event is damaged.
   bool Add(Plan& plan, Cursor event) {
-    if (plan.use == Plan::Use::kNone) {
-      ++plan.unread;
-      return true;
-    }
     Values values = {};
     for (const Plan::Step& step : plan.steps) {
       if (step.other == nullptr) {
@@ -187,6 +184,8 @@ class EventReader {
       const auto lost = static_cast<uint32_t>(values[kWeight]);
       builder_.Declare("lost", lost);
       diagnostics_.Report(Code::kLostSamples, "the JVM lost a CPU time sample", 0, {}, lost);
+    } else if (plan.use == Plan::Use::kNone) {
+      plan.unread += values[kStack] != 0 ? 1 : 0;
     } else {
       diagnostics_.Report(Code::kLostSamples,
                           "the JVM dropped events, since its buffers were full");

@@ -21,6 +21,7 @@ inline constexpr Measure kMeasures[] = {
     {"jdk.JavaMonitorEnter", "", "contentions", "count"},
     {"jdk.JavaMonitorEnter", "duration", "delay", "nanoseconds"},
     {"jdk.NativeMethodSample", "", "native_samples", "count"},
+    {"profiler.Malloc", "size", "malloc_space", "bytes"},
     {"jdk.ObjectAllocationInNewTLAB", "tlabSize", "tlab_space", "bytes"},
     {"jdk.ObjectAllocationOutsideTLAB", "allocationSize", "tlab_space", "bytes"},
     {"jdk.ObjectAllocationSample", "weight", "alloc_space", "bytes"},

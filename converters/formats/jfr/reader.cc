@@ -53,7 +53,7 @@ void ReportUnread(const UnreadEvents& unread, Diagnostics& diagnostics) {
   diagnostics.Report(
       Code::kOtherText,
       absl::StrCat(
-          "left out events that are not samples, allocations or waits: ", most->second, " of ",
+          "left out events that profconv has no sample type for: ", most->second, " of ",
           Quoted(most->first),
           unread.size() > 1 ? absl::StrCat(", and ", unread.size() - 1, " more kinds") : ""));
 }

@@ -73,7 +73,7 @@ TEST(ChromeTrace, OfTwoEqualEventsTheCallerFollowsFromTheProducersOrder) {
 
 TEST(ChromeTrace, AnOverlapWithinRoundingIsNoCall) {
   const ReadResult result = Read(Trace({X("a", 0, 11), X("b", 10, 10), X("c", 15, 6)}));
-  EXPECT_EQ(Microseconds(result), (Weights{{"a", 10}, {"b", 5}, {"b;c", 5}}));
+  EXPECT_EQ(Microseconds(result), (Weights{{"a", 10}, {"b", 5}, {"b;c", 6}}));
   EXPECT_THAT(Warnings(result.diagnostics), IsEmpty());
 }
 

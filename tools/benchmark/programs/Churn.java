@@ -1,5 +1,5 @@
-// Records allocations from 4,096 stacks until the recording is large enough:
-//   java -XX:-UseTLAB Churn.java OUTPUT BYTES
+// Records allocations from 4,096 stacks for a recording of about the given size:
+//   java -XX:-UseTLAB -XX:+UseG1GC Churn.java OUTPUT BYTES
 // Without thread-local buffers, every allocation is an event.
 
 import java.nio.file.Path;
@@ -7,6 +7,7 @@ import java.time.Duration;
 import jdk.jfr.Recording;
 
 public class Churn {
+  static final int BYTES_PER_EVENT = 17;
   static volatile Object kept;
 
   static void left(int turns) {
@@ -28,9 +29,8 @@ public class Churn {
       recording.enable("jdk.ExecutionSample").withPeriod(Duration.ofMillis(10));
       recording.enable("jdk.ObjectAllocationOutsideTLAB").withStackTrace();
       recording.start();
-      while (recording.getSize() < Long.parseLong(arguments[1])) {
-        for (int i = 0; i < 4096; i++) step(4096 + i * 1237 % 4096);
-      }
+      long events = Long.parseLong(arguments[1]) / BYTES_PER_EVENT;
+      for (long i = 0; i < events; i++) step(4096 + (int) (i * 1237 % 4096));
       recording.stop();
       recording.dump(Path.of(arguments[0]));
     }
