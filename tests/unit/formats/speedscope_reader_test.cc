@@ -109,6 +109,17 @@ TEST(SpeedscopeReader, TheTotalOfAnOwnFileIsChecked) {
   EXPECT_THAT(Warnings(Read(File(profile)).diagnostics), IsEmpty());
 }
 
+TEST(SpeedscopeWriter, MuchIdleTimeIsNoted) {
+  for (const auto& [second, notes] : {std::pair{"1.001000", 0}, std::pair{"9.000000", 1}}) {
+    const std::string script =
+        absl::StrCat("app 7 1.000000: 1000000 cpu-clock:\n\t1 f (/app)\n\napp 7 ", second,
+                     ": 1000000 cpu-clock:\n\t1 f (/app)\n\n");
+    Diagnostics diagnostics;
+    Write(Read(script).profile, "speedscope", &diagnostics);
+    EXPECT_EQ(diagnostics.Count(Code::kNotExpressed), notes) << second;
+  }
+}
+
 TEST(SpeedscopeReader, AFaultIsNamedByItsPath) {
   const std::pair<std::string, const char*> cases[] = {
       {File(Sampled("[0],[1,3]", "1,1")), "profiles[0].samples[1][1] is not the index of a frame"},
