@@ -16,20 +16,60 @@
 namespace profconv::json {
 
 struct ValueAccess {
-  static Value Wrap(simdjson::dom::element element) {
+  using Kind = Value::Kind;
+  struct Words {
+    const char* text;
+    int64_t number;
+  };
+
+  static Value Make(Kind kind, Words words) {
     Value value;
-    value.element_ = std::bit_cast<decltype(value.element_)>(element);
-    value.present_ = !element.is_null();
+    value.kind_ = kind;
+    value.text_ = words.text;
+    value.number_ = words.number;
     return value;
   }
 
+  static Value Wrap(simdjson::dom::element element) {
+    using Type = simdjson::dom::element_type;
+    switch (element.type()) {
+      case Type::STRING: {
+        const std::string_view text = element.get_string().value_unsafe();
+        return Make(Kind::kString, {text.data(), std::ssize(text)});
+      }
+      case Type::INT64:
+        return Make(Kind::kInteger, {nullptr, element.get_int64().value_unsafe()});
+      case Type::UINT64:
+      case Type::DOUBLE:
+        return Make(Kind::kReal,
+                    {nullptr, std::bit_cast<int64_t>(element.get_double().value_unsafe())});
+      case Type::ARRAY:
+        return Make(Kind::kArray, std::bit_cast<Words>(element));
+      case Type::OBJECT:
+        return Make(Kind::kObject, std::bit_cast<Words>(element));
+      case Type::BOOL:
+        return Make(Kind::kBoolean, {});
+      case Type::NULL_VALUE:
+        break;
+    }
+    return {};
+  }
+
+  // T is simdjson's array or object.
   template <typename T>
   static std::optional<T> As(const Value& value) {
-    if (!value.present_) return std::nullopt;
+    if (value.kind_ != Kind::kArray && value.kind_ != Kind::kObject) return std::nullopt;
     T result{};
-    const auto element = std::bit_cast<simdjson::dom::element>(value.element_);
+    const auto element = std::bit_cast<simdjson::dom::element>(Words{value.text_, value.number_});
     if (element.get(result) != simdjson::SUCCESS) return std::nullopt;
     return result;
+  }
+
+  // Nothing for an integer, and for a number whose whole part does not fit in 64 bits.
+  static std::optional<double> Real(const Value& value) {
+    const auto real = std::bit_cast<double>(value.number_);
+    return value.kind_ == Kind::kReal && std::abs(real) < 0x1p63 ? std::optional(real)
+                                                                 : std::nullopt;
   }
 };
 
@@ -60,38 +100,35 @@ absl::Status Explain(simdjson::error_code error, absl::string_view text, size_t 
 
 }  // namespace
 
-void Value::Find(absl::Span<const absl::string_view> keys, Value* found) const {
+void Value::Find(absl::Span<const Key> keys, Value* found) const {
+  static constexpr char kMasks[] = "\xff\xff\xff\xff\xff\xff\xff\xff\0\0\0\0\0\0\0";
   const auto object = ValueAccess::As<simdjson::dom::object>(*this);
   if (!object.has_value()) return;
   for (const simdjson::dom::key_value_pair member : *object) {
-    const absl::string_view key(member.key.data(), member.key.size());
+    const absl::string_view name(member.key.data(), member.key.size());
+    // simdjson pads its strings, so eight bytes can be read from any.
+    uint64_t start = 0;
+    uint64_t mask = 0;
+    std::memcpy(&start, name.data(), sizeof(start));
+    std::memcpy(&mask, kMasks + sizeof(mask) - std::min(name.size(), sizeof(mask)), sizeof(mask));
     for (size_t i = 0; i < keys.size(); ++i) {
-      // Comparing one byte first spares most calls of memcmp.
-      if (keys[i].size() != key.size() || (!key.empty() && keys[i][0] != key[0])) continue;
-      if (keys[i] == key) found[i] = ValueAccess::Wrap(member.value);
+      if (keys[i].start != (start & mask) || keys[i].text.size() != name.size()) continue;
+      if (name.size() <= sizeof(start) || keys[i].text == name)
+        found[i] = ValueAccess::Wrap(member.value);
     }
   }
 }
 
-bool Value::IsTrue() const { return ValueAccess::As<bool>(*this).value_or(false); }
-
-std::optional<absl::string_view> Value::String() const {
-  const auto text = ValueAccess::As<std::string_view>(*this);
-  if (!text.has_value()) return std::nullopt;
-  return absl::string_view(text->data(), text->size());
-}
-
-std::optional<int64_t> Value::Integer() const {
-  if (const auto whole = ValueAccess::As<int64_t>(*this)) return whole;
+std::optional<int64_t> Value::RealAsInteger() const {
   const std::optional<Decimal> number = Number();
   if (!number.has_value() || number->billionths != 0 || number->rounded) return std::nullopt;
   return number->whole;
 }
 
 std::optional<Decimal> Value::Number() const {
-  if (const auto whole = ValueAccess::As<int64_t>(*this)) return Decimal{.whole = *whole};
-  const std::optional<double> real = ValueAccess::As<double>(*this);
-  if (!real.has_value() || std::abs(*real) >= 0x1p63) return std::nullopt;
+  if (kind_ == Kind::kInteger) return Decimal{.whole = number_};
+  const std::optional<double> real = ValueAccess::Real(*this);
+  if (!real.has_value()) return std::nullopt;
   std::array<char, 48> digits;
   const auto print = [&](auto... format) {
     const char* end = std::to_chars(digits.begin(), digits.end(), *real, format...).ptr;
@@ -107,19 +144,13 @@ std::optional<Decimal> Value::Number() const {
   return number;
 }
 
-std::optional<int64_t> Value::Nanoseconds(int64_t nanoseconds_per_unit) const {
-  std::optional<int64_t> whole = ValueAccess::As<int64_t>(*this);
-  int64_t fraction = 0;
-  if (!whole.has_value()) {
-    const std::optional<double> real = ValueAccess::As<double>(*this);
-    if (!real.has_value() || std::abs(*real) >= 0x1p63) return std::nullopt;
-    whole = static_cast<int64_t>(*real);
-    fraction = std::llround((*real - static_cast<double>(*whole)) *
-                            static_cast<double>(nanoseconds_per_unit));
-  }
-  const __int128_t time = static_cast<__int128_t>(*whole) * nanoseconds_per_unit + fraction;
-  if (time < -kMaxNanoseconds || time > kMaxNanoseconds) return std::nullopt;
-  return static_cast<int64_t>(time);
+std::optional<int64_t> Value::RealAsNanoseconds(int64_t nanoseconds_per_unit) const {
+  const std::optional<double> real = ValueAccess::Real(*this);
+  if (!real.has_value()) return std::nullopt;
+  const auto whole = static_cast<int64_t>(*real);
+  const double fraction = *real - static_cast<double>(whole);
+  return InRange(static_cast<__int128_t>(whole) * nanoseconds_per_unit +
+                 std::llround(fraction * static_cast<double>(nanoseconds_per_unit)));
 }
 
 std::string Value::Text() const {
@@ -149,7 +180,7 @@ absl::Status Value::ForEachMember(
     absl::FunctionRef<absl::Status(absl::string_view key, const Value&)> visit) const {
   const auto object = ValueAccess::As<simdjson::dom::object>(*this);
   if (!object.has_value()) {
-    return InputError(absl::StrCat(name, present_ ? " is not an object" : " is missing"));
+    return InputError(absl::StrCat(name, present() ? " is not an object" : " is missing"));
   }
   for (const simdjson::dom::key_value_pair member : *object) {
     const absl::string_view key(member.key.data(), member.key.size());
@@ -164,7 +195,7 @@ absl::Status Value::ForEach(absl::string_view name,
                             absl::FunctionRef<absl::Status(const Value&)> visit) const {
   const auto array = ValueAccess::As<simdjson::dom::array>(*this);
   if (!array.has_value()) {
-    return InputError(absl::StrCat(name, present_ ? " is not an array" : " is missing"));
+    return InputError(absl::StrCat(name, present() ? " is not an array" : " is missing"));
   }
   size_t index = 0;
   for (const simdjson::dom::element item : *array) {

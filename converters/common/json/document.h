@@ -3,8 +3,10 @@
 
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <optional>
 #include <string>
@@ -32,14 +34,14 @@ class Value {
   Value() = default;
 
   // False for null too, which some programs write in place of leaving a member out.
-  bool present() const { return present_; }
+  bool present() const { return kind_ != Kind::kAbsent; }
   // Of equal keys the last counts, as in JavaScript.
   Value operator[](absl::string_view key) const { return Members(key)[0]; }
   // Several members in one pass: const auto [name, line] = frame.Members("name", "line");
   template <typename... Keys>
   std::array<Value, sizeof...(Keys)> Members(const Keys&... keys) const {
     std::array<Value, sizeof...(Keys)> found;
-    Find({absl::string_view(keys)...}, found.data());
+    Find({Key(keys)...}, found.data());
     return found;
   }
   // An item of an array. It takes time in proportion to `index`, so it is for short rows.
@@ -47,17 +49,24 @@ class Value {
   // The items of an array. Any other value has none.
   std::vector<Value> Items() const;
 
-  std::optional<absl::string_view> String() const;
+  std::optional<absl::string_view> String() const {
+    if (kind_ != Kind::kString) return std::nullopt;
+    return absl::string_view(text_, number_);
+  }
   // A string, or an integer in digits, for an id that may be either. Otherwise the empty text.
   std::string Text() const;
-  bool IsTrue() const;
   // 3.0 is an integer too.
-  std::optional<int64_t> Integer() const;
+  std::optional<int64_t> Integer() const {
+    return kind_ == Kind::kInteger ? std::optional(number_) : RealAsInteger();
+  }
   // Rounded to nine decimals. The error of binary fractions, as in 0.30000000000000004, does not
   // count as `rounded`.
   std::optional<Decimal> Number() const;
   // A time in units such as kMicrosecond, rounded. Nothing if it is beyond kMaxNanoseconds.
-  std::optional<int64_t> Nanoseconds(int64_t nanoseconds_per_unit) const;
+  std::optional<int64_t> Nanoseconds(int64_t nanoseconds_per_unit) const {
+    if (kind_ != Kind::kInteger) return RealAsNanoseconds(nanoseconds_per_unit);
+    return InRange(static_cast<__int128_t>(number_) * nanoseconds_per_unit);
+  }
 
   // Visits the items of an array up to the first error, to which it adds the path: an error
   // ".b is missing" from the third item of `name` becomes "name[2].b is missing".
@@ -71,10 +80,32 @@ class Value {
  private:
   friend struct ValueAccess;
 
-  void Find(absl::Span<const absl::string_view> keys, Value* found) const;
+  enum class Kind { kAbsent, kString, kInteger, kReal, kArray, kObject, kBoolean };
 
-  std::array<uintptr_t, 2> element_ = {};  // The bytes of a simdjson::dom::element.
-  bool present_ = false;
+  // Most keys are told apart by their size and first bytes, with no call of memcmp.
+  struct Key {
+    explicit Key(absl::string_view name) : text(name) {
+      std::memcpy(&start, name.data(), std::min(name.size(), sizeof(start)));
+    }
+
+    absl::string_view text;
+    uint64_t start = 0;
+  };
+
+  static std::optional<int64_t> InRange(__int128_t nanoseconds) {
+    if (nanoseconds < -kMaxNanoseconds || nanoseconds > kMaxNanoseconds) return std::nullopt;
+    return static_cast<int64_t>(nanoseconds);
+  }
+
+  void Find(absl::Span<const Key> keys, Value* found) const;
+  std::optional<int64_t> RealAsInteger() const;
+  std::optional<int64_t> RealAsNanoseconds(int64_t nanoseconds_per_unit) const;
+
+  // A string is its text and its size, and a number is held as it is, so that reading either takes
+  // no call. For an array or an object, the two words are a simdjson::dom::element.
+  const char* text_ = nullptr;
+  int64_t number_ = 0;
+  Kind kind_ = Kind::kAbsent;
 };
 
 class Document {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <utility>
 #include <vector>
 
 #include "converters/model/builder.h"
@@ -27,7 +27,7 @@ class OpenFrames {
   // Moves the clock, and returns the stretch since the last move. Its length is 0 at the first
   // move, and negative if the clock has run backwards.
   Stretch AdvanceTo(Time time) {
-    const Time start = now_.value_or(time);
+    const Time start = std::exchange(started_, true) ? now_ : time;
     now_ = time;
     return {stack(), start, time - start};
   }
@@ -49,7 +49,8 @@ class OpenFrames {
 
   ProfileBuilder& builder_;
   std::vector<Entry> open_;
-  std::optional<Time> now_;
+  bool started_ = false;
+  Time now_ = 0;
 };
 
 }  // namespace profconv

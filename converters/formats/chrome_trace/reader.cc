@@ -17,6 +17,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -151,7 +152,12 @@ class TraceReader {
     durations.AddUnfinished(frame, *start);
   }
 
-  LocationId FrameNamed(absl::string_view name) { return builder_.InternFrame({.name = name}); }
+  // One look-up, where the builder needs three.
+  LocationId FrameNamed(absl::string_view name) {
+    if (const auto known = frames_.find(name); known != frames_.end()) return known->second;
+    const absl::string_view kept = builder_.profile().string(builder_.InternString(name));
+    return frames_[kept] = builder_.InternFrame({.name = name});
+  }
 
   absl::Status ChargeEvents() {
     constexpr int64_t kEventsBetweenCharges = 1024;
@@ -190,6 +196,7 @@ class TraceReader {
   json::Stream stream_;
   ProfileBuilder builder_;  // For the durations. The samples have their own.
   MemoryCharge charge_;
+  absl::flat_hash_map<absl::string_view, LocationId> frames_;  // By the builder's own strings.
   Threads threads_;
   Samples samples_;
   json::Document stack_frames_, other_data_;

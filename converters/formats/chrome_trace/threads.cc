@@ -2,9 +2,8 @@
 
 namespace profconv::chrome_trace {
 
-std::optional<int64_t> TimeOf(const json::Value& microseconds) {
-  if (const std::optional<int64_t> time = microseconds.Nanoseconds(json::kMicrosecond)) return time;
-  const std::optional<Decimal> number = ParseDecimal(microseconds.String().value_or(""));
+std::optional<int64_t> ParseMicroseconds(absl::string_view text) {
+  const std::optional<Decimal> number = ParseDecimal(text);
   if (!number.has_value()) return std::nullopt;
   const __int128_t time = json::Billionths(*number) / (kBillion / json::kMicrosecond);
   if (time < -json::kMaxNanoseconds || time > json::kMaxNanoseconds) return std::nullopt;

@@ -14,8 +14,13 @@
 
 namespace profconv::chrome_trace {
 
+std::optional<int64_t> ParseMicroseconds(absl::string_view text);
+
 // In nanoseconds. Some producers put the number in quotes.
-std::optional<int64_t> TimeOf(const json::Value& microseconds);
+inline std::optional<int64_t> TimeOf(const json::Value& microseconds) {
+  const std::optional<absl::string_view> text = microseconds.String();
+  return text.has_value() ? ParseMicroseconds(*text) : microseconds.Nanoseconds(json::kMicrosecond);
+}
 
 struct Thread {
   std::string pid, tid;

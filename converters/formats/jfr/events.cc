@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 #include <vector>
 
 #include "absl/container/node_hash_map.h"
@@ -63,7 +64,7 @@ class EventReader {
       if (events.empty()) break;
       RETURN_IF_ERROR(AddWholeEvents(events));
       RETURN_IF_ERROR(builder_.status());
-      RETURN_IF_ERROR(charge_.Set(sites_.capacity() * sizeof(decltype(sites_)::value_type)));
+      RETURN_IF_ERROR(charge_.Set(label_sets_.capacity() * 2 * sizeof(LabelKeys)));
     }
     for (const auto& [id, plan] : plans_) {
       if (plan.unread > 0) unread[std::string(plan.type->name)] += plan.unread;
@@ -72,23 +73,8 @@ class EventReader {
   }
 
  private:
-  // The keys of an event's stack, thread, state and class, and what they stand for.
-  struct SiteKey {
-    bool operator==(const SiteKey&) const = default;
-    uint64_t stack, thread, state, java_class;
-  };
-  struct SiteHash {
-    size_t operator()(const SiteKey& key) const {
-      constexpr uint64_t kOdd = 0x9e3779b97f4a7c15U;
-      return absl::HashOf(((key.java_class * kOdd + key.state) * kOdd + key.thread) * kOdd +
-                          key.stack);
-    }
-  };
-  struct Site {
-    StackId stack = 0;
-    LabelSetId labels = 0;
-    SampleId sum = 0;  // The row for all its events, unless each gets its own.
-  };
+  // The keys of an event's thread, state and class.
+  using LabelKeys = std::tuple<uint64_t, uint64_t, uint64_t>;
 
   absl::Status AddWholeEvents(absl::string_view events) {
     Plan* plan = nullptr;
@@ -194,17 +180,10 @@ class EventReader {
   }
 
   void AddMeasures(const Plan& plan, const Values& values) {
-    const auto [entry, added] =
-        sites_.try_emplace({values[kStack], values[kThread], values[kState], values[kClass]});
-    if (added) entry->second = NewSite(plan, values);
-    const Site& site = entry->second;
-    SampleId sample = site.sum;
-    if (builder_.detail().order) {
-      const ChunkHeader& header = chunk_.header();
-      const auto ticks = static_cast<int64_t>(values[kStart] - header.start_ticks);
-      sample = builder_.Event(site.stack, site.labels,
-                              InNanoseconds(ticks, header.ticks_per_second, header.start_nanos));
-    }
+    const StackId stack = StackOf(plan, values);
+    const LabelSetId labels = LabelsOf(plan, values);
+    const SampleId sample = builder_.detail().order ? builder_.Event(stack, labels, TimeOf(values))
+                                                    : builder_.Sample(stack, labels);
     if (plan.counted_type >= 0) builder_.Add(sample, plan.counted_type, 1);
     if (plan.weighed_type < 0) return;
     const auto weight = static_cast<int64_t>(values[kWeight]);
@@ -217,25 +196,34 @@ class EventReader {
     }
   }
 
-  Site NewSite(const Plan& plan, const Values& values) {
+  int64_t TimeOf(const Values& values) const {
+    const ChunkHeader& header = chunk_.header();
+    const auto ticks = static_cast<int64_t>(values[kStart] - header.start_ticks);
+    return InNanoseconds(ticks, header.ticks_per_second, header.start_nanos);
+  }
+
+  StackId StackOf(const Plan& plan, const Values& values) {
     const std::optional<StackId> stack =
         stacks_.StackOf(plan.constant_types[kStack], values[kStack]);
-    if (!stack.has_value() && values[kStack] != 0) {
-      diagnostics_.Report(
-          Code::kDamagedRecord,
-          "a stack trace is missing from the recording, so its events have no frames");
-    }
-    const auto [labels, added] =
-        label_sets_.try_emplace({0, values[kThread], values[kState], values[kClass]});
+    if (!stack.has_value() && values[kStack] != 0)
+      diagnostics_.Report(Code::kDamagedRecord,
+                          "an event has no frames, since its stack trace is missing");
+    return stack.value_or(0);
+  }
+
+  LabelSetId LabelsOf(const Plan& plan, const Values& values) {
+    // Events come in runs from one thread, so the last answer often holds.
+    const LabelKeys keys = {values[kThread], values[kState], values[kClass]};
+    if (keys == last_keys_) return last_labels_;
+    const auto [entry, added] = label_sets_.try_emplace(keys);
     if (added) {
       const auto constant = [&](Role role) {
         return chunk_.Lookup(plan.constant_types[role], values[role]);
       };
-      labels->second = stacks_.LabelsOf(constant(kThread), constant(kState), constant(kClass));
+      entry->second = stacks_.LabelsOf(constant(kThread), constant(kState), constant(kClass));
     }
-    Site site = {.stack = stack.value_or(0), .labels = labels->second};
-    if (!builder_.detail().order) site.sum = builder_.Sample(site.stack, site.labels);
-    return site;
+    last_keys_ = keys;
+    return last_labels_ = entry->second;
   }
 
   Chunk& chunk_;
@@ -244,8 +232,9 @@ class EventReader {
   ChunkStacks stacks_;
   MemoryCharge charge_;
   absl::node_hash_map<uint64_t, Plan> plans_;
-  absl::flat_hash_map<SiteKey, Site, SiteHash> sites_;
-  absl::flat_hash_map<SiteKey, LabelSetId, SiteHash> label_sets_;  // With 0 for the stack.
+  absl::flat_hash_map<LabelKeys, LabelSetId> label_sets_;
+  LabelKeys last_keys_ = {0, 0, 0};  // The key 0 is none.
+  LabelSetId last_labels_ = 0;
 };
 
 }  // namespace

@@ -61,8 +61,7 @@ void ChunkStacks::ReadFrames(Constant frames) {
   }
 }
 
-std::optional<StackId> ChunkStacks::StackOf(const Type* type, uint64_t key) {
-  if (const auto known = stacks_.find(key); known != stacks_.end()) return known->second;
+std::optional<StackId> ChunkStacks::ReadStack(const Type* type, uint64_t key) {
   const Constant trace = chunk_.Lookup(type, key);
   if (trace.type == nullptr) return std::nullopt;
   ReadFrames(chunk_.Member(trace, "frames"));

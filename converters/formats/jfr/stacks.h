@@ -17,11 +17,16 @@ class ChunkStacks {
   ChunkStacks(const Chunk& chunk, ProfileBuilder& builder) : chunk_(chunk), builder_(builder) {}
 
   // Nothing if the chunk has no such stack trace.
-  std::optional<StackId> StackOf(const Type* type, uint64_t key);
+  std::optional<StackId> StackOf(const Type* type, uint64_t key) {
+    const auto known = stacks_.find(key);
+    if (known == stacks_.end()) return ReadStack(type, key);
+    return known->second;
+  }
   // Each of the three may be absent.
   LabelSetId LabelsOf(const Constant& thread, const Constant& state, const Constant& java_class);
 
  private:
+  std::optional<StackId> ReadStack(const Type* type, uint64_t key);
   void ReadFrames(Constant frames);
   LocationId InternMethod(const Constant& method, int64_t line);
   std::string NameOfClass(const Constant& java_class) const;

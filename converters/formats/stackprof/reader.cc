@@ -112,13 +112,13 @@ class DumpReader {
       graph_.edges.push_back({caller, callee->second, {static_cast<double>(samples)}});
       return absl::OkStatus();
     };
-    RETURN_IF_ERROR(
-        frames_.root().ForEachMember("frames", [&](absl::string_view, const json::Value& frame) {
-          if (frame["edges"].present())
-            RETURN_IF_ERROR(frame["edges"].ForEachMember(".edges", add_edge));
-          ++caller;
-          return absl::OkStatus();
-        }));
+    const auto add_edges = [&](absl::string_view, const json::Value& frame) {
+      if (frame["edges"].present())
+        RETURN_IF_ERROR(frame["edges"].ForEachMember(".edges", add_edge));
+      ++caller;
+      return absl::OkStatus();
+    };
+    RETURN_IF_ERROR(frames_.root().ForEachMember("frames", add_edges));
     graph_.types = {type_};
     AddEstimatedStacks(graph_, 0, builder_, context_.diagnostics);
     return absl::OkStatus();
