@@ -28,6 +28,10 @@ class CpuProfile {
   // The older form of the nodes: a tree whose `children` are nodes, not ids.
   absl::Status AddTree(const json::Value& head);
 
+  // The samples and time deltas that follow were written at this time. A trace may list its
+  // pieces out of order, though each delta counts from the sample before.
+  void StartPiece(int64_t written_at) { pieces_.push_back({written_at, times_.size()}); }
+
   // In nanoseconds. The time deltas count from `start`, and the last sample lasts until `end`.
   void set_start(int64_t start) { start_ = start; }
   void set_end(int64_t end) { end_ = end; }
@@ -35,6 +39,10 @@ class CpuProfile {
   bool has_samples() const { return !samples_.empty(); }
   bool has_time_deltas() const { return !times_.empty() && !absolute_times_; }
   std::optional<int64_t> first_timestamp() const;
+
+  // For a trace that may have lost events. Each node that is called for but missing becomes
+  // [not shown]. Returns their number.
+  int64_t StandInForMissingNodes();
 
   // Adds the samples to the builder, as samples/count and, if they have times, time/nanoseconds.
   // The nodes' hit counts are used only where there is no list of samples.
@@ -46,6 +54,13 @@ class CpuProfile {
     int64_t time = 0;
   };
 
+  struct Piece {
+    int64_t written_at = 0;
+    size_t first = 0;  // Indexes into times_.
+    size_t end = 0;
+  };
+
+  absl::Status PutPiecesInOrder();
   absl::Status AddFrameAndHits(int64_t id, const json::Value& node);
   absl::Status AddTime(std::optional<int64_t> time);
   absl::Status Charge();
@@ -60,6 +75,7 @@ class CpuProfile {
   std::vector<std::pair<int64_t, int64_t>> hits_;  // A node's id, and its count.
   std::vector<int64_t> samples_;                   // The ids of nodes.
   std::vector<int64_t> times_;                     // Since start_, unless they are absolute.
+  std::vector<Piece> pieces_;
   bool absolute_times_ = false;
   int64_t start_ = 0;
   std::optional<int64_t> end_;
