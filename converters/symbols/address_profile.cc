@@ -1,0 +1,149 @@
+#include "converters/symbols/address_profile.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "converters/base/limits.h"
+#include "converters/base/status.h"
+#include "converters/symbols/mapped_binary.h"
+#include "converters/text/numbers.h"
+#include "converters/text/words.h"
+
+namespace profconv::symbols {
+namespace {
+
+constexpr size_t kBytesPerSite = 160;  // With its node in the map, and one frame.
+
+bool IsAllocator(absl::string_view path) {
+  const absl::string_view name = BaseName(path);
+  return absl::StartsWith(name, "libjemalloc") || absl::StartsWith(name, "libtcmalloc");
+}
+
+}  // namespace
+
+AddressProfile::AddressProfile(const ReadContext& context)
+    : context_(context), builder_(context.NewBuilder()), charge_(&context.memory) {}
+
+absl::Status AddressProfile::Add(absl::Span<const uint64_t> addresses, Returns returns,
+                                 absl::Span<const int64_t> values, LabelSetId labels) {
+  if (addresses.size() > kMaxStackFrames)
+    return InputError(absl::StrCat("the stack has more than ", kMaxStackFrames, " frames"));
+  const size_t known = sites_.size();
+  Row& row = rows_.emplace_back(Row{{}, {values.begin(), values.end()}, labels});
+  for (const uint64_t address : addresses) {
+    const bool is_return =
+        address != 0 &&
+        (returns == Returns::kAll || (returns == Returns::kAllButLeaf && !row.sites.empty()));
+    Site& site = sites_[is_return ? address - 1 : address];
+    site.is_return |= is_return;
+    row.sites.push_back(&site);
+  }
+  return charge_.Add(2 * (sizeof(Row) + (addresses.size() + values.size()) * sizeof(uint64_t)) +
+                     (sites_.size() - known) * kBytesPerSite);
+}
+
+void AddressProfile::Name(uint64_t address, const Frame& frame) {
+  if (const auto site = sites_.find(address); site != sites_.end())
+    site->second.frames = {builder_.InternFrame(frame)};
+}
+
+void AddressProfile::ReadMap(LineReader& lines) {
+  lines.Advance();
+  while (true) {
+    const size_t ahead = lines.Text().empty() ? 1 : 0;
+    const Line* line = lines.Peek(ahead);
+    if (line == nullptr || !map_.ReadLine(line->text)) return;
+    lines.Advance(ahead + 1);
+  }
+}
+
+LocationId AddressProfile::Intern(const Frame& frame, MappingId mapping) {
+  const std::string address = absl::StrCat("0x", absl::Hex(frame.address));
+  Location location = builder_.LocationOf(
+      frame.name.empty() ? Frame{.name = address, .address = frame.address, .marks = ir::UNRESOLVED}
+                         : frame);
+  location.mapping = mapping;
+  return builder_.InternLocation(location);
+}
+
+void AddressProfile::NameSitesIn(const MappedCode& code, Sites::iterator first,
+                                 Sites::iterator end) {
+  std::vector<uint64_t> returns;
+  for (auto site = first; site != end; ++site) {
+    if (site->second.is_return) returns.push_back(site->first + 1);
+  }
+  const Finder finder(context_.host);
+  const Wanted wanted{.lines = builder_.detail().sources, .inlines = true};
+  const std::unique_ptr<Binary> binary =
+      first != end ? FindMappedBinary(finder, code, returns, wanted) : nullptr;
+  if (first != end && binary == nullptr) {
+    context_.diagnostics.Report(Code::kMissingSymbols,
+                                "frames stay addresses, since their binary is not here or cannot "
+                                "be shown to be the same build",
+                                0, code.path);
+  }
+  ir::Mapping mapping;
+  mapping.set_memory_start(code.start);
+  mapping.set_memory_limit(code.limit);
+  mapping.set_file_offset(code.offset);
+  mapping.set_has_functions(binary != nullptr);
+  MappingId id = 0;
+  if (builder_.detail().binaries) {
+    mapping.set_file(builder_.InternString(code.path));
+    mapping.set_build_id(builder_.InternString(code.build_id));
+    id = builder_.InternMapping(mapping);
+  }
+  for (; first != end; ++first) {
+    auto& [address, site] = *first;
+    site.in_allocator = IsAllocator(code.path);
+    if (!site.frames.empty()) continue;
+    const absl::Span<const SourceFrame> found =
+        binary != nullptr ? binary->AtOffset(address - code.start + code.offset)
+                          : absl::Span<const SourceFrame>();
+    for (const SourceFrame& frame : found) {
+      const uint32_t marks = site.frames.empty() ? 0 : ir::INLINED;
+      site.frames.push_back(
+          Intern({frame.function, {}, address, frame.file, frame.line, marks}, id));
+    }
+    if (found.empty()) site.frames.push_back(Intern({.address = address}, id));
+  }
+}
+
+absl::StatusOr<Profile> AddressProfile::Finish(bool of_heap) && {
+  uint64_t done = 0;  // A damaged map may have ranges that overlap.
+  for (const auto& [start, code] : map_.code()) {
+    const auto first = sites_.lower_bound(std::max(start, done));
+    done = std::max(code.limit, done);
+    NameSitesIn(code, first, sites_.lower_bound(done));
+  }
+  for (auto& [address, site] : sites_) {
+    if (site.frames.empty()) site.frames.push_back(Intern({.address = address}, 0));
+  }
+  for (const Row& row : rows_) {
+    size_t leaf = 0;
+    while (of_heap && leaf + 1 < row.sites.size() && row.sites[leaf]->in_allocator) ++leaf;
+    StackId stack = 0;
+    for (size_t i = row.sites.size(); i-- > leaf;) {
+      for (const LocationId frame : row.sites[i]->frames) stack = builder_.Push(stack, frame);
+    }
+    const SampleId sample = builder_.Sample(stack, row.labels);
+    for (size_t type = 0; type < row.values.size(); ++type)
+      builder_.Add(sample, static_cast<int>(type), row.values[type]);
+  }
+  return std::move(builder_).Finish();
+}
+
+std::optional<std::vector<uint64_t>> ParseAddresses(absl::string_view text) {
+  std::vector<uint64_t> addresses;
+  for (absl::string_view word; !(word = TakeWord(text)).empty();) {
+    const std::optional<uint64_t> address = word == "(nil)" ? 0 : ParseAddress(word);
+    if (!address.has_value() || (*address != 0 && !absl::StartsWith(word, "0x")))
+      return std::nullopt;
+    addresses.push_back(*address);
+  }
+  return addresses;
+}
+
+}  // namespace profconv::symbols

@@ -1,0 +1,76 @@
+#include "converters/symbols/mapped_binary.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/match.h"
+
+namespace profconv::symbols {
+namespace {
+
+// About one address of x86 code in 20 follows a call, so three rarely do by chance.
+constexpr size_t kCallsThatProve = 3;
+// An unwinder that follows frame pointers now and then takes other data for a return address.
+constexpr size_t kReturnsPerMiss = 100;
+
+// The length of `call *operand`, from the ModRM byte after its opcode and the SIB byte after that.
+size_t LengthOfIndirectCall(uint8_t modrm, uint8_t sib) {
+  const int mode = modrm >> 6;
+  const bool has_sib = mode != 3 && (modrm & 7) == 4;
+  const bool is_absolute = mode == 0 && ((has_sib ? sib : modrm) & 7) == 5;
+  const size_t displacement = mode == 1 ? 1 : mode == 2 || is_absolute ? 4 : 0;
+  return (has_sib ? 3 : 2) + displacement;
+}
+
+bool FollowsX86Call(absl::string_view file, size_t offset) {
+  const auto back = [&](size_t count) { return static_cast<uint8_t>(file[offset - count]); };
+  if (back(5) == 0xe8) return true;
+  for (size_t length = 2; length <= 7; ++length) {
+    if (back(length) == 0xff && (back(length - 1) >> 3 & 7) == 2 &&
+        LengthOfIndirectCall(back(length - 1), back(length - 2)) == length)
+      return true;
+  }
+  // A signal handler returns to `mov $15, %rax; syscall`, which nothing calls.
+  return absl::StartsWith(file.substr(offset),
+                          absl::string_view("\x48\xc7\xc0\x0f\0\0\0\x0f\x05", 9));
+}
+
+bool FollowsArm64Call(absl::string_view file, size_t offset) {
+  uint32_t word = 0;
+  for (size_t back = 1; back <= 4; ++back)
+    word = word << 8 | static_cast<uint8_t>(file[offset - back]);
+  return (word & 0xfc000000) == 0x94000000 || (word & 0xfefff000) == 0xd63f0000;  // BL, BLR.
+}
+
+bool FollowsCall(const ElfFile& file, uint64_t offset) {
+  if (offset < sizeof(Elf32_Ehdr) || offset >= file.bytes().size()) return false;
+  const int machine = file.header().e_machine;
+  if (machine == EM_X86_64 || machine == EM_386) return FollowsX86Call(file.bytes(), offset);
+  return machine == EM_AARCH64 && FollowsArm64Call(file.bytes(), offset);
+}
+
+bool HasInode(const RegularFile& file, uint64_t inode) {
+  struct stat facts {};
+  return fstat(file.descriptor().number(), &facts) == 0 && facts.st_ino == inode;
+}
+
+}  // namespace
+
+std::unique_ptr<Binary> FindMappedBinary(const Finder& finder, const MappedCode& code,
+                                         absl::Span<const uint64_t> returns, Wanted wanted) {
+  if (!code.build_id.empty()) return Binary::Find(finder, code.path, code.build_id, wanted);
+  if (!absl::StartsWith(code.path, "/")) return nullptr;
+  const absl::StatusOr<RegularFile> file = finder.host().Open(code.path);
+  std::unique_ptr<ElfFile> elf = file.ok() ? ElfFile::Of(*file) : nullptr;
+  if (elf == nullptr) return nullptr;
+  const size_t calls = std::count_if(returns.begin(), returns.end(), [&](uint64_t address) {
+    return FollowsCall(*elf, address - code.start + code.offset);
+  });
+  if (returns.size() - calls > returns.size() / kReturnsPerMiss) return nullptr;
+  if (calls < kCallsThatProve && !HasInode(*file, code.inode)) return nullptr;
+  return std::make_unique<Binary>(finder, code.path, std::move(elf), wanted);
+}
+
+}  // namespace profconv::symbols

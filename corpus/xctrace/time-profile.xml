@@ -1,0 +1,8 @@
+<?xml version="1.0"?>
+<trace-query-result>
+<node xpath='//trace-toc[1]/run[1]/data[1]/table[4]'><schema name="time-profile"><col><mnemonic>time</mnemonic></col></schema>
+<row><sample-time id="1" fmt="00:00.010.000">10000000</sample-time><thread id="2" fmt="Main Thread 0x1141 (Cider, pid: 812)"><tid id="3" fmt="0x1141">4417</tid><process id="4" fmt="Cider (812)"><pid id="5" fmt="812">812</pid></process></thread><process ref="4"/><core id="6" fmt="CPU 1 (E Core)">1</core><thread-state id="7" fmt="Running">Running</thread-state><weight id="8" fmt="1.00 ms">1000000</weight><backtrace id="9"><frame id="10" name="Press&lt;Apple&gt;::squeeze()" addr="0x102a1501c"><binary id="11" name="Cider" path="/srv/Cider"/><source line="8"><path id="12">/srv/press.cc</path></source></frame><frame id="13" name="main" addr="0x102a13f10"><binary ref="11"/></frame></backtrace></row>
+<row><sample-time id="14" fmt="00:00.011.000">11000000</sample-time><thread ref="2"/><process ref="4"/><core ref="6"/><thread-state ref="7"/><weight ref="8"/><backtrace ref="9"/></row>
+<row><sample-time id="15" fmt="00:00.012.000">12000000</sample-time><thread ref="2"/><process ref="4"/><core ref="6"/><thread-state ref="7"/><weight id="16" fmt="500.00 µs">500000</weight><tagged-backtrace id="17"><backtrace id="18"><frame id="19" name="0x15531a2b0" addr="0x15531a2b0"/><frame ref="13"/></backtrace><uint64 id="20">0</uint64></tagged-backtrace></row>
+<row><sample-time id="21" fmt="00:00.013.000">13000000</sample-time><thread ref="2"/><process ref="4"/><sentinel/><thread-state ref="7"/><weight ref="8"/><sentinel/></row>
+</node></trace-query-result>
