@@ -13,6 +13,7 @@
 #include "converters/common/writing/title.h"
 #include "converters/formats/flamegraph/layout.h"
 #include "converters/formats/flamegraph/page.h"
+#include "converters/formats/flamegraph/reader.h"
 #include "converters/model/short_name.h"
 
 namespace profconv::flamegraph {
@@ -237,6 +238,7 @@ Format FlamegraphFormat() {
           .description = "a flame graph for the browser, with zoom and search",
           .output_extensions = {".svg"},
           .options = {PercentLimitOption(), TitleOption()},
+          .reader = flamegraph::SvgReader(),
           .writer = Writer{.keeps = {.callers = true,
                                      .types = Keeps::Types::kBothSides,
                                      .comm_as_root = true,
