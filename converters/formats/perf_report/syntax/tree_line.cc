@@ -41,6 +41,13 @@ TreeLine ParseGraphLine(absl::string_view line) {
   TreeLine parsed;
   size_t at = 0;
   for (; at < line.size() && (IsBlank(line[at]) || line[at] == '|'); ++at) {
+    // Most of a report's bytes are these runs of blanks.
+    constexpr absl::string_view kBlanks = "        ";
+    if (line[at] == ' ' && absl::StartsWith(line.substr(at), kBlanks)) {
+      at += kBlanks.size() - 1;
+      parsed.column += kBlanks.size();
+      continue;
+    }
     if (line[at] == '|') {
       ++parsed.bars;
       parsed.squeezed |= at + 2 < line.size() && line[at + 1] == ' ' && line[at + 2] != ' ';

@@ -9,7 +9,8 @@ namespace profconv::perf_report {
 bool GraphParser::IsDeep(absl::string_view line) const {
   // About one level of a graph. No row is indented that much more than another.
   constexpr size_t kDeepIndent = 10;
-  return draft_.indented && IndentOf(line) >= draft_.indent + kDeepIndent;
+  const size_t least = draft_.indent + kDeepIndent;
+  return draft_.indented && IndentOf(line.substr(0, least)) >= least;
 }
 
 bool GraphParser::IsMarked(absl::string_view line) const {

@@ -17,6 +17,7 @@ Names::Names() {
 
 NameId Names::Intern(absl::string_view printed) {
   const bool inlined = absl::ConsumeSuffix(&printed, " (inlined)");
+  if (printed.empty()) printed = kUnknown;
   auto& ids = ids_[inlined ? 1 : 0];
   if (const auto known = ids.find(printed); known != ids.end()) return known->second;
   // An address may be known in another spelling.
@@ -29,9 +30,10 @@ NameId Names::Intern(absl::string_view printed) {
       printed = name.text;
     }
   }
-  if (printed.empty()) printed = kUnknown;
 
-  if (const auto known = ids.find(printed); known != ids.end()) return known->second;
+  if (name.marks != 0) {
+    if (const auto known = ids.find(printed); known != ids.end()) return known->second;
+  }
   name.text = std::string(printed);
   if (inlined) name.marks |= ir::INLINED;
   brief_.push_back({name.address, inlined});
