@@ -16,6 +16,7 @@ def main() -> None:
     parser.add_argument("--profconv", type=Path, default=ROOT / "build/profconv")
     parser.add_argument("--inferno", type=Path, help="the path of inferno-collapse-perf")
     parser.add_argument("--pprof", type=Path, help="the path of pprof, as `go tool -n pprof` prints it")
+    parser.add_argument("--samply", type=Path, help="the path of samply")
     parser.add_argument("--folder", type=Path, default=ROOT / "build/benchmark", help="keeps 3 GB of workloads")
     parser.add_argument("--runs", type=int, default=7, help="how many runs a median is of")
     options = parser.parse_args()
@@ -24,7 +25,7 @@ def main() -> None:
 
     subprocess.run([ROOT / "tools/install-packages", "test", "benchmark"], check=True)
     workloads = Workloads(options.folder.resolve(), options.profconv)
-    bench = Bench(options.profconv, options.inferno, options.pprof, workloads, options.runs)
+    bench = Bench(options.profconv, options.inferno, options.pprof, options.samply, workloads, options.runs)
     print("| job | profconv | beside | result |\n|---|---|---|---|")
     for name in options.jobs or JOBS:
         for row in JOBS[name](bench):

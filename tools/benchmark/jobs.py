@@ -17,6 +17,7 @@ class Bench:
     profconv: Path
     inferno: Optional[Path]
     pprof: Optional[Path]
+    samply: Optional[Path]
     workloads: Workloads
     runs: int
 
@@ -63,6 +64,28 @@ def varied(bench: Bench) -> Iterator[Row]:
 
 def repetitive(bench: Bench) -> Iterator[Row]:
     return _script(bench, "repetitive", bench.workloads.repetitive(), ["folded"])
+
+
+def _perf_data(bench: Bench, name: str, data: Path) -> Iterator[Row]:
+    periods = list(map(int, output_of(["perf", "script", "-i", data, "-G", "-F", "period"]).split()))
+    with tempfile.TemporaryDirectory(dir=bench.workloads.folder) as out:
+        written = Path(out) / "cpu.pb.gz"
+        peers: dict[str, Command] = {"perf script": ["perf", "script", "-i", data]}
+        if bench.samply:
+            peers["samply import, without symbols"] = [bench.samply, "import", "-s", "-o", f"{out}/cpu.json.gz", data]
+        ours, *theirs = measure([[bench.profconv, data, "-o", written], *peers.values()], bench.runs)
+        check_equal(name, sum(periods), total_in(bench.profconv, written.read_bytes()))
+    job = f"perf.data with {name} to pprof, {_size(data)}, {len(periods):,} samples"
+    for index, (peer, cost) in enumerate(zip(peers, theirs)):
+        yield _beside("" if index else job, ours, peer, cost)
+
+
+def chains(bench: Bench) -> Iterator[Row]:
+    return _perf_data(bench, "frame pointers", bench.workloads.perf_data(dwarf=False))
+
+
+def dwarf(bench: Bench) -> Iterator[Row]:
+    return _perf_data(bench, "DWARF stacks", bench.workloads.perf_data(dwarf=True))
 
 
 def _rate(bench: Bench, job: str, text: Path) -> Row:
@@ -136,5 +159,6 @@ def scaling(bench: Bench) -> Iterator[Row]:
 
 
 JOBS: dict[str, Callable[[Bench], Iterator[Row]]] = {
-    job.__name__: job for job in (varied, repetitive, folded, report, pprof, merge, batch, start, scaling)
+    job.__name__: job
+    for job in (varied, repetitive, chains, dwarf, folded, report, pprof, merge, batch, start, scaling)
 }

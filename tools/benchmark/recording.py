@@ -69,6 +69,17 @@ def record_repetitive(output: Path, size: int) -> None:
         _record_until(size, [[program]], Path(scratch), output, hertz=20000)
 
 
+def record_data(folder: Path, dwarf: bool) -> None:
+    """Leaves perf.data in a folder, with the optimised program that it is a recording of."""
+    folder.mkdir(exist_ok=True)
+    frames = "-fomit-frame-pointer" if dwarf else "-fno-omit-frame-pointer"
+    subprocess.run(["g++", "-O2", "-g", frames, PROGRAMS / "orders.cc", "-o", folder / "orders"], check=True)
+    # 250 MB of stacks, or 200,000 chains.
+    flags, seconds = ("-F 10000 --call-graph dwarf -m 512", "3") if dwarf else ("-F 25000 -g", "8")
+    record = ["perf", "record", "-q", "--no-bpf-event", "-e", "cpu-clock", *flags.split(), "./orders", seconds]
+    subprocess.run(record, check=True, cwd=folder)
+
+
 def record_report(output: Path) -> None:
     """An unpruned report of the Go compiler, with Children: each sample stands under every one of its functions."""
     output.write_bytes(b"")

@@ -39,6 +39,15 @@ class Workloads:
     def report(self) -> Path:
         return self._kept("report.txt", recording.record_report)
 
+    def perf_data(self, dwarf: bool) -> Path:
+        """The program stays where it was recorded, so that every reader finds its symbols."""
+        kind = "dwarf" if dwarf else "fp"
+
+        def make(path: Path) -> None:
+            recording.record_data(self.folder / kind, dwarf)
+            (self.folder / kind / "perf.data").rename(path)
+        return self._kept(f"{kind}.data", make)
+
     def repeated(self, times: int) -> Path:
         """The first 50 MB of the varied dump, so many times over."""
         def make(path: Path) -> None:
