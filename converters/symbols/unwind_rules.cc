@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "absl/strings/match.h"
+
 namespace profconv::symbols {
 namespace {
 
@@ -53,6 +55,23 @@ std::optional<UnwindRule> RuleAt(Dwarf_CFI* table, uint64_t address) {
   return rule;
 }
 
+// For two kinds of code that have no entry in the tables.
+std::optional<UnwindRule> ImpliedRule(const ElfFile& code, uint64_t address) {
+  // The few instructions at which the dynamic loader starts a process.
+  constexpr uint64_t kEntryBytes = 64;
+  if (address - code.header().e_entry < kEntryBytes) return UnwindRule{.outermost = true};
+  // The stubs that lld and mold write. A stub has no frame, so all is as the call left it.
+  for (const Section& section : code.sections()) {
+    if (!absl::StartsWith(section.name, ".plt") || !section.Holds(address)) continue;
+    if (code.header().e_machine == EM_X86_64)
+      return UnwindRule{
+          .cfa_register = 7, .cfa_offset = 8, .saved = {{16, -8}}, .return_register = 16};
+    if (code.header().e_machine == EM_AARCH64)
+      return UnwindRule{.cfa_register = 31, .return_register = 30, .return_in_register = true};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 UnwindRules::UnwindRules(const Finder& finder, std::string path, std::unique_ptr<ElfFile> code)
@@ -78,11 +97,7 @@ std::optional<UnwindRule> UnwindRules::At(uint64_t offset) {
   if (!address.has_value()) return std::nullopt;
   std::optional<UnwindRule> rule = RuleAt(eh_frame_, *address);
   if (!rule.has_value()) rule = RuleAt(DebugFrame(), *address);
-  // The few instructions at which the dynamic loader starts a process have no rule.
-  constexpr uint64_t kEntryBytes = 64;
-  if (!rule.has_value() && *address - code_->header().e_entry < kEntryBytes)
-    rule = UnwindRule{.outermost = true};
-  return rule;
+  return rule.has_value() ? std::move(rule) : ImpliedRule(*code_, *address);
 }
 
 }  // namespace profconv::symbols

@@ -103,6 +103,7 @@ class RecordedTest(ProgramTest):
         start, size = struct.unpack_from("<QQ", data, 40)
         self.write("killed.data", data[:48] + bytes(8) + data[56:start + size] + b"\x09\0\0")
         self.assertEqual(own_frames(self.convert("killed.data")), own_frames(expected))
+        self.assertNotIn("another machine", self.said)
         self.assertRegex(self.said, r"perf was killed.*\[damaged-record\]")
         self.convert("killed.data", "--strict", status=1)
 

@@ -3,6 +3,15 @@
 #include <algorithm>
 
 namespace profconv::perf_data {
+namespace {
+
+std::string ListedBuildId(const Header& header, const Image& image) {
+  if (image.kind == Image::Kind::kKernel) return header.kernel_build_id;
+  const bool is_second_vdso = image.is_32_bit && header.architecture == "x86_64";
+  return header.BuildIdOf(is_second_vdso ? "[vdso32]" : image.path);
+}
+
+}  // namespace
 
 symbols::Wanted WantedOf(const Header& header, const ReadContext& context) {
   if (context.options.IsOn("no-debug-info")) return {};
@@ -29,13 +38,15 @@ Namers::~Namers() {
 
 bool Namers::IsLocal() {
   // The first frame can come before the first binary is mapped, so a no may be too early.
-  constexpr size_t kEnoughImages = 8;
+  constexpr int kEnoughFiles = 8;
+  constexpr size_t kEnoughImages = 1024;
   if (local_.has_value()) return *local_;
   const bool local = machine_.IsLocal(images_);
   const auto files = std::count_if(images_.begin(), images_.end(), [](const Image& image) {
     return image.kind == Image::Kind::kFile;
   });
-  if (local || static_cast<size_t>(files) >= kEnoughImages || images_.size() > 128 * kEnoughImages)
+  if (local || !header_.kernel_release.empty() || files >= kEnoughFiles ||
+      images_.size() > kEnoughImages)
     local_ = local;
   return local;
 }
@@ -45,11 +56,7 @@ void Namers::Prepare(ImageId id) {
   Slot& slot = *(slots_[id] = std::make_unique<Slot>());
   Image& image = images_[id];
   if (image.build_id.empty()) {
-    image.build_id =
-        image.kind == Image::Kind::kKernel ? header_.kernel_build_id
-        : image.is_32_bit && image.kind == Image::Kind::kVdso && header_.architecture == "x86_64"
-            ? header_.BuildIdOf("[vdso32]")
-            : header_.BuildIdOf(image.path);
+    image.build_id = ListedBuildId(header_, image);
     image.id_is_by_path = !image.build_id.empty();
   }
   const bool local = IsLocal();
@@ -80,10 +87,12 @@ void Namers::PrepareKernel() {
   Image kernel = found != images_.end() ? *found : Image();
   if (kernel.build_id.empty()) kernel.build_id = header_.kernel_build_id;
   Task& task = *(load_kernel_ = std::make_unique<Task>());
-  task.work = [this, kernel, local = IsLocal()] {
-    kernel_ = KernelSymbols::Load(machine_, kernel, local, wanted_);
+  task.work = [this, kernel, local = local_] {
+    kernel_ = KernelSymbols::Load(machine_, kernel,
+                                  local.has_value() ? *local : machine_.IsLocal(images_), wanted_);
   };
-  StartEarly(task);
+  // Otherwise the question is asked again after the last record.
+  if (local_.has_value()) StartEarly(task);
 }
 
 Namer& Namers::Of(ImageId id) {

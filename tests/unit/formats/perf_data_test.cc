@@ -1,6 +1,7 @@
 // perf.data that no machine here can record: old, foreign and damaged files, and special hardware.
 
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <vector>
 
@@ -198,8 +199,10 @@ TEST(PerfData, PeriodsThatOverflowAreRefused) {
 TEST(PerfData, ACutFileIsNeverReadInSilence) {
   const std::string whole = CorpusFile("perf-data/frame-pointers.data");
   const int64_t total = Read(whole).profile.Total(1);
+  uint64_t data[2];  // Its offset and size.
+  std::memcpy(data, &whole[40], sizeof data);
   int read = 0;
-  for (size_t size = 8; size < whole.size() * 3 / 4; size += 53) {
+  for (size_t size = 8; size <= data[0] + data[1]; size += 53) {
     const absl::StatusOr<ReadResult> cut = TryRead(whole.substr(0, size));
     if (!cut.ok()) continue;
     ++read;
