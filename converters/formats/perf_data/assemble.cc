@@ -34,8 +34,8 @@ class Assembler {
   absl::StatusOr<Profile> Run() && {
     AddSampleTypes();
     NameSites();
-    RETURN_IF_ERROR(AddStacks());
-    AddSamples();
+    ASSIGN_OR_RETURN(const std::vector<StackId> stacks, AddStacks());
+    AddSamples(stacks);
     ASSIGN_OR_RETURN(Profile profile, std::move(builder_).Finish());
     unnamed_.Report(context_.diagnostics);
     perf::OrderEvents(samples_type_, event_types_, profile);
@@ -88,7 +88,11 @@ class Assembler {
 
   void SetRun(SiteId site, const Frame& frame) {
     const auto& used = recording_.tally.stacks().location();
-    if (std::find(used.begin(), used.end(), site) == used.end()) return;
+    const std::vector<Row>& rows = recording_.tally.rows();
+    if (std::find(used.begin(), used.end(), site) == used.end() &&
+        std::none_of(rows.begin(), rows.end(), [&](const Row& row) { return row.leaf == site; })) {
+      return;
+    }
     runs_[site] = {locations_.size(), locations_.size() + 1};
     locations_.push_back(builder_.InternFrame(frame));
   }
@@ -145,23 +149,33 @@ class Assembler {
     }
   }
 
-  absl::Status AddStacks() {
-    const ir::Stacks& from = recording_.tally.stacks();
-    stacks_.resize(from.parent_size());
-    std::vector<uint32_t> depths(from.parent_size());
-    size_t frames = 0;
-    for (int node = 1; node < from.parent_size(); ++node) {
-      const auto [first, end] = runs_[from.location(node)];
-      depths[node] = depths[from.parent(node)] + (end - first);
-      frames += end - first;
-      if (depths[node] > kMaxStackFrames || frames > kMaxColumnEntries)
-        return InputError(
-            "with their inlined frames, the stacks are too deep; pass --no-debug-info");
-      StackId stack = stacks_[from.parent(node)];
-      for (size_t at = first; at < end; ++at) stack = builder_.Push(stack, locations_[at]);
-      stacks_[node] = stack;
-    }
-    return absl::OkStatus();
+  // A stack of the profile, and how many frames it has.
+  struct Path {
+    StackId stack = 0;
+    uint32_t depth = 0;
+  };
+
+  Path Extend(Path path, SiteId site) {
+    const auto [first, end] = runs_[site];
+    path.depth += end - first;
+    too_deep_ |= path.depth > kMaxStackFrames || path.stack > kMaxColumnEntries;
+    for (size_t at = first; at < end && !too_deep_; ++at)
+      path.stack = builder_.Push(path.stack, locations_[at]);
+    return path;
+  }
+
+  // The stack of each row.
+  absl::StatusOr<std::vector<StackId>> AddStacks() {
+    const ir::Stacks& callers = recording_.tally.stacks();
+    std::vector<Path> paths(callers.parent_size());
+    for (int node = 1; node < callers.parent_size(); ++node)
+      paths[node] = Extend(paths[callers.parent(node)], callers.location(node));
+    std::vector<StackId> stacks;
+    stacks.reserve(recording_.tally.rows().size());
+    for (const Row& row : recording_.tally.rows())
+      stacks.push_back(Extend(paths[row.callers], row.leaf).stack);
+    if (!too_deep_) return stacks;
+    return InputError("with their inlined frames, the stacks are too deep; pass --no-debug-info");
   }
 
   // Whether only the sum of a type is needed. Names that --sample-type may select are kept whole.
@@ -172,18 +186,24 @@ class Assembler {
                           : !absl::StartsWith(builder_.profile().type_name(type), wanted);
   }
 
-  void AddSamples() {
+  void AddSamples(const std::vector<StackId>& stacks) {
+    constexpr size_t kLookAhead = 16;
+    const std::vector<Row>& rows = recording_.tally.rows();
+    const std::vector<Tally::Origin>& origins = recording_.tally.origins();
     std::vector<bool> unused(builder_.profile().type_count());
     for (size_t type = 0; type < unused.size(); ++type) unused[type] = IsUnused(type);
     std::vector<std::optional<SampleId>> sums(unused.size());
-    for (const Tally::Row& row : recording_.tally.rows()) {
-      const Tally::Origin& origin = recording_.tally.origins()[row.origin];
+    for (size_t index = 0; index < rows.size(); ++index) {
+      if (const size_t ahead = index + kLookAhead; ahead < rows.size())
+        builder_.PrefetchSample(stacks[ahead], origins[rows[ahead].origin].labels);
+      const Row& row = rows[index];
+      const Tally::Origin& origin = origins[row.origin];
       const int type = type_of_event_[origin.event];
       const std::optional<int64_t> time = row.time >= 0 ? std::optional(row.time) : std::nullopt;
       if (unused[type] && !sums[type].has_value()) sums[type] = builder_.Event(0, 0, time);
       const std::optional<SampleId> sum = sums[type];
       const SampleId sample =
-          sum.has_value() ? *sum : builder_.Event(stacks_[row.stack], origin.labels, time);
+          sum.has_value() ? *sum : builder_.Event(stacks[index], origin.labels, time);
       if (samples_type_ >= 0) builder_.Add(sample, samples_type_, row.count);
       if (!builder_.Add(sample, type, row.period)) return;
     }
@@ -197,7 +217,7 @@ class Assembler {
   std::vector<perf::EventTypes> event_types_;
   std::vector<std::pair<uint32_t, uint32_t>> runs_;  // For each site, its part of:
   std::vector<LocationId> locations_;
-  std::vector<StackId> stacks_;  // For each stack of the tally.
+  bool too_deep_ = false;
   Unnamed unnamed_;
 };
 

@@ -20,9 +20,12 @@ class Cursor {
 
   uint16_t U16() { return swapped_ ? __builtin_bswap16(Take<uint16_t>()) : Take<uint16_t>(); }
   uint32_t U32() { return swapped_ ? __builtin_bswap32(Take<uint32_t>()) : Take<uint32_t>(); }
-  uint64_t U64() { return swapped_ ? __builtin_bswap64(Take<uint64_t>()) : Take<uint64_t>(); }
+  [[gnu::always_inline]] uint64_t U64() {
+    const auto number = Take<uint64_t>();
+    return swapped_ ? __builtin_bswap64(number) : number;
+  }
 
-  absl::string_view Bytes(uint64_t size) {
+  [[gnu::always_inline]] absl::string_view Bytes(uint64_t size) {
     if (size > rest_.size()) {
       ok_ = false;
       return rest_ = {};
@@ -46,10 +49,10 @@ class Cursor {
 
  private:
   template <typename Number>
-  Number Take() {
+  [[gnu::always_inline]] Number Take() {
     Number number = 0;
-    const absl::string_view bytes = Bytes(sizeof number);
-    if (!bytes.empty()) std::memcpy(&number, bytes.data(), sizeof number);
+    if (rest_.size() >= sizeof number) std::memcpy(&number, rest_.data(), sizeof number);
+    Bytes(sizeof number);
     return number;
   }
 

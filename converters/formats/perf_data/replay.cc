@@ -4,7 +4,6 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/formats/perf_data/assemble.h"
 
@@ -26,7 +25,7 @@ Replay::Replay(const Header& header, const ReadContext& context)
       namers_(header, processes_.images(), context),
       sites_(processes_.images(), namers_),
       chain_(header, processes_.kernel(), sites_),
-      tally_(builder_),
+      tally_(builder_, context.threads),
       charge_(&context.memory) {}
 
 void Replay::Apply(const Record& record, int event) {
@@ -75,13 +74,12 @@ void Replay::ApplySample(const Record& record, int event) {
   ++counts_.samples;
   counts_.lost_roots += chain_.lost_root;
   counts_.at_limit += chain_.at_limit;
-  const StackId stack = chain_.cookie.has_value() ? 0 : tally_.StackOf(chain_.frames);
   for (const Weight& weight : weights_) {
     if (chain_.cookie.has_value()) {
       waiting_[sample->tid].push_back({*chain_.cookie, chain_.frames, weight});
       waiting_bytes_ += 2 * sizeof(Waiting) + chain_.frames.size() * sizeof(SiteId);
     } else {
-      Add(stack, weight);
+      tally_.Add(chain_.frames, weight.origin, weight.time, weight.period);
     }
   }
 }
@@ -147,16 +145,9 @@ void Replay::Complete(std::vector<Waiting>& samples, std::optional<uint64_t> coo
       frames.push_back(kNotShownSite);
       ++counts_.never_completed;
     }
-    Add(tally_.StackOf(frames), sample.weight);
+    tally_.Add(frames, sample.weight.origin, sample.weight.time, sample.weight.period);
   }
   tally_.NoteDisorder();
-}
-
-void Replay::Add(StackId stack, const Weight& weight) {
-  if (!tally_.Add(stack, weight.origin, weight.time, weight.period))
-    status_.Update(InputError("the sum of the periods does not fit in 64 bits"));
-  if (static_cast<size_t>(tally_.stacks().parent_size()) > kMaxColumnEntries)
-    status_.Update(InputError("the recording has more stacks than a table can hold"));
 }
 
 void Replay::ReportLosses() {
@@ -203,7 +194,7 @@ absl::StatusOr<Profile> Replay::Finish() && {
   std::sort(tids.begin(), tids.end());
   for (const int32_t tid : tids) Complete(waiting_[tid], std::nullopt);
   RETURN_IF_ERROR(status_);
-  tally_.Finish();
+  RETURN_IF_ERROR(tally_.Finish());
   ReportLosses();
   ReportCutStacks();
   if (tally_.rows().empty()) {

@@ -53,7 +53,7 @@ class Replay {
              uint64_t period);
   void ApplyDeferredChain(const Record& record, const Event& layout);
   void Complete(std::vector<Waiting>& samples, std::optional<uint64_t> cookie);
-  void Add(StackId stack, const Weight& weight);
+
   void ReportLosses();
   void ReportCutStacks() const;
 

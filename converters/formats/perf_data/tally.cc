@@ -1,15 +1,10 @@
 #include "converters/formats/perf_data/tally.h"
 
-#include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 
 namespace profconv::perf_data {
-
-Tally::Tally(ProfileBuilder& builder) : builder_(builder) {
-  stacks_.add_parent(0);
-  stacks_.add_location(0);
-}
 
 uint32_t Tally::OriginOf(const Thread& thread, const Event& layout, const Sample& sample,
                          int event) {
@@ -34,45 +29,44 @@ uint32_t Tally::OriginOf(const Thread& thread, const Event& layout, const Sample
   return last_origin_ = known->second;
 }
 
-StackId Tally::StackOf(absl::Span<const SiteId> frames) {
-  // Samples in a row mostly share their outer frames, which then need no look-up.
-  const size_t depth = frames.size();
-  const size_t most = std::min(depth, last_path_.size());
-  size_t level = 0;
-  while (level < most && last_path_[level].first == frames[depth - 1 - level]) ++level;
-  StackId stack = level > 0 ? last_path_[level - 1].second : 0;
-  last_path_.resize(depth);
-  for (; level < depth; ++level) {
-    const SiteId site = frames[depth - 1 - level];
-    stack = stack_index_.Intern(stack, site, stacks_);
-    last_path_[level] = {site, stack};
+void Tally::Add(absl::Span<const SiteId> frames, uint32_t origin, int64_t time, int64_t period) {
+  // Large enough that starting a thread costs little, and small enough to stay in the cache.
+  constexpr size_t kBatchSamples = 2048;
+  const absl::Span<const SiteId> callers = frames.empty() ? frames : frames.subspan(1);
+  filling_.samples.push_back({static_cast<StackId>(callers.size()), frames.empty() ? 0 : frames[0],
+                              origin, time, 1, period});
+  filling_.frames.insert(filling_.frames.end(), callers.begin(), callers.end());
+  if (filling_.samples.size() == kBatchSamples) HandOver();
+}
+
+void Tally::AwaitSums() {
+  if (summing_.valid()) status_.Update(summing_.get());
+  summed_bytes_ = sums_.Bytes();
+}
+
+void Tally::HandOver() {
+  AwaitSums();
+  std::swap(filling_, handed_over_);
+  if (!status_.ok()) {
+    filling_ = {};
+    return;
   }
-  return stack;
+  // With both policies, the work is deferred if no thread can be started.
+  summing_ =
+      std::async(threaded_ ? std::launch::async | std::launch::deferred : std::launch::deferred,
+                 [this] { return sums_.Add(handed_over_); });
 }
 
-bool Tally::Add(StackId stack, uint32_t origin, int64_t time, int64_t period) {
-  const size_t index = builder_.detail().order
-                           ? rows_.size()
-                           : row_index_.FindOrInsert(stack, origin, rows_.size() + 1) - 1;
-  if (index == rows_.size()) rows_.push_back({stack, origin, time, 0, 0});
-  Row& row = rows_[index];
-  ++row.count;
-  return !__builtin_add_overflow(row.period, period, &row.period);
-}
-
-void Tally::Finish() {
-  stack_index_ = {};
-  row_index_ = {};
-  if (!disordered_ || !builder_.detail().order) return;
-  std::stable_sort(rows_.begin(), rows_.end(),
-                   [](const Row& a, const Row& b) { return a.time < b.time; });
+absl::Status Tally::Finish() {
+  AwaitSums();
+  if (status_.ok()) status_ = sums_.Add(filling_);
+  sums_.Finish(disordered_);
+  return status_;
 }
 
 size_t Tally::Bytes() const {
-  constexpr size_t kStackBytes = 24;
   constexpr size_t kOriginBytes = 128;
-  return stacks_.parent_size() * kStackBytes + rows_.size() * 2 * sizeof(Row) +
-         origin_of_thread_.size() * kOriginBytes;
+  return summed_bytes_ + origin_of_thread_.size() * kOriginBytes;
 }
 
 }  // namespace profconv::perf_data

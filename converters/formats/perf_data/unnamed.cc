@@ -51,9 +51,10 @@ std::vector<double> Unnamed::Shares(const std::vector<uint32_t>& mark_of_site, s
     mark_of_stack[node] = own != 0 ? own : mark_of_stack[stacks.parent(node)];
   }
   std::vector<double> shares(marks);
-  for (const Tally::Row& row : tally.rows()) {
+  for (const Row& row : tally.rows()) {
+    const uint32_t own = mark_of_site[row.leaf];
     if (tally.origins()[row.origin].event == tally.origins()[0].event)
-      shares[mark_of_stack[row.stack]] += static_cast<double>(row.period);
+      shares[own != 0 ? own : mark_of_stack[row.callers]] += static_cast<double>(row.period);
   }
   const double total = std::max(std::accumulate(shares.begin(), shares.end(), 0.0), 1.0);
   for (double& share : shares) share /= total;
