@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <deque>
 #include <string>
@@ -55,7 +56,8 @@ class Names {
 
   std::deque<Name> names_;
   std::vector<Brief> brief_;
-  absl::flat_hash_map<absl::string_view, NameId> ids_[2];  // The second for inlined ones.
+  // The second is for inlined functions.
+  std::array<absl::flat_hash_map<absl::string_view, NameId>, 2> ids_;
 };
 
 }  // namespace profconv::perf_report
