@@ -22,37 +22,34 @@ struct ValueAccess {
     int64_t number;
   };
 
-  static Value Make(Kind kind, Words words) {
-    Value value;
-    value.kind_ = kind;
-    value.text_ = words.text;
-    value.number_ = words.number;
-    return value;
-  }
-
-  static Value Wrap(simdjson::dom::element element) {
+  // It fills `value` in place, since copying a value that was just written stalls the processor.
+  static void Assign(simdjson::dom::element element, Value& value) {
+    const auto set = [&](Kind kind, Words words) {
+      value.kind_ = kind;
+      value.text_ = words.text;
+      value.number_ = words.number;
+    };
     using Type = simdjson::dom::element_type;
     switch (element.type()) {
       case Type::STRING: {
         const std::string_view text = element.get_string().value_unsafe();
-        return Make(Kind::kString, {text.data(), std::ssize(text)});
+        return set(Kind::kString, {text.data(), std::ssize(text)});
       }
       case Type::INT64:
-        return Make(Kind::kInteger, {nullptr, element.get_int64().value_unsafe()});
+        return set(Kind::kInteger, {nullptr, element.get_int64().value_unsafe()});
       case Type::UINT64:
       case Type::DOUBLE:
-        return Make(Kind::kReal,
-                    {nullptr, std::bit_cast<int64_t>(element.get_double().value_unsafe())});
+        return set(Kind::kReal,
+                   {nullptr, std::bit_cast<int64_t>(element.get_double().value_unsafe())});
       case Type::ARRAY:
-        return Make(Kind::kArray, std::bit_cast<Words>(element));
+        return set(Kind::kArray, std::bit_cast<Words>(element));
       case Type::OBJECT:
-        return Make(Kind::kObject, std::bit_cast<Words>(element));
+        return set(Kind::kObject, std::bit_cast<Words>(element));
       case Type::BOOL:
-        return Make(Kind::kBoolean, {});
+        return set(Kind::kBoolean, {});
       case Type::NULL_VALUE:
-        break;
+        return set(Kind::kAbsent, {});
     }
-    return {};
   }
 
   // T is simdjson's array or object.
@@ -73,7 +70,11 @@ struct ValueAccess {
   }
 };
 
-Value ValueOf(simdjson::dom::element element) { return ValueAccess::Wrap(element); }
+Value ValueOf(simdjson::dom::element element) {
+  Value value;
+  ValueAccess::Assign(element, value);
+  return value;
+}
 
 namespace {
 
@@ -114,7 +115,7 @@ void Value::Find(absl::Span<const Key> keys, Value* found) const {
     for (size_t i = 0; i < keys.size(); ++i) {
       if (keys[i].start != (start & mask) || keys[i].text.size() != name.size()) continue;
       if (name.size() <= sizeof(start) || keys[i].text == name)
-        found[i] = ValueAccess::Wrap(member.value);
+        ValueAccess::Assign(member.value, found[i]);
     }
   }
 }
@@ -163,7 +164,7 @@ std::vector<Value> Value::Items() const {
   std::vector<Value> items;
   if (const auto array = ValueAccess::As<simdjson::dom::array>(*this)) {
     items.reserve(array->size());
-    for (const simdjson::dom::element item : *array) items.push_back(ValueAccess::Wrap(item));
+    for (const simdjson::dom::element item : *array) items.push_back(ValueOf(item));
   }
   return items;
 }
@@ -172,7 +173,7 @@ Value Value::At(size_t index) const {
   const auto array = ValueAccess::As<simdjson::dom::array>(*this);
   simdjson::dom::element item;
   if (!array.has_value() || array->at(index).get(item) != simdjson::SUCCESS) return {};
-  return ValueAccess::Wrap(item);
+  return ValueOf(item);
 }
 
 absl::Status Value::ForEachMember(
@@ -184,7 +185,7 @@ absl::Status Value::ForEachMember(
   }
   for (const simdjson::dom::key_value_pair member : *object) {
     const absl::string_view key(member.key.data(), member.key.size());
-    const absl::Status status = visit(key, ValueAccess::Wrap(member.value));
+    const absl::Status status = visit(key, ValueOf(member.value));
     if (!status.ok())
       return InputError(absl::StrCat(name, "[", Quoted(key), "]", status.message()));
   }
@@ -199,7 +200,7 @@ absl::Status Value::ForEach(absl::string_view name,
   }
   size_t index = 0;
   for (const simdjson::dom::element item : *array) {
-    const absl::Status status = visit(ValueAccess::Wrap(item));
+    const absl::Status status = visit(ValueOf(item));
     if (!status.ok()) return InputError(absl::StrCat(name, "[", index, "]", status.message()));
     ++index;
   }

@@ -57,7 +57,8 @@ class Value {
   std::string Text() const;
   // 3.0 is an integer too.
   std::optional<int64_t> Integer() const {
-    return kind_ == Kind::kInteger ? std::optional(number_) : RealAsInteger();
+    if (kind_ == Kind::kInteger) return number_;
+    return RealAsInteger();
   }
   // Rounded to nine decimals. The error of binary fractions, as in 0.30000000000000004, does not
   // count as `rounded`.

@@ -182,8 +182,9 @@ class TraceReader {
       std::optional<LabelSetId> labels;
       const auto add = [&](StackId stack, int64_t start, int64_t length) {
         if (!labels.has_value()) labels = threads_.LabelsOf(thread, builder_);
-        builder_.Add(builder_.Event(stack, *labels, start), type,
-                     scale == 1 ? length : length / scale);
+        const SampleId sample = builder_.detail().order ? builder_.Event(stack, *labels, start)
+                                                        : builder_.Sample(stack, *labels);
+        builder_.Add(sample, type, scale == 1 ? length : length / scale);
       };
       std::move(thread.durations).Nest(last_time_, builder_, context_.diagnostics, add);
     }

@@ -10,18 +10,19 @@ std::optional<int64_t> ParseMicroseconds(absl::string_view text) {
   return static_cast<int64_t>(time);
 }
 
-Thread& Threads::Find(const json::Value& pid, const json::Value& tid) {
-  const std::optional<int64_t> pid_number = pid.Integer();
-  const std::optional<int64_t> tid_number = tid.Integer();
-  Thread* unnumbered = nullptr;
-  Thread*& thread = pid_number.has_value() && tid_number.has_value()
-                        ? by_numbers_[{*pid_number, *tid_number}]
-                        : unnumbered;
-  if (thread == nullptr) {
+Thread& Threads::LookUp(const json::Value& pid, const json::Value& tid) {
+  const auto by_text = [&] {
     const auto [entry, added] = by_text_.try_emplace({pid.Text(), tid.Text()});
     if (added) entry->second = &threads_.emplace_back(Thread{pid.Text(), tid.Text()});
-    thread = entry->second;
-  }
+    return entry->second;
+  };
+  const std::optional<int64_t> pid_number = pid.Integer();
+  const std::optional<int64_t> tid_number = tid.Integer();
+  if (!pid_number.has_value() || !tid_number.has_value()) return *by_text();
+  latest_ids_ = {*pid_number, *tid_number};
+  Thread*& thread = by_numbers_[latest_ids_];
+  if (thread == nullptr) thread = by_text();
+  latest_ = thread;
   return *thread;
 }
 

@@ -17,7 +17,7 @@ namespace profconv::chrome_trace {
 std::optional<int64_t> ParseMicroseconds(absl::string_view text);
 
 // In nanoseconds. Some producers put the number in quotes.
-inline std::optional<int64_t> TimeOf(const json::Value& microseconds) {
+[[gnu::always_inline]] inline std::optional<int64_t> TimeOf(const json::Value& microseconds) {
   const std::optional<absl::string_view> text = microseconds.String();
   return text.has_value() ? ParseMicroseconds(*text) : microseconds.Nanoseconds(json::kMicrosecond);
 }
@@ -31,7 +31,12 @@ struct Thread {
 class Threads {
  public:
   // Adds the thread if it is new. Ids may be numbers or strings.
-  Thread& Find(const json::Value& pid, const json::Value& tid);
+  Thread& Find(const json::Value& pid, const json::Value& tid) {
+    // Events come in runs from one thread.
+    const bool same = latest_ != nullptr && pid.Integer() == latest_ids_.first &&
+                      tid.Integer() == latest_ids_.second;
+    return same ? *latest_ : LookUp(pid, tid);
+  }
   void NameProcess(const json::Value& pid, std::string name) {
     process_names_[pid.Text()] = std::move(name);
   }
@@ -42,8 +47,12 @@ class Threads {
   LabelSetId LabelsOf(const Thread& thread, ProfileBuilder& builder) const;
 
  private:
+  Thread& LookUp(const json::Value& pid, const json::Value& tid);
+
   std::deque<Thread> threads_;
-  absl::flat_hash_map<std::pair<int64_t, int64_t>, Thread*> by_numbers_;  // The quick way.
+  Thread* latest_ = nullptr;  // Of the threads whose ids are numbers.
+  std::pair<int64_t, int64_t> latest_ids_;
+  absl::flat_hash_map<std::pair<int64_t, int64_t>, Thread*> by_numbers_;
   absl::flat_hash_map<std::pair<std::string, std::string>, Thread*> by_text_;
   absl::flat_hash_map<std::string, std::string> process_names_;
 };
