@@ -189,7 +189,7 @@ std::string WrappedAt(size_t width, bool at_blank, absl::string_view text) {
 TEST(WrappedReport, IsRightOrWarns) {
   constexpr const char* kNames[] = {"pack",
                                     "a_function_whose_name_is_rather_long_indeed_and_then_some",
-                                    "std::map<long, std::pair<int, char>, std::less<long> >::find",
+                                    "std::map<long, std::pair<int, char>, std::less<long>>::find",
                                     "Store::Shelf::TakeEverythingThatIsOnIt"};
   int quiet = 0;
   constexpr int kSeeds = 200;
@@ -214,7 +214,8 @@ TEST(WrappedReport, IsRightOrWarns) {
     ++quiet;
     ASSERT_NO_FATAL_FAILURE(ExpectStacks(result->profile, stacks, 0));
   }
-  EXPECT_GT(quiet, kSeeds * 9 / 10);
+  // Most of the others have a line that starts with ">>", which looks like quoted mail.
+  EXPECT_GT(quiet, kSeeds * 8 / 10);
 }
 
 }  // namespace

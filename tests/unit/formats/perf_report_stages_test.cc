@@ -105,6 +105,17 @@ TEST(ReportInferStage, TakesAHeavyRowWithOneFrameForCalleeOrder) {  // kUnprunab
   EXPECT_TRUE(StyleOf("3.00% 0.00% t t [.] f\n---f\n").caller_first);
 }
 
+TEST(ReportInferStage, DoesNotTakeLightCallersForLeaves) {  // kLightestLeaf
+  const auto with = [](const char* shares) {
+    return StyleOf(absl::StrCat("9.00% 9.00% t t [.] f\n---g\nf\n", shares, " t t [.] a\n---a\nf\n",
+                                shares, " t t [.] b\n---b\nf\n"))
+        .caller_first;
+  };
+  EXPECT_TRUE(with("0.01% 0.00%"));
+  EXPECT_TRUE(with("0.04% 0.04%"));
+  EXPECT_FALSE(with("0.06% 0.06%"));
+}
+
 // The result refers to `printed`.
 WeightedTable Weighted(const PrintedTable& printed, const Style& style) {
   Diagnostics diagnostics;
@@ -145,6 +156,7 @@ TEST(ReportInferStage, KnowsFromALightBranchThatNothingWasPruned) {  // kSmalles
     return Weighted(printed, {}).pruned;
   };
   EXPECT_FALSE(with("0.01"));
+  EXPECT_FALSE(with("0.014"));
   EXPECT_TRUE(with("0.02"));
 }
 
@@ -228,9 +240,26 @@ TEST(ReportStacksStage, SolvesTheExampleOfTheManual) {
                      {"main;[not shown];malloc", 20000}}));
 }
 
+TEST(ReportStacksStage, UnroundsTheOwnChainsOfSmallRows) {
+  // Half of the own chains of big are pruned, so the call tree is pieced together.
+  std::string text =
+      "97.00% 0.00% t [.] main\n---main\n--94.00%--big\n94.00% 94.00% t [.] "
+      "big\n--47.00%--main\nbig\n";
+  for (int row = 0; row < 1000; ++row)
+    absl::StrAppend(&text, "0.01% 0.01% t [.] f", row, "\n--0.01%--start\nf", row, "\n");
+  EXPECT_EQ(Solved(text)["start;f0"], 60);
+}
+
 TEST(ReportStacksStage, SubtractsLongerPathsInCalleeOrder) {
   EXPECT_EQ(Solved("100.00% 40.00% t [.] main\n---main\n60.00% 60.00% t [.] f\n---f\nmain\n", {}),
             (Weights{{"main", 400000}, {"main;f", 600000}}));
+}
+
+TEST(ReportStacksStage, GivesNoFunctionMoreThanItsChildrenInCalleeOrder) {
+  // The callers of f are pruned in the tree of g, so the paths do not show that they overlap.
+  Weights stacks = Solved("30.00% 0.00% t [.] f\n---f\nmain\n20.00% 20.00% t [.] g\n---g\nf\n", {});
+  EXPECT_EQ(stacks["[not shown];f;g"], 200000);
+  EXPECT_EQ(stacks["main;f;[not shown]"], 100000);
 }
 
 TEST(ReportStacksStage, TakesLightWeightForSelfTimeOnlyInANearLeaf) {  // kMostlySelf
@@ -250,14 +279,14 @@ TEST(ReportStacksStage, TakesHeavyWeightForSelfTimeInAnyFunction) {  // kPrunedS
             12000);
 }
 
-TEST(ReportStacksStage, MakesNoStackOfWhatRoundingLeaves) {  // Tolerance::of_remainder()
+TEST(ReportStacksStage, MakesNoStackOfWhatRoundingLeaves) {  // Tolerance::of_remainder*()
   const auto with = [](const char* share) {
-    return Solved(absl::StrCat("50.00% 50.00% t [.] f\n---f\n|--30.00%--main\n--", share,
-                               "%--clone\n"),
-                  {})
+    return Solved(
+               absl::StrCat("50.00% 0.00% t [.] f\n---f\n|--30.00%--main\n--", share, "%--clone\n"),
+               {})
         .size();
   };
-  EXPECT_EQ(with("19.99"), 2);
+  EXPECT_EQ(with("19.988"), 2);
   EXPECT_EQ(with("19.98"), 3);
 }
 

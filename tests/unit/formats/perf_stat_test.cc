@@ -246,6 +246,13 @@ TEST(Stat, MetricsOfSeveralIntervalsAreNotToBeAdded) {
   EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("overlap"));
 }
 
+TEST(Stat, MetricsOfAnyNameUnderATitleOrWithIntervals) {
+  for (const std::string& text : {StatBlock("   IPC      CPI\n  1.25     0.80\n"),
+                                  std::string("#  time   IPC   CPI\n1.000000001  1.25  0.80\n")}) {
+    EXPECT_THAT(StatMetrics(text), ElementsAre("CPI/ratio=0.8", "IPC/ratio=1.25")) << text;
+  }
+}
+
 TEST(Stat, MetricsThatCannotBeMatchedAreRefused) {
   EXPECT_THAT(ErrorOf(StatBlock("    GHz       insn per cycle\n  0.85\n")), HasSubstr("use -x"));
 }
@@ -255,6 +262,18 @@ TEST(Stat, TablesAndCommentsAreNoCounters) {
                            "2 instructions\n3 cycles\n", "4 cycles # on older cores\n"}) {
     EXPECT_THAT(ErrorOf(text), HasSubstr("no profile found")) << text;
   }
+}
+
+TEST(Stat, ADamagedRowAtEitherEndIsReported) {
+  const std::string row = "314,,page-faults,80164289,100.00,,\n";
+  const std::string damaged = "1x,,cs,80164289,100.00,,\n";
+  for (const std::string& text : {damaged + row, row + damaged})
+    EXPECT_THAT(Warnings(Read(text).diagnostics), ElementsAre("damaged-record")) << text;
+}
+
+TEST(Stat, OneLineOfJsonAndQuotedIntervals) {
+  EXPECT_EQ(Read(StatJson("", "3.000000")).profile.Total(0), 3);
+  EXPECT_EQ(Read("\"  1.000000001\",\"9\",\"\",\"cs\",\"801\",\"100.00\"\n").profile.Total(0), 9);
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "absl/strings/str_join.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/formats/perf_report/syntax/columns.h"
 #include "converters/formats/perf_report/table/row_keys.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
@@ -89,7 +90,7 @@ bool TableParser::IsOnScreen(absl::string_view line) const {
 void TableParser::SettleColumns(LineReader& lines, const TableLine& line) {
   Header& header = table_.header;
   if (!header.columns.empty()) {
-    if (!ParseRow(line.text, header).has_value()) AdaptColumns(line.text, header);
+    AdaptColumns(line.text, header);
   } else if (StartsCutRow(lines)) {
     InferCutColumns(line.text, header);
   } else if (!InferHierarchy(lines, header) && StartsBareTree(lines)) {
@@ -135,7 +136,7 @@ bool TableParser::TakeBodyLine(const TableLine& line) {
   if (table_.header.columns.empty() && !table_.rowless && !InferColumns(line.text, table_.header))
     return false;
   TableLine marked = line;
-  marked.clipped |= ReachesEdge(line.text);
+  marked.clipped |= !line.in_wrapped_text && ReachesEdge(line.text);
   if (!trees_.IsDeep(line.text)) {
     if (std::optional<Row> row = AsRow(line.text)) {
       if (!in_body_ && table_.header.hierarchy) hierarchy_.emplace(table_.header);
