@@ -8,6 +8,7 @@
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/symbols/mapped_binary.h"
+#include "converters/text/gap.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
 
@@ -51,11 +52,17 @@ void AddressProfile::Name(uint64_t address, const Frame& frame) {
 
 void AddressProfile::ReadMap(LineReader& lines) {
   lines.Advance();
-  while (true) {
-    const size_t ahead = lines.Text().empty() ? 1 : 0;
-    const Line* line = lines.Peek(ahead);
-    if (line == nullptr || !map_.ReadLine(line->text)) return;
-    lines.Advance(ahead + 1);
+  constexpr size_t kMostOtherLines = 8;  // Between two lines of the map.
+  for (size_t ahead = 0; ahead <= kMostOtherLines && lines.Peek(ahead) != nullptr;) {
+    // An address with "@" before it is a row of the next profile.
+    if (IsBoundary(lines.Text(ahead)) || absl::StrContains(lines.Text(ahead), "@ 0x")) return;
+    if (!map_.ReadLine(lines.Text(ahead++))) continue;
+    for (; --ahead > 0; lines.Advance()) {
+      if (lines.Text().empty()) continue;
+      context_.diagnostics.Report(Code::kSkippedLines, "skipped a line inside the memory map",
+                                  lines.Peek()->number, lines.Text());
+    }
+    lines.Advance();
   }
 }
 

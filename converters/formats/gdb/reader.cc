@@ -54,14 +54,17 @@ bool SaysThatFramesAreMissing(absl::string_view line) {
          absl::StartsWith(line, "Backtrace stopped:");
 }
 
+bool EndsStack(absl::string_view line) {
+  return ParseThread(line).has_value() || IsBoundary(line) || FirstWord(line) == "(gdb)" ||
+         SaysThatFramesAreMissing(line);
+}
+
 // How far it is to the next frame of a stack whose last frame had the number `last`.
 std::optional<size_t> FindFrame(LineReader& lines, size_t ahead, int64_t last) {
   return FindResumption(lines, ahead, [&](absl::string_view line) {
     if (const std::optional<int64_t> number = FrameNumber(line))
       return *number > last ? LineRole::kResumes : LineRole::kEnds;
-    const bool ends = ParseThread(line).has_value() || IsBoundary(line) ||
-                      FirstWord(line) == "(gdb)" || SaysThatFramesAreMissing(line);
-    return ends ? LineRole::kEnds : LineRole::kStray;
+    return EndsStack(line) ? LineRole::kEnds : LineRole::kStray;
   });
 }
 
@@ -138,12 +141,26 @@ class BacktraceReader final : public SectionReader {
       dump_.AddHidden(lines.Peek()->number);
       SkipStrayLines(lines, 1, "a stack", diagnostics_);
     }
-    while (IsLocal(lines.Text(), indent)) lines.Advance();
+    SkipLocals(lines, indent);
     return true;
+  }
+
+  void SkipLocals(LineReader& lines, size_t indent) {
+    const auto role_of = [&](absl::string_view line) {
+      if (IsLocal(line, indent)) return LineRole::kResumes;
+      const bool ends =
+          !has_locals_ || line.empty() || FrameNumber(line).has_value() || EndsStack(line);
+      return ends ? LineRole::kEnds : LineRole::kStray;
+    };
+    for (; const std::optional<size_t> ahead = FindResumption(lines, 0, role_of); lines.Advance()) {
+      SkipStrayLines(lines, *ahead, "a stack", diagnostics_);
+      has_locals_ = true;
+    }
   }
 
   Diagnostics& diagnostics_;
   StackDump dump_;
+  bool has_locals_ = false;
 };
 
 Match Detect(LineReader& lines, const Gap& /*gap*/) {

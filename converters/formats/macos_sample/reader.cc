@@ -155,7 +155,12 @@ class SampleReader final : public SectionReader {
   void ReadHeader(LineReader& lines) {
     for (size_t count = *FindGraph(lines); count > 0; --count, lines.Advance()) {
       absl::string_view line = TrimLeft(lines.Text());
-      if (!line.empty()) builder_.AddHeaderLine(line);
+      if (absl::StrContains(line, ':') || absl::StartsWith(line, kTitle)) {
+        builder_.AddHeaderLine(line);
+      } else if (!line.empty() && line != "----") {
+        context_.diagnostics.Report(Code::kOtherText, "passed over a line in the header",
+                                    lines.Peek()->number, line);
+      }
       if (absl::ConsumePrefix(&line, kTitle)) ReadTitle(line);
     }
     lines.Advance();
@@ -218,7 +223,7 @@ class SampleReader final : public SectionReader {
         !absl::StrContains(line.text, "  (in "))
       return "a paste has lost its indentation";
     const size_t indent = row.column - thread_column_;
-    if (row.column <= thread_column_ || indent % kColumnsPerLevel != 0 ||
+    if (path_.empty() || row.column <= thread_column_ || indent % kColumnsPerLevel != 0 ||
         indent / kColumnsPerLevel > path_.size())
       return "its indentation puts it under no row of the call graph";
     return {};
@@ -299,8 +304,8 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
                : Match::kNo;
   const std::optional<size_t> graph = FindGraph(lines);
   if (!graph.has_value()) return Match::kNo;
-  const size_t first = *graph + (lines.Text(*graph + 1).empty() ? 2 : 1);
-  return IsThreadRow(lines.Text(first)) ? Match::kCertain : Match::kNo;
+  const std::optional<size_t> first = FindResumption(lines, *graph + 1, RoleOf);
+  return first.has_value() && IsThreadRow(lines.Text(*first)) ? Match::kCertain : Match::kNo;
 }
 
 std::unique_ptr<SectionReader> Open(const ReadContext& context) {

@@ -126,8 +126,11 @@ class MassifReader final : public SectionReader {
   absl::Status Read(LineReader& lines, const Gap& gap) override {
     if (started_) DamageLog(context_.diagnostics).SkipLines(gap);
     started_ = true;
-    for (size_t count = *FindSnapshot(lines); count > 0; --count, lines.Advance()) {
-      if (!lines.Text().empty() && !IsRule(lines.Text())) builder_.AddHeaderLine(lines.Text());
+    for (size_t count = *FindSnapshot(lines); count > 0; --count) {
+      const absl::string_view key = FirstWord(lines.Text());
+      const bool is_header = key == "desc:" || key == "cmd:" || key == "time_unit:";
+      if (is_header) builder_.AddHeaderLine(lines.Text());
+      PassLine(lines, is_header);
     }
     Snapshot snapshot = ReadSnapshot(lines);
     largest_ = std::max(largest_, snapshot.bytes.value_or(0));
@@ -166,17 +169,16 @@ class MassifReader final : public SectionReader {
   }
 
  private:
+  void PassLine(LineReader& lines, bool is_known) {
+    if (is_known || IsRule(lines.Text())) return lines.Advance();
+    SkipStrayLines(lines, 1, "the massif file", context_.diagnostics);
+  }
+
   Snapshot ReadSnapshot(LineReader& lines) {
     Snapshot snapshot{.title = std::string(TrimLeft(lines.Text())), .line = lines.Peek()->number};
     lines.Advance();
     while (const std::optional<size_t> ahead = FindResumption(lines, 0, RoleOf)) {
-      for (size_t i = 0; i < *ahead; ++i) {
-        if (IsRule(lines.Text())) {
-          lines.Advance();
-        } else {
-          SkipStrayLines(lines, 1, "a snapshot", context_.diagnostics);
-        }
-      }
+      for (size_t i = 0; i < *ahead; ++i) PassLine(lines, false);
       absl::string_view line = TrimLeft(lines.Text());
       if (IsField(line)) {
         snapshot.is_peak |= line == "heap_tree=peak";

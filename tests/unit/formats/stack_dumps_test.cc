@@ -158,7 +158,11 @@ TEST(Bpftrace, TheUsersFramesCallTheKernels) {
 }
 
 TEST(Bpftrace, EachMapAndEachPrintIsASection) {
-  const ReadResult second = Read(CorpusFile("bpftrace/two-maps.txt"), {.section = 2});
+  const std::string maps =
+      CorpusFile("bpftrace/perf-mode.txt") + "\n@calls[812, \n    main+52\n]: 3\n";
+  EXPECT_EQ(Stacks(Read(maps).profile),
+            (Weights{{"main;Basket(unsigned long);malloc", 500}, {"0x55d0c81e6400;malloc", 4096}}));
+  const ReadResult second = Read(maps, {.section = 2});
   EXPECT_EQ(ByLabel(second.profile, "key1"), (Weights{{"812", 3}}));
   EXPECT_EQ(Read("@[\n a+1\n]: 5\n\n@[\n a+1\n]: 9\n").sections.size(), 2);
   EXPECT_THAT(ErrorOf("@opens[cider]: 4\n@opens[]: 5\n"), HasSubstr("no stacks"));
