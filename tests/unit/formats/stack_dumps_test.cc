@@ -187,8 +187,33 @@ TEST(Dtrace, ReadsKeysAfterTheStackAndTheUsersHalfFirst) {
   EXPECT_EQ(result.diagnostics.Count(Code::kDamagedRecord), 1);
 }
 
+constexpr absl::string_view kBccProfile =
+    R"(Sampling at 49 Hertz of all threads by user + kernel stack... Hit Ctrl-C to end.
+^C
+    vfs_read
+    entry_SYSCALL_64_after_hwframe
+    [Missed User Stack]
+    -                Web Content (977)
+        2
+
+    Press::squeeze(int, char const*)
+    main
+    -                cider (812)
+        9
+
+    b'vfs_read'
+    b'entry_SYSCALL_64_after_hwframe'
+    --
+    b'read'
+    b'main'
+    -                cider (812)
+        31
+
+WARNING: 2 stack traces could not be displayed.
+)";
+
 TEST(Dtrace, ReadsBcc) {
-  const ReadResult result = Read(CorpusFile("dtrace/bcc-profile.txt"));
+  const ReadResult result = Read(kBccProfile);
   EXPECT_EQ(Stacks(result.profile),
             (Weights{{"[not shown];entry_SYSCALL_64_after_hwframe;vfs_read", 2},
                      {"main;Press::squeeze(int, char const*)", 9},
@@ -214,10 +239,11 @@ TEST(Dtrace, AListOfWordsIsNoStack) {
 
 TEST(StackDumps, SurviveHarmlessPastes) {
   for (const char* path :
-       {"goroutines/go1.26.txt", "jstack/with-locks.txt", "gdb/full.txt", "dtrace/bcc-profile.txt",
-        "bpftrace/kernel-and-user.txt", "dtrace/kernel-and-user.txt", "macos-sample/cider.txt",
-        "massif/threshold.out", "instruments/time.txt", "pprof-legacy/go1.19-goroutine.txt",
-        "pprof-legacy/gperftools.heap", "jemalloc/sampled.heap"}) {
+       {"goroutines/go1.26.txt", "jstack/with-locks.txt", "gdb/full.txt",
+        "dtrace/bcc-stackcount.txt", "bpftrace/kernel-and-user.txt", "dtrace/kernel-and-user.txt",
+        "macos-sample/cider.txt", "massif/threshold.out", "instruments/time.txt",
+        "pprof-legacy/go1.19-goroutine.txt", "pprof-legacy/gperftools.heap",
+        "jemalloc/sampled.heap"}) {
     const std::string text = CorpusFile(path);
     for (const Paste& paste : HarmlessPastes()) {
       const absl::StatusOr<ReadResult> pasted = TryRead(paste.apply(text));
