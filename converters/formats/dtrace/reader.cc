@@ -75,6 +75,10 @@ bool WasTried(LineReader& lines, const Gap& gap) {
   return gap.other_lines > 2 && gap.last_number + 1 == lines.Peek()->number && MayBeFrame(gap.last);
 }
 
+bool HasFramesAndCount(const Record& record) {
+  return !record.frames.empty() && record.count.has_value();
+}
+
 bool IsKernel(const Frame& root) {
   return root.binary == "unix" || root.binary == "genunix" || root.binary == "mach_kernel" ||
          root.binary == "vmlinux" || root.binary == "kernel" ||
@@ -109,10 +113,11 @@ class AggregationReader final : public SectionReader {
     if (gap.has_boundary || IsHeader(line)) return false;
     if (ParseDrops(line).has_value()) return true;
     const bool indented = IsBlank(lines.Text()[0]);
-    if ((!indented && !MayBeFrame(line)) || WasTried(lines, gap)) return false;
-    const Record record =
-        PeekRecord(lines, 0, gap.other_lines == 0 ? Place::kAfterRecord : Place::kInOtherText);
-    if (record.proven) return true;
+    const bool near = gap.other_lines <= static_cast<int64_t>(kMaxStrayLines);
+    if ((!indented && !MayBeFrame(line)) || (!near && WasTried(lines, gap))) return false;
+    const Record record = PeekRecord(lines, 0, near ? Place::kAfterRecord : Place::kInOtherText);
+    if (record.proven || (near && indented && HasFramesAndCount(record))) return true;
+    // What is left is an empty stack, or one that is cut.
     const bool ends = record.count.has_value() || lines.Peek(record.lines) == nullptr;
     return gap.other_lines == 0 && record.strays.empty() && (indented || IsDigits(line)) && ends;
   }
@@ -206,7 +211,8 @@ Match Detect(LineReader& lines, const Gap& gap) {
   const Record record =
       PeekRecord(lines, start, has_header ? Place::kAfterRecord : Place::kInOtherText);
   if (!record.count.has_value()) return Match::kNo;
-  if (record.proven || (has_header && record.strays.empty())) return Match::kCertain;
+  if (record.proven || (has_header && (record.strays.empty() || HasFramesAndCount(record))))
+    return Match::kCertain;
   // Frames with modules and no offsets are proof only in numbers.
   const auto in_module = [](const Frame& frame) { return !frame.binary.empty(); };
   if (record.frames.size() > 1 &&
