@@ -26,7 +26,7 @@ bool LooksLikeCodeOrData(absl::string_view line, absl::string_view stack) {
   const absl::string_view leaf = TrimLeft(stack.substr(stack.rfind(';') + 1));
   return (IsDigits(leaf) && leaf.size() < 5) ||
          absl::StrContains("=,+-*/%<|&:{#\"", stack.back()) || holds(" = ") || holds("; ") ||
-         holds("\\;") || holds("';'") || holds("&amp;") || holds("&nbsp;") ||
+         holds("\\;") || holds("';'") || holds(" {};") || holds("&amp;") || holds("&nbsp;") ||
          absl::StrContains(stack, '\0');
 }
 
@@ -98,10 +98,10 @@ Survey Survey::Of(LineReader& lines, size_t max_lines) {
     const bool has_calls = HasCalls(row->stack);
     if (survey.rows++ == 0) first = row->stack;
     survey.with_calls += has_calls ? 1 : 0;
-    // Stacks share their roots, and statements do not.
+    // Stacks share their roots. Statements do not, and commands that do have flags.
     const absl::string_view root = row->stack.substr(0, row->stack.find(';'));
-    const bool shares_root =
-        std::exchange(last_root, root) == root && !absl::StrContains(root, '=');
+    const bool shares_root = std::exchange(last_root, root) == root &&
+                             !absl::StrContains(root, '=') && !absl::StrContains(root, " -");
     survey.like_code += has_calls && !shares_root && LooksLikeCodeOrData(line, row->stack) ? 1 : 0;
     survey.with_two_weights += has_pair ? 1 : 0;
     survey.prose += has_pair || IsStack(row->stack) ? 0 : 1;
