@@ -69,7 +69,7 @@ std::string OnlyForPerf(const Header& header) {
 absl::Status CheckOptions(const ReadContext& context) {
   const std::string kallsyms(context.options.Text("kallsyms"));
   if (kallsyms.empty()) return absl::OkStatus();
-  const absl::Status opened = context.host.Open(kallsyms).status();
+  absl::Status opened = context.host.Open(kallsyms).status();
   if (opened.ok()) return opened;
   return InputError(absl::StrCat("--kallsyms ", Printable(kallsyms), ": ", opened.message()));
 }
