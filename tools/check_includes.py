@@ -16,7 +16,7 @@ ALLOWED = {
     "text": {"io"},
     "plugin": PLUGIN,
     "common": PLUGIN,
-    "symbols": {"plugin", "io"},
+    "symbols": PLUGIN,
     "formats": {"common", "symbols"} | PLUGIN,
     "transforms": {"model"},
     "engine": PLUGIN,

@@ -3,13 +3,13 @@
 #include <cmath>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "converters/base/escape.h"
-#include "converters/model/function_weights.h"
 
 namespace profconv {
 namespace {
@@ -17,30 +17,73 @@ namespace {
 // Doubles hold a claim to about 16 digits.
 constexpr double kRelativeError = 1e-12;
 
-// The weights of one sample type, of which those by function are worked out when first asked for.
-class TypeWeights {
+// The weights of the functions that claims name, in one sample type.
+class ClaimedWeights {
  public:
-  TypeWeights(const Profile& profile, int type)
-      : profile_(profile), type_(type), total_(profile.Total(type)) {}
+  ClaimedWeights(const Profile& profile, int type, const Claims& claims)
+      : total_(profile.Total(type)) {
+    for (const Claim& claim : claims) {
+      if (claim.of != Claim::Of::kTotal)
+        index_of_.try_emplace(claim.function, index_of_.size() + 1);
+    }
+    if (index_of_.empty()) return;
+    index_of_.try_emplace(kNotShown, index_of_.size() + 1);
+    Weigh(profile, type);
+  }
 
   int64_t total() const { return total_; }
 
-  int64_t Of(Claim::Of kind, absl::string_view function) {
+  int64_t Of(Claim::Of kind, absl::string_view function) const {
     if (kind == Claim::Of::kTotal) return total_;
-    if (functions_.empty()) {
-      for (FunctionWeight& weight : WeighFunctions(profile_, type_))
-        functions_[std::move(weight.name)] = {weight.self, weight.total};
-    }
-    const auto found = functions_.find(function);
-    if (found == functions_.end()) return 0;
-    return kind == Claim::Of::kSelf ? found->second.first : found->second.second;
+    return (kind == Claim::Of::kSelf ? self_ : inclusive_)[index_of_.at(function)];
   }
 
  private:
-  const Profile& profile_;
-  const int type_;
+  // For each location, the index of its name, or 0 if no claim has that name.
+  std::vector<uint32_t> IndexLocations(const Profile& profile) const {
+    std::vector<uint32_t> indices(profile.location_count());
+    for (LocationId id = 1; id < indices.size(); ++id) {
+      const StringId name = profile.function(profile.location(id).function).name;
+      const auto found =
+          name != 0 ? index_of_.find(profile.string(name)) : index_of_.find(profile.FrameName(id));
+      if (found != index_of_.end()) indices[id] = found->second;
+    }
+    return indices;
+  }
+
+  void Weigh(const Profile& profile, int type) {
+    const std::vector<uint32_t> indices = IndexLocations(profile);
+    self_.resize(index_of_.size() + 1);
+    inclusive_ = self_;
+    std::vector<int64_t> below(profile.stack_count());  // The weight of a stack and its callees.
+    for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
+      below[profile.stack_of(sample)] += profile.value(sample, type);
+      self_[indices[profile.leaf(profile.stack_of(sample))]] += profile.value(sample, type);
+    }
+    std::vector<StackId> first_callee(below.size());
+    std::vector<StackId> next_sibling(below.size());
+    for (StackId stack = below.size() - 1; stack > 0; --stack) {
+      below[profile.parent(stack)] += below[stack];
+      next_sibling[stack] = std::exchange(first_callee[profile.parent(stack)], stack);
+    }
+    // A walk of the tree, depth first. Under recursion, only a function's outermost frame counts.
+    std::vector<uint32_t> on_path(self_.size());
+    for (StackId stack = first_callee[0]; stack != 0;) {
+      const uint32_t index = indices[profile.leaf(stack)];
+      if (on_path[index]++ == 0) inclusive_[index] += below[stack];
+      StackId next = first_callee[stack];
+      for (; next == 0 && stack != 0; stack = profile.parent(stack)) {
+        --on_path[indices[profile.leaf(stack)]];
+        next = next_sibling[stack];
+      }
+      stack = next;
+    }
+  }
+
   const int64_t total_;
-  absl::flat_hash_map<std::string, std::pair<int64_t, int64_t>> functions_;  // Self and inclusive.
+  absl::flat_hash_map<absl::string_view, uint32_t> index_of_;  // From 1.
+  std::vector<int64_t> self_;
+  std::vector<int64_t> inclusive_;
 };
 
 // The claims of one source, such as a column, that the profile misses.
@@ -70,12 +113,12 @@ std::string DescribeMisses(const Profile& profile, const Misses& misses, int64_t
 }  // namespace
 
 void CheckClaims(const Profile& profile, const Claims& claims, Diagnostics& diagnostics) {
-  std::map<int, TypeWeights> weights;
+  std::map<int, ClaimedWeights> weights;
   std::map<std::pair<int, std::string>, Misses> misses;  // By type and source.
   for (const Claim& claim : claims) {
     const int type = profile.FindType(claim.type);
     if (type < 0) continue;
-    TypeWeights& of_type = weights.try_emplace(type, profile, type).first->second;
+    const ClaimedWeights& of_type = weights.try_emplace(type, profile, type, claims).first->second;
     const int64_t found = of_type.Of(claim.of, claim.function);
     const int64_t hidden = claim.of == Claim::Of::kTotal ? 0 : of_type.Of(claim.of, kNotShown);
     const double shortfall = claim.value - static_cast<double>(found);

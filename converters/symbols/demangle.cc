@@ -1,9 +1,5 @@
 #include "converters/symbols/demangle.h"
 
-#define HAVE_DECL_BASENAME 1  // Or libiberty declares it again, in a way that C++ rejects.
-#include <libiberty/demangle.h>
-
-#include <csetjmp>
 #include <vector>
 
 #include "absl/strings/ascii.h"
@@ -13,33 +9,10 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "converters/base/demangle.h"
 
 namespace profconv::symbols {
 namespace {
-
-// Runs one of libiberty's demanglers. A symbol can refer back to its own parts, so that a short one
-// expands to gigabytes, and a jump out of the C code is the only way to stop that.
-class BoundedDemangler {
- public:
-  bool Run(decltype(rust_demangle_callback)* demangler, const char* symbol) {
-    name.clear();
-    if (setjmp(too_long_) != 0) return false;  // NOLINT(cert-err52-cpp)
-    return demangler(symbol, DMGL_NO_OPTS, Take, this) != 0;
-  }
-
-  std::string name;
-
- private:
-  static constexpr size_t kMaxBytes = size_t{64} << 10;
-
-  static void Take(const char* piece, size_t size, void* state) {
-    auto& self = *static_cast<BoundedDemangler*>(state);
-    if (self.name.append(piece, size).size() > kMaxBytes)
-      std::longjmp(self.too_long_, 1);  // NOLINT(cert-err52-cpp)
-  }
-
-  std::jmp_buf too_long_;
-};
 
 // "Stdlib__list__map_12", after "caml", is "Stdlib.list.map_12". "$2b" is a plus.
 std::string DemangleOcaml(absl::string_view rest) {
@@ -85,11 +58,8 @@ std::string Demangle(absl::string_view symbol) {
     return DemangleOcaml(symbol.substr(4));
   std::string text(symbol);
   if (!absl::StartsWith(symbol, "_Z") && !absl::StartsWith(symbol, "_R")) return text;
-  BoundedDemangler demangler;
-  // Rust's older symbols are valid C++ too, so Rust goes first.
-  const bool known = demangler.Run(rust_demangle_callback, text.c_str()) ||
-                     demangler.Run(cplus_demangle_v3_callback, text.c_str());
-  return known ? demangler.name : text;
+  const std::string demangled = DemangleSymbol(text, Parameters::kDropped);
+  return demangled.empty() ? text : demangled;
 }
 
 std::string DemangleJava(absl::string_view name) {

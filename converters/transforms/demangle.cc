@@ -1,42 +1,13 @@
 #include "converters/transforms/demangle.h"
 
-#define HAVE_DECL_BASENAME 1  // Or libiberty declares it again, in a way that C++ rejects.
-#include <libiberty/demangle.h>
-
 #include <algorithm>
-#include <csetjmp>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "converters/base/demangle.h"
 
 namespace profconv {
-namespace {
-
-// A symbol can refer back to its own parts, so that a short one expands to gigabytes.
-constexpr size_t kMaxDemangledBytes = size_t{64} << 10;
-
-struct Expansion {
-  std::string text;
-  std::jmp_buf give_up;
-};
-
-// libiberty offers no other way to stop. The jump leaves only C functions, so it skips no
-// destructor.
-void AppendExpansion(const char* piece, size_t size, void* state) {
-  Expansion& expansion = *static_cast<Expansion*>(state);
-  if (expansion.text.size() + size > kMaxDemangledBytes)
-    std::longjmp(expansion.give_up, 1);  // NOLINT(cert-err52-cpp)
-  expansion.text.append(piece, size);
-}
-
-bool Expand(decltype(rust_demangle_callback)* demangler, const char* symbol, Expansion& expansion) {
-  expansion.text.clear();
-  if (setjmp(expansion.give_up) != 0) return false;  // NOLINT(cert-err52-cpp)
-  return demangler(symbol, DMGL_PARAMS | DMGL_ANSI, AppendExpansion, &expansion) != 0;
-}
-
-}  // namespace
 
 std::string Demangled(absl::string_view symbol) {
   // Mach-O puts one more underscore in front.
@@ -44,14 +15,8 @@ std::string Demangled(absl::string_view symbol) {
   if (!absl::StartsWith(symbol, "_Z") && !absl::StartsWith(symbol, "_R")) return "";
   const size_t end = std::min(
       {symbol.find_first_of(absl::string_view("@+ \0", 4)), symbol.find("_["), symbol.size()});
-  const std::string bare(symbol.substr(0, end));
-  Expansion expansion;
-  // Rust's older symbols are valid C++ too, so Rust goes first.
-  if (!Expand(rust_demangle_callback, bare.c_str(), expansion) &&
-      !Expand(cplus_demangle_v3_callback, bare.c_str(), expansion)) {
-    return "";
-  }
-  return absl::StrCat(expansion.text, symbol.substr(end));
+  const std::string name = DemangleSymbol(std::string(symbol.substr(0, end)), Parameters::kKept);
+  return name.empty() ? "" : absl::StrCat(name, symbol.substr(end));
 }
 
 void Demangle(Profile& profile) {

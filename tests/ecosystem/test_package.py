@@ -23,8 +23,9 @@ zpty -r shell
 class InstallTest(EcosystemTest):
     def test_the_example_builds_against_only_the_public_headers(self):
         prefix = self.install()
+        public = ["converter", "error", "profile", "transforms"]
         self.assertEqual([name for name in self.files() if name.endswith(".h")],
-                         [f"prefix/include/profconv/{name}.h" for name in ("converter", "error", "profile")])
+                         [f"prefix/include/profconv/{name}.h" for name in public])
         self.check_example(f"-DCMAKE_PREFIX_PATH={prefix}")
 
     def test_python_writes_ir_into_a_pipe(self):
@@ -90,13 +91,8 @@ class DebianTest(EcosystemTest):
         depends = self.run_command("dpkg-deb", "--field", program, "Depends").stdout.decode()
         declared = [entry.split()[0] for entry in depends.split(",")]
         provided = {os.path.basename(path) for path in self.run_command("dpkg", "-L", *declared).stdout.split()}
-        # The shared simdjson brings the shared C++ library, which its own package depends on.
         loaded = self.loaded_by(CORPUS / "cpuprofile/primes.cpuprofile")
         self.assertTrue(any(b"simdjson" in name for name in loaded), loaded)
-        self.assertLessEqual(loaded - provided, {b"libstdc++.so.6", b"libgcc_s.so.1"})
-        # That is the cost that other input must not pay.
-        self.assertLessEqual(self.loaded_by(BAKERY), {b"libc.so.6", b"libm.so.6"})
-
-    def loaded_by(self, profile):
-        done = self.run_command("root/usr/bin/profconv", profile, env={"LD_DEBUG": "files"})
-        return set(re.findall(rb"file=(?:\S*/)?(\S+) ", done.stderr))
+        # elfutils is under the LGPL, so it must be a shared library. Its own package brings the compressors.
+        self.assertIn(b"libdw.so.1", loaded & provided)
+        self.assertLessEqual(loaded - provided, {b"libz.so.1", b"libbz2.so.1.0", b"liblzma.so.5"})

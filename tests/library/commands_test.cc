@@ -71,9 +71,9 @@ TEST(ApiCommands, Diff) {
 TEST(ApiCommands, OptionsOfFormats) {
   const Converter converter;
   const Profile profile = converter.Read("a;wide 99\na;narrow 1\n");
-  EXPECT_THAT(converter.Write(profile, "flamegraph"), HasSubstr("narrow"));
+  EXPECT_THAT(converter.Write(profile, "flamegraph"), HasSubstr("<title>narrow"));
   EXPECT_THAT(converter.Write(profile, "flamegraph", {.format_options = {{"percent-limit", "5"}}}),
-              testing::Not(HasSubstr("narrow")));
+              testing::Not(HasSubstr("<title>narrow")));
   EXPECT_THROW(converter.Write(profile, "folded", {.format_options = {{"nonsense", "5"}}}), Error);
 }
 

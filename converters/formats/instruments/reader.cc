@@ -136,6 +136,11 @@ class DeepCopyReader final : public SectionReader {
     nodes_[node.parent].children += static_cast<double>(row.total.value);
     nodes_[node.parent].rounding += static_cast<double>(row.total.rounding);
     Identify(node);
+    if (node.parent == 0 && node.frame != 0 && !pid_.empty()) {
+      diagnostics_.Report(Code::kGuessedStructure,
+                          "a function is indented like a process, so its weight may count twice",
+                          line.number, line.text);
+    }
     path_.push_back(nodes_.size());
     nodes_.push_back(std::move(node));
     return absl::OkStatus();

@@ -1,7 +1,9 @@
 #include "converters/text/repair/evidence.h"
 
+#include <algorithm>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "converters/text/repair/stages.h"
 #include "converters/text/words.h"
 
@@ -19,6 +21,13 @@ absl::string_view WholeLinesAfter(const Place& place) {
 
 bool HasPrefix(absl::string_view line) {
   return QuoteLength(line) > 0 || LogPrefixLength(line) > 0;
+}
+
+// Mail may wrap `vector<pair<int, int> >::at` before its last bracket, which then is no quotation
+// mark.
+bool EndsInsideTemplate(absl::string_view line) {
+  return absl::EndsWith(line, ">") && QuoteLength(line) == 0 &&
+         std::count(line.begin(), line.end(), '<') > std::count(line.begin(), line.end(), '>');
 }
 
 }  // namespace
@@ -66,7 +75,8 @@ bool Evidence::ShowsEntities(const Place& place) {
 }
 
 bool Evidence::ShowsPrefix(const Place& place) {
-  // A line that is no record can lose nothing but its mark.
+  if (absl::StartsWith(place.line, ">") && EndsInsideTemplate(place.previous)) return false;
+  // Any other line that is no record can lose nothing but its mark.
   if (!IsRecord(place.line)) return true;
   if (std::exchange(run_end_, place.number) == place.number - 1) return run_is_damage_;
   const auto is_unmarked_record = [&](absl::string_view line) {

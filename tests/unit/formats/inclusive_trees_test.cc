@@ -56,6 +56,12 @@ TEST(Instruments, TakesTheSelfColumnInEachCellsUnit) {
             (Weights{{"main", 1'204'500'000}}));
 }
 
+TEST(Instruments, WarnsOfAFunctionThatIsIndentedLikeItsProcess) {
+  const char* text =
+      "Weight\tSelf Weight\tSymbol Name\n9.00 ms\t0 s\t Cider (812)\n9.00 ms\t9.00 ms\t main\n";
+  EXPECT_EQ(Read(text).diagnostics.Count(Code::kGuessedStructure), 1);
+}
+
 TEST(Instruments, AllocationsAreInclusive) {
   const Profile profile = Read(CorpusFile("instruments/allocations.txt")).profile;
   EXPECT_EQ(Stacks(profile),

@@ -70,6 +70,11 @@ TEST(Repair, SplitsAFlattenedQuotationButNotItsNames) {
                           Pair(2, "a->b"), Pair(2, "end")));
 }
 
+TEST(Repair, TakesNoWrappedTemplateForAQuotation) {
+  EXPECT_THAT(NumberedLines("5.00% v<p<int>\n>::at\n"),
+              ElementsAre(Pair(1, "5.00% v<p<int>"), Pair(2, ">::at")));
+}
+
 TEST(Repair, UndoesLayersOfDamage) {
   EXPECT_THAT(NumberedLines("[10:11:12] &gt; \x1b[32m  f&amp;\x1b[m \r\n"),
               ElementsAre(Pair(1, "  f&")));

@@ -1,0 +1,46 @@
+#include "converters/base/demangle.h"
+
+#define HAVE_DECL_BASENAME 1  // Or libiberty declares it again, in a way that C++ rejects.
+#include <libiberty/demangle.h>
+
+#include <csetjmp>
+
+namespace profconv {
+namespace {
+
+// A symbol can refer back to its own parts, so that a short one expands to gigabytes.
+constexpr size_t kMaxDemangledBytes = size_t{64} << 10;
+
+struct Expansion {
+  std::string text;
+  std::jmp_buf give_up;
+};
+
+// libiberty offers no other way to stop. The jump leaves only C functions, so it skips no
+// destructor.
+void AppendExpansion(const char* piece, size_t size, void* state) {
+  Expansion& expansion = *static_cast<Expansion*>(state);
+  if (expansion.text.size() + size > kMaxDemangledBytes)
+    std::longjmp(expansion.give_up, 1);  // NOLINT(cert-err52-cpp)
+  expansion.text.append(piece, size);
+}
+
+bool Expand(decltype(rust_demangle_callback)* demangler, const char* symbol, int options,
+            Expansion& expansion) {
+  expansion.text.clear();
+  if (setjmp(expansion.give_up) != 0) return false;  // NOLINT(cert-err52-cpp)
+  return demangler(symbol, options, AppendExpansion, &expansion) != 0;
+}
+
+}  // namespace
+
+std::string DemangleSymbol(const std::string& symbol, Parameters parameters) {
+  const int options = parameters == Parameters::kKept ? DMGL_PARAMS | DMGL_ANSI : DMGL_NO_OPTS;
+  Expansion expansion;
+  // Rust's older symbols are valid C++ too, so Rust goes first.
+  const bool known = Expand(rust_demangle_callback, symbol.c_str(), options, expansion) ||
+                     Expand(cplus_demangle_v3_callback, symbol.c_str(), options, expansion);
+  return known ? expansion.text : "";
+}
+
+}  // namespace profconv
