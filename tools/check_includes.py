@@ -9,7 +9,7 @@ PLUGIN = {"plugin", "model", "io", "text"}
 COMMANDS = {"commands", "engine", "transforms", "common/json/writer.h", "common/writing"} | PLUGIN
 
 # Every folder may also include base/ and itself.
-ALLOWED = {
+ALLOWED: dict[str, set[str]] = {
     "base": set(),
     "model": set(),
     "io": set(),

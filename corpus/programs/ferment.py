@@ -1,11 +1,11 @@
 """The program behind the corpus's flame graph by py-spy."""
 
 
-def bubble(count):
+def bubble(count: int) -> int:
     return sum(i * i for i in range(count))
 
 
-def ferment():
+def ferment() -> None:
     for _ in range(40):
         bubble(100000)
 

@@ -1,10 +1,10 @@
-"""Profiles itself, in any version of Python: python3 loom.py cProfile|profile OUTPUT"""
+"""Profiles itself, in any Python 3: python3 loom.py cProfile|profile OUTPUT"""
 
 import sys
 import time
 
 
-def spin(turns):
+def spin(turns: int) -> int:
     total = 0
     while turns > 0:
         total += turns * turns
@@ -12,20 +12,20 @@ def spin(turns):
     return total
 
 
-def unpick(rows):
+def unpick(rows: int) -> int:
     return spin(2000) + (unpick(rows - 1) if rows else 0)
 
 
-def weave():
+def weave() -> "list[int]":
     return sorted([spin(9000) for _ in range(20)])
 
 
-def dye():
+def dye() -> int:
     time.sleep(0.01)
     return spin(60000)
 
 
-def main():
+def main() -> None:
     weave()
     dye()
     unpick(9)

@@ -15,7 +15,7 @@ void* volatile kept;
 volatile long work;
 pthread_mutex_t gate = PTHREAD_MUTEX_INITIALIZER;
 
-void* Basket(size_t size) { return kept = malloc(size); }
+void* Basket(size_t size) { return kept = malloc(size); }  // NOLINT: kept, for the recordings.
 [[gnu::always_inline]] inline void Pluck() { Basket(4000); }
 
 void PickApples() {
@@ -42,7 +42,7 @@ void Sort() {
 
 template <typename Load, int kRungs>
 struct Ladder {
-  void operator()(const char* excuse, Load load) { pthread_mutex_lock(&gate); }
+  void operator()(const char* excuse, Load load) { pthread_mutex_lock(&gate); }  // NOLINT: for gdb.
 };
 
 void* Picker(void*) {

@@ -52,8 +52,8 @@ class Chunk {
 
   // These three give an absent value, or the empty text, for what the chunk does not have.
   Constant Lookup(const Type* type, uint64_t key) const;
-  // A field of `value`. For an array, the bytes start with its length.
-  Constant Member(Constant value, absl::string_view field) const;
+  // The field `name` of `value`. For an array, the bytes start with its length.
+  Constant Member(Constant value, absl::string_view name) const;
   // A string, or a wrapper around one, such as a symbol.
   std::string Text(Constant value) const;
 

@@ -39,7 +39,7 @@ std::string EscapeForText(absl::string_view name) {
 }
 
 std::string EscapeForRecord(absl::string_view name) {
-  const std::string text = OnOneLine(name);
+  std::string text = OnOneLine(name);
   if (text.find_first_of("&`\xa0\xef") == text.npos) return text;
   // In the line, a blank or a ";" may stand on either side of the name.
   const bool misleads = absl::StrContains(text, "&lt") || absl::StartsWith(text, "&gt") ||

@@ -4,6 +4,7 @@
 #include "converters/formats/perf_report/syntax/columns.h"
 #include "converters/formats/perf_report/syntax/row.h"
 #include "converters/formats/perf_report/syntax/tree_line.h"
+#include "converters/text/gap.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
 
