@@ -2,14 +2,15 @@
 # libFuzzer steers by; =thread with ThreadSanitizer. Both need Clang.
 
 if(PROFCONV_SANITIZE STREQUAL "address")
-  set(flags -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+  set(flags -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -O1)
 elseif(PROFCONV_SANITIZE STREQUAL "thread")
-  set(flags -fsanitize=thread)
+  # Few tests start threads, so optimising would take longer than running them.
+  set(flags -fsanitize=thread -O0)
 else()
   message(FATAL_ERROR "PROFCONV_SANITIZE is address or thread, not ${PROFCONV_SANITIZE}")
 endif()
 
 # Assertions stay on: protobuf's and the standard library's check indices that ASan cannot.
-add_compile_options(${flags} -O1 -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
+add_compile_options(${flags} -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS)
 add_link_options(${flags})
 set(PROFCONV_STATIC OFF)

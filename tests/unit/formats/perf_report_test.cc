@@ -431,6 +431,12 @@ TEST(PerfReport, ReadsTheHierarchiesOfNewerPerf) {
             (Weights{{"pack", 1000000}}));
 }
 
+TEST(PerfReport, TheBarsOfAPagesFooterAreNoPartOfTheTree) {
+  EXPECT_EQ(QuietStacks("100.00%  shop  shop  [.] pack\n|\n---pack\nmain\n\n#\nAlso on this "
+                        "page:\nHome\n|\nSearch\n|\nHelp\n"),
+            (Weights{{"main;pack", 1000000}}));
+}
+
 TEST(PerfReport, IsNotFoundInSpreadsheetsOrProse) {
   for (const char* text : {"Period,CPU\n5,3\n6,2\n", "Samples,function\n5,sin\n",
                            "Overhead  Item\n  20.00%  Rent\n", "50% of [k] entries are stale\n"})

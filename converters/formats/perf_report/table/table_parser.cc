@@ -25,7 +25,11 @@ constexpr size_t kLinesOfNextExcerpt = 100;
 constexpr size_t kUsualWindow = 80;
 constexpr size_t kNarrowestText = 78;
 
-std::string KeysOf(const Row& row) { return absl::StrJoin(row.cells, "\n"); }
+std::string KeysOf(const Row& row) {
+  std::string keys;
+  for (const absl::string_view cell : row.cells) absl::StrAppend(&keys, cell, "\n");
+  return keys;
+}
 
 // "|   |--12.3"
 bool IsCutBeforeName(absl::string_view line) {
@@ -251,6 +255,8 @@ bool TableParser::ResumesAt(LineReader& lines, const Gap& gap) const {
     return table_.header.columns.empty() ? IsTitles(line) || IsBareRow(line)
                                          : AsRow(line).has_value();
   }
+  // A web page's footer has bars between its links. In a tree, a branch follows a bar.
+  if (gap.other_lines > 0 && Trim(line) == "|") return trees_.IsMarked(lines.Text(1));
   const std::optional<Row> row = AsRow(line);
   if (!row.has_value() || table_.entries.empty() || trees_.IsDeep(line))
     return trees_.IsMarked(line) ||
