@@ -133,25 +133,26 @@ absl::Status CheckReader(const std::string& name, absl::string_view bytes, Write
                 "the fast path gives another result");
 }
 
-// Lines keep their order, and change only if a note says so.
+// Lines keep their order, and change only if a note says so. A line of nothing but a quotation mark
+// or a time becomes empty without one.
 absl::Status CheckRepair(absl::string_view bytes) {
   Input input(MemorySource(bytes));
-  Diagnostics diagnostics;
-  std::vector<std::string> repaired;
+  std::vector<absl::string_view> original;
+  while (!bytes.empty()) original.push_back(TakeLine(bytes));
   int64_t number = 1;
-  for (LineReader lines(input); lines.Peek() != nullptr;
-       lines.Advance(), lines.TakeRepairs(&diagnostics)) {
+  for (LineReader lines(input); lines.Peek() != nullptr;) {
     RETURN_IF_ERROR(Expect(lines.Peek()->number >= number, "a line number goes back"));
-    RETURN_IF_ERROR(Expect(!absl::StrContains(lines.Text(), '\n'), "a line holds a line end"));
     number = lines.Peek()->number;
-    repaired.emplace_back(lines.Text());
+    RETURN_IF_ERROR(Expect(number <= std::ssize(original), "a line number is too high"));
+    RETURN_IF_ERROR(Expect(!absl::StrContains(lines.Text(), '\n'), "a line holds a line end"));
+    const bool changed = !lines.Text().empty() && lines.Text() != original[number - 1];
+    Diagnostics diagnostics;
+    lines.Advance();
+    lines.TakeRepairs(&diagnostics);
+    RETURN_IF_ERROR(
+        Expect(!changed || !diagnostics.all().empty(), "a line changed without a note"));
   }
-  std::vector<std::string> original;
-  while (!bytes.empty()) original.emplace_back(TakeLine(bytes));
-  RETURN_IF_ERROR(
-      Expect(original.empty() || number <= std::ssize(original), "a line number is too high"));
-  return Expect(!diagnostics.all().empty() || repaired == original,
-                "a line changed without a note");
+  return absl::OkStatus();
 }
 
 }  // namespace
