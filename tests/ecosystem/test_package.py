@@ -96,3 +96,7 @@ class DebianTest(EcosystemTest):
         # elfutils is under the LGPL, so it must be a shared library. Its own package brings the compressors.
         self.assertIn(b"libdw.so.1", loaded & provided)
         self.assertLessEqual(loaded - provided, {b"libz.so.1", b"libbz2.so.1.0", b"liblzma.so.5"})
+
+    def loaded_by(self, profile):
+        done = self.run_command("root/usr/bin/profconv", profile, env={"LD_DEBUG": "files"})
+        return set(re.findall(rb"file=(?:\S*/)?(\S+) ", done.stderr))
