@@ -1,21 +1,40 @@
 // All libFuzzer targets in one program, so that a new reader has one without a line here:
 //
-//   fuzzer --target=perf-report [--one-writer] [LIBFUZZER-FLAG...] FOLDER...
+//   fuzzer --target=perf-report [--all-checks] [LIBFUZZER-FLAG...] FOLDER...
 //
 // With no target, it lists them. tools/fuzz runs it.
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
+#include <string_view>
 
 #include "absl/strings/strip.h"
 #include "tests/support/invariants.h"
 
+// The linker marks the ends of the counters that libFuzzer steers by.
+extern uint8_t first_counter[] asm("__start___sancov_cntrs");
+extern uint8_t end_of_counters[] asm("__stop___sancov_cntrs");
+
 namespace {
 
+using profconv::test::Checks;
+
+// A writer and reading its output take several times as long as the reader under test.
+constexpr size_t kInputsPerWriter = 32;
+
 absl::string_view chosen_target;
-auto chosen_writers = profconv::test::Writers::kAll;
+bool all_checks = false;
+
+void Check(std::string_view bytes, Checks checks) {
+  const absl::Status fault =
+      profconv::test::CheckInvariants(chosen_target, {bytes.data(), bytes.size()}, checks);
+  if (fault.ok()) return;
+  std::fprintf(stderr, "fault: %s\n", std::string(fault.message()).c_str());
+  std::abort();
+}
 
 }  // namespace
 
@@ -23,7 +42,7 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
   for (int i = 1; i < *argc; ++i) {
     absl::string_view argument = (*argv)[i];
     if (absl::ConsumePrefix(&argument, "--target=")) chosen_target = argument;
-    if (argument == "--one-writer") chosen_writers = profconv::test::Writers::kOne;
+    all_checks |= argument == "--all-checks";
   }
   if (!chosen_target.empty()) return 0;
   for (const std::string& target : profconv::test::FuzzTargets()) std::puts(target.c_str());
@@ -31,9 +50,12 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  const absl::Status fault = profconv::test::CheckInvariants(
-      chosen_target, absl::string_view(reinterpret_cast<const char*>(data), size), chosen_writers);
-  if (fault.ok()) return 0;
-  std::fprintf(stderr, "fault: %s\n", std::string(fault.message()).c_str());
-  std::abort();
+  const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+  if (!all_checks && std::hash<std::string_view>()(bytes) % kInputsPerWriter == 0) {
+    Check(bytes, Checks::kOneWriter);
+    // Or libFuzzer would keep inputs only because they happened to go to a writer.
+    std::fill(first_counter, end_of_counters, 0);
+  }
+  Check(bytes, all_checks ? Checks::kAll : Checks::kNoWriter);
+  return 0;
 }

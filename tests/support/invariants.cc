@@ -14,21 +14,19 @@
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
 #include "tests/support/convert.h"
+#include "tests/support/expect.h"
+#include "tests/support/memory_file.h"
+#include "tests/support/symbol_invariants.h"
 
 namespace profconv::test {
 namespace {
 
 constexpr size_t kLongestMessage = 4096;
 
-template <typename... Pieces>
-absl::Status Expect(bool holds, const Pieces&... fault) {
-  return holds ? absl::OkStatus() : absl::InternalError(absl::StrCat(fault...));
-}
-
 absl::Status CheckMessage(absl::string_view message) {
-  return Expect(
-      !message.empty() && message.size() <= kLongestMessage && Printable(message) == message,
-      "a message is not fit to print: ", Printable(message));
+  const std::string printable = Printable(message);
+  return Expect(!message.empty() && message.size() <= kLongestMessage && printable == message,
+                "a message is not fit to print: ", printable);
 }
 
 absl::Status CheckMessages(const Diagnostics& diagnostics) {
@@ -60,7 +58,7 @@ absl::Status CheckFolded(const Profile& profile, absl::string_view text) {
     std::string digits = parts.first + parts.second;
     digits.resize(parts.first.size() + profile.type(type).decimals(), '0');
     const std::optional<int64_t> weight = ParseCount(digits);
-    RETURN_IF_ERROR(Expect(weight.has_value() && word != line, "no weight in ", Quoted(line)));
+    if (!weight.has_value() || word == line) return Expect(false, "no weight in ", Quoted(line));
     sum += word[0] == '-' ? -*weight : *weight;
   }
   return Expect(sum == profile.Total(type), "the weights do not add up to the total");
@@ -73,7 +71,7 @@ absl::Status CheckReadBack(const Profile& profile, const Format& format, absl::s
         (format.name == "perf-report" || format.name == "haiku"))
       return absl::OkStatus();
   }
-  ASSIGN_OR_RETURN(const ReadResult back, TryRead(bytes, {.format = format.name}));
+  ASSIGN_OR_RETURN(const ReadResult back, TryRead(bytes, {.format = format.name, .blocks = {1}}));
   RETURN_IF_ERROR(Expect(back.diagnostics.Count(Code::kRepaired) == 0, "it is repaired"));
   RETURN_IF_ERROR(Expect(back.sections.size() == 1, "it has several sections"));
   if (const Diagnostic* damage = back.diagnostics.FirstDamage())
@@ -111,26 +109,66 @@ absl::Status CheckWriter(const Profile& profile, const Format& format) {
   return Expect(ValidUtf8(*bytes) == *bytes, "it is not UTF-8");
 }
 
-absl::Status CheckReader(const std::string& name, absl::string_view bytes, Writers writers) {
-  ReadOptions options{.format = name, .blocks = {1, 0}};
-  const absl::StatusOr<ReadResult> reading = TryRead(bytes, options);
-  if (!reading.ok()) return CheckMessage(reading.status().message());
-  RETURN_IF_ERROR(Validate(reading->profile.data()));
-  RETURN_IF_ERROR(CheckMessages(reading->diagnostics));
-  if (writers == Writers::kOne) {
-    const auto& formats = BuiltInFormats().formats();
-    const Format& format = formats[bytes.size() % formats.size()];
-    if (format.can_write()) return CheckWriter(reading->profile, format);
-  } else {
-    RETURN_IF_ERROR(CheckWriters(reading->profile));
-  }
-  if (reading->format().name != "perf-script" && reading->format().name != "folded")
+absl::Status CheckFastPath(absl::string_view bytes, ReadOptions options, const ReadResult& slow) {
+  if (slow.format().name != "perf-script" && slow.format().name != "folded")
     return absl::OkStatus();
   options.blocks.block_bytes = 256 + bytes.size() % 512;
   ASSIGN_OR_RETURN(const ReadResult fast, TryRead(bytes, options));
-  return Expect(Write(fast.profile, "ir") == Write(reading->profile, "ir") &&
-                    Warnings(fast.diagnostics) == Warnings(reading->diagnostics),
+  return Expect(Write(fast.profile, "ir") == Write(slow.profile, "ir") &&
+                    Warnings(fast.diagnostics) == Warnings(slow.diagnostics),
                 "the fast path gives another result");
+}
+
+// Most writers ask for less than everything, and readers then add samples up early.
+absl::Status CheckWithoutDetail(absl::string_view bytes, ReadOptions options,
+                                const ReadResult& full) {
+  options.detail = {};
+  options.section = static_cast<int>(full.chosen) + 1;
+  ASSIGN_OR_RETURN(const ReadResult plain, TryRead(MemoryFileSource(bytes), options));
+  return Expect(Stacks(plain.profile) == Stacks(full.profile),
+                "the stacks differ when no detail is asked for");
+}
+
+const std::vector<const Format*>& WritableFormats() {
+  static const auto* const writable = [] {
+    auto* formats = new std::vector<const Format*>;
+    for (const Format& format : BuiltInFormats().formats()) {
+      if (format.can_write()) formats->push_back(&format);
+    }
+    return formats;
+  }();
+  return *writable;
+}
+
+absl::Status CheckReader(absl::string_view bytes, ReadOptions options, Checks checks) {
+  options.blocks = {1, 0};
+  const absl::StatusOr<ReadResult> reading = TryRead(MemoryFileSource(bytes), options);
+  if (!reading.ok()) return CheckMessage(reading.status().message());
+  RETURN_IF_ERROR(Validate(reading->profile.data()));
+  RETURN_IF_ERROR(CheckMessages(reading->diagnostics));
+  if (checks == Checks::kAll || bytes.size() % 4 == 0)
+    RETURN_IF_ERROR(CheckFastPath(bytes, options, *reading));
+  if (checks == Checks::kNoWriter) return absl::OkStatus();
+  RETURN_IF_ERROR(CheckWithoutDetail(bytes, options, *reading));
+  if (checks == Checks::kAll) return CheckWriters(reading->profile);
+  const Format& format = *WritableFormats()[bytes.size() % WritableFormats().size()];
+  return InFile("written as " + format.name, CheckWriter(reading->profile, format));
+}
+
+// A recording with the files of its machine. The input is the recording, a binary, kallsyms, a
+// perf-PID.map and a jit-PID.dump, with a mark between each two.
+absl::Status CheckPerfDataWithFiles(absl::string_view bytes, Checks checks) {
+  std::vector<absl::string_view> parts = absl::StrSplit(bytes, "=NEXT FILE=");
+  parts.resize(5);
+  const MemoryHost host([&](absl::string_view path) -> absl::string_view {
+    if (path == "/root/bin/program") return parts[1];
+    if (absl::EndsWith(path, "/kallsyms")) return parts[2];
+    if (absl::EndsWith(path, ".map")) return parts[3];
+    return absl::EndsWith(path, ".dump") ? parts[4] : "";
+  });
+  return CheckReader(
+      parts[0], {.format = "perf-data", .format_options = {{{"symfs", "/root"}}}, .host = &host},
+      checks);
 }
 
 // Lines keep their order, and change only if a note says so. A line of nothing but a quotation mark
@@ -155,27 +193,38 @@ absl::Status CheckRepair(absl::string_view bytes) {
   return absl::OkStatus();
 }
 
+// The targets that give no profile.
+struct PartTarget {
+  absl::string_view name;
+  absl::Status (*check)(absl::string_view bytes);
+};
+constexpr PartTarget kPartTargets[] = {{"repair", CheckRepair},       {"elf", CheckElf},
+                                       {"unwinding", CheckUnwinding}, {"kallsyms", CheckKallsyms},
+                                       {"perf-map", CheckPerfMap},    {"jitdump", CheckJitDump},
+                                       {"names", CheckName}};
+
 }  // namespace
 
 std::vector<std::string> FuzzTargets() {
-  std::vector<std::string> targets = {"detection", "repair"};
+  std::vector<std::string> targets = {"detection", "perf-data-with-files"};
+  for (const PartTarget& part : kPartTargets) targets.emplace_back(part.name);
   for (const Format& format : BuiltInFormats().formats()) {
     if (format.can_read()) targets.push_back(format.name);
   }
   return targets;
 }
 
-absl::Status CheckInvariants(absl::string_view target, absl::string_view bytes, Writers writers) {
-  if (target == "repair") return CheckRepair(bytes);
-  if (target == "detection") return CheckReader("", bytes, writers);
-  return CheckReader(std::string(target), bytes, writers);
+absl::Status CheckInvariants(absl::string_view target, absl::string_view bytes, Checks checks) {
+  for (const PartTarget& part : kPartTargets) {
+    if (target == part.name) return part.check(bytes);
+  }
+  if (target == "perf-data-with-files") return CheckPerfDataWithFiles(bytes, checks);
+  return CheckReader(bytes, {.format = std::string(target == "detection" ? "" : target)}, checks);
 }
 
 absl::Status CheckWriters(const Profile& profile) {
-  for (const Format& format : BuiltInFormats().formats()) {
-    if (format.can_write())
-      RETURN_IF_ERROR(InFile("written as " + format.name, CheckWriter(profile, format)));
-  }
+  for (const Format* format : WritableFormats())
+    RETURN_IF_ERROR(InFile("written as " + format->name, CheckWriter(profile, *format)));
   return absl::OkStatus();
 }
 

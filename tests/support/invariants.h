@@ -11,17 +11,22 @@
 
 namespace profconv::test {
 
-// The name of each reader, "detection" and "repair".
+// The name of each reader, and of the targets for other code that parses. docs/testing.md lists
+// them.
 std::vector<std::string> FuzzTargets();
 
-// Writing and reading back is most of the work. With kOne, the size of the input picks at most one
-// writer, and a fuzzer tries several times as many inputs.
-enum class Writers { kAll, kOne };
+// With the first two, only one input in four is also read on the fast path.
+enum class Checks {
+  kNoWriter,   // Nor is the input read again without detail.
+  kOneWriter,  // The size of the input picks it.
+  kAll,
+};
 
 // Gives `bytes` to a target. A refusal is no fault, if its message is fit to print. A profile must
-// pass the validator and CheckWriters(), and be the same on the fast path.
+// pass the validator and CheckWriters(), be the same on the fast path, and have the same stacks
+// when no detail is asked for.
 absl::Status CheckInvariants(absl::string_view target, absl::string_view bytes,
-                             Writers writers = Writers::kAll);
+                             Checks checks = Checks::kAll);
 
 // Every writer takes the profile or says why not, and the weight in its output is the profile's.
 absl::Status CheckWriters(const Profile& profile);

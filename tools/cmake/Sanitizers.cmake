@@ -2,7 +2,11 @@
 # libFuzzer steers by; =thread with ThreadSanitizer. Both need Clang.
 
 if(PROFCONV_SANITIZE STREQUAL "address")
-  set(flags -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -O1)
+  set(flags -fsanitize=address,undefined -fno-sanitize-recover=all -O1)
+  # Only the counters. -fsanitize=fuzzer-no-link would also trace each comparison, which is slow;
+  # tools/fuzz gives libFuzzer dictionaries instead.
+  add_compile_options(-fsanitize-coverage=inline-8bit-counters,pc-table
+    -fsanitize-coverage-ignorelist=${CMAKE_CURRENT_LIST_DIR}/uncounted.txt)
 elseif(PROFCONV_SANITIZE STREQUAL "thread")
   # Few tests start threads, so optimising would take longer than running them.
   set(flags -fsanitize=thread -O0)

@@ -1,0 +1,94 @@
+"""Usage: prepare.py FOLDER TARGET...
+
+Writes FOLDER/TARGET.dict and the small inputs in FOLDER/TARGET.seeds/ that fuzzing starts from.
+The time for an input grows with its size, so corpus files are cut down. FOLDER/texts/ gets the
+texts in the unit tests, of which libFuzzer keeps for each target those that reach new code.
+"""
+
+import gzip
+import json
+import pathlib
+import shutil
+import subprocess
+import sys
+
+from binary_seeds import BINARY_SEEDS
+from dictionary import BINARY, dictionary_of
+from literals import literals_in
+
+SOURCE = pathlib.Path(__file__).resolve().parents[2]
+SEED_BYTES = 800
+NAMES = [b'_ZN4oven4bakeIiEEvT_RKSt6vectorIS1_SaIS1_EE.cold', b'_ZN3std2io5stdio6_print17h0123456789abcdefE',
+         b'_RINvNtCs1234_4core3mem4swapjEB4_', b'camlStdlib__list__$2b_12', b'Ljava/lang/String;charAt([ILa/B;)C',
+         b'void std::vector<int>::operator<< <8>(size_t) const', b'http.(*Client).Do (a.go)',
+         '(anonymous namespace)::été()::{lambda(int)#1}'.encode()]
+
+
+def unpacked(path):
+    if path.suffix == '.zst':
+        return subprocess.run(['zstd', '-dc', path], check=True, stdout=subprocess.PIPE).stdout
+    return gzip.decompress(path.read_bytes()) if path.suffix == '.gz' else path.read_bytes()
+
+
+def pruned(value, items):
+    """JSON with the first few items of each array."""
+    if isinstance(value, dict):
+        return {key: pruned(member, items) for key, member in list(value.items())[:8 * items]}
+    return [pruned(item, items) for item in value[:items]] if isinstance(value, list) else value
+
+
+def whole_lines(text):
+    return text[:text.rfind(b'\n') + 1] or text
+
+
+def excerpts(text):
+    """The start of a text, and its first lines followed by some later ones."""
+    try:
+        document = json.loads(text)
+        return [json.dumps(pruned(document, items), separators=(',', ':')).encode() for items in (1, 2, 4)]
+    except ValueError:
+        pass
+    if len(text) <= SEED_BYTES:
+        return [text]
+    half = SEED_BYTES // 2
+    last = len(text) - half
+    later = [whole_lines(text[at:at + half].partition(b'\n')[2]) for at in (last // 3, 2 * last // 3, last)]
+    return [whole_lines(text[:SEED_BYTES])] + [whole_lines(text[:half]) + lines for lines in later]
+
+
+def texts_of_tests():
+    texts = literals_in(SOURCE.glob('tests/unit/**/*.cc'))
+    return [text for text in texts if (b'\n' in text or text.startswith(b'{')) and len(text) <= SEED_BYTES]
+
+
+def seeds_of(target):
+    if target in BINARY_SEEDS:
+        return list(BINARY_SEEDS[target]())
+    if target == 'names':
+        return NAMES
+    if target == 'repair':
+        return [text for text in literals_in(SOURCE.glob('tests/unit/text/*.cc')) if len(text) <= SEED_BYTES]
+    if target == 'detection':
+        files = [path for path in sorted(SOURCE.glob('corpus/*/*')) if path.parent.name != 'jfr']
+        packed = [gzip.compress(b'main;work 1\n', mtime=0), 'main;work 1\n'.encode('utf-16')]
+        return [excerpts(unpacked(path))[0][:SEED_BYTES] for path in files] + packed
+    files = [unpacked(path) for path in sorted(SOURCE.glob(f'corpus/{target}/*'))]
+    return files if target in BINARY else [part for text in files for part in excerpts(text)]
+
+
+def write_seeds(folder, seeds):
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    for number, seed in enumerate(seeds):
+        (folder / str(number)).write_bytes(seed)
+
+
+def main(folder, *targets):
+    write_seeds(pathlib.Path(folder, 'texts'), texts_of_tests())
+    for target in targets:
+        write_seeds(pathlib.Path(folder, f'{target}.seeds'), seeds_of(target))
+        pathlib.Path(folder, f'{target}.dict').write_text(dictionary_of(target))
+
+
+if __name__ == '__main__':
+    main(*sys.argv[1:])
