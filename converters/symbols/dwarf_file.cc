@@ -67,7 +67,9 @@ StoredSection Examine(const ElfFile& file, const Section& section) {
 
 bool Inflate(const StoredSection& stored, char* out) {
   const absl::string_view in = stored.bytes;
-  if (stored.compression == 0) return in.copy(out, in.size()) == stored.size;
+  // A damaged header can say "not compressed", with a size that is not that of the bytes.
+  if (stored.compression == 0)
+    return in.size() == stored.size && in.copy(out, stored.size) == stored.size;
   if (stored.compression == kZstdCompression)
     return ZSTD_decompress(out, stored.size, in.data(), in.size()) == stored.size;
   const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
