@@ -55,7 +55,7 @@ void Kallsyms::AddLine(absl::string_view line) {
     symbol.module = absl::StripSuffix(symbol.name.substr(tab + 1), "]");
     symbol.name = symbol.name.substr(0, tab - 1);
   }
-  symbols_.push_back(symbol);
+  if (!symbol.name.empty()) symbols_.push_back(symbol);
 }
 
 std::optional<uint64_t> Kallsyms::AddressOf(absl::string_view name) const {
