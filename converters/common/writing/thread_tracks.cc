@@ -34,14 +34,17 @@ void SumAndSortEntries(const std::vector<uint32_t>& places,
   entries.resize(kept);
 }
 
-void MakeUpMissingTids(std::vector<ThreadTrack>& tracks) {
+// Fills each empty `id` with a number from `next` on that no track has, so that no two threads
+// become one. With `each_its_own`, each gets another number.
+void MakeUpMissingIds(std::string ThreadTrack::*id, int64_t next, bool each_its_own,
+                      std::vector<ThreadTrack>& tracks) {
   std::set<std::string> taken;
-  for (const ThreadTrack& track : tracks) taken.insert(track.tid);
-  int64_t next = 0;
+  for (const ThreadTrack& track : tracks) taken.insert(track.*id);
   for (ThreadTrack& track : tracks) {
-    while (track.tid.empty()) {
-      if (!taken.contains(absl::StrCat(++next))) track.tid = absl::StrCat(next);
-    }
+    if (!(track.*id).empty()) continue;
+    while (taken.contains(absl::StrCat(next))) ++next;
+    track.*id = absl::StrCat(next);
+    next += each_its_own ? 1 : 0;
   }
 }
 
@@ -102,7 +105,7 @@ std::vector<ThreadTrack> TracksOfThreads(const Profile& profile, const NameTree&
   for (const ThreadSamples& thread : threads) {
     ThreadTrack& track = tracks.emplace_back();
     track.comm = thread.comm;
-    track.pid = thread.pid.empty() ? "0" : ThreadIdAsJson(thread.pid);
+    track.pid = thread.pid.empty() ? "" : ThreadIdAsJson(thread.pid);
     track.tid = thread.tid.empty() ? "" : ThreadIdAsJson(thread.tid);
     for (const SampleId sample : thread.samples) {
       int64_t time = 0;
@@ -115,7 +118,8 @@ std::vector<ThreadTrack> TracksOfThreads(const Profile& profile, const NameTree&
     }
     if (!in_order) SumAndSortEntries(places, track.entries);
   }
-  MakeUpMissingTids(tracks);
+  MakeUpMissingIds(&ThreadTrack::pid, 0, false, tracks);
+  MakeUpMissingIds(&ThreadTrack::tid, 1, true, tracks);
   return tracks;
 }
 
