@@ -27,6 +27,11 @@ SiteId Sites::Resolve(const AddressSpace& space, uint64_t address, bool is_retur
   return known->second;
 }
 
+void Sites::GrowRecent() {
+  recent_bits_ = kRecentBits;
+  recent_.assign(size_t{1} << kRecentBits, {});
+}
+
 void Sites::SeekRule(Site& site) {
   site.sought_rule = true;
   const Image& image = images_[site.image];

@@ -40,10 +40,12 @@ class Sites {
   // kUnknownSite if nothing is mapped there. A return address stands for the call before it.
   SiteId Find(const AddressSpace& space, uint64_t address, bool is_return, uint64_t time) {
     const uint64_t tag = space.version() << 1 | uint64_t{is_return};
-    Recent& recent = recent_[((address + (tag << 40)) * 0x9e3779b97f4a7c15U) >> (64 - kRecentBits)];
+    Recent& recent =
+        recent_[((address + (tag << 40)) * 0x9e3779b97f4a7c15U) >> (64 - recent_bits_)];
     if (recent.address == address && recent.tag == tag && time < recent.until) return recent.site;
     const SiteId site = Resolve(space, address - uint64_t{is_return}, is_return, time);
     if (site != kUnknownSite) recent = {address, tag, sites_[site].place.until, site};
+    if (++misses_ == kMissesBeforeGrowth) GrowRecent();
     return site;
   }
 
@@ -58,7 +60,11 @@ class Sites {
   size_t Bytes() const { return 4 * sizeof(Site) * sites_.size() + 256 * rules_.size(); }
 
  private:
+  // The table of recent addresses starts small, since clearing a large one would be most of the
+  // work for a small recording.
+  static constexpr int kFirstRecentBits = 4;
   static constexpr int kRecentBits = 14;
+  static constexpr uint64_t kMissesBeforeGrowth = 64;
   struct Recent {
     uint64_t address = 0, tag = 0, until = 0;
     SiteId site = 0;
@@ -72,10 +78,13 @@ class Sites {
 
   SiteId Resolve(const AddressSpace& space, uint64_t address, bool is_return, uint64_t time);
   void SeekRule(Site& site);
+  void GrowRecent();
 
   std::deque<Image>& images_;
   Namers& namers_;
-  std::vector<Recent> recent_ = std::vector<Recent>(size_t{1} << kRecentBits);
+  int recent_bits_ = kFirstRecentBits;
+  uint64_t misses_ = 0;
+  std::vector<Recent> recent_ = std::vector<Recent>(size_t{1} << kFirstRecentBits);
   std::vector<Site> sites_ = std::vector<Site>(kFirstMappedSite);
   absl::flat_hash_map<std::tuple<uint64_t, uint64_t, uint64_t>, SiteId> ids_;
   absl::flat_hash_map<ImageId, Opened> opened_;
