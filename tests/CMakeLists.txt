@@ -14,7 +14,7 @@ profconv_unity_build(test_support "^(.+)/")
 
 # It links only with sanitizers, but tools/lint reads it in any build.
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cc fuzz/large_blocks.cc fuzz/mutator.cc)
-target_compile_options(fuzzer PRIVATE ${PROFCONV_WARNINGS} -fno-sanitize=all)
+target_compile_options(fuzzer PRIVATE ${PROFCONV_WARNINGS} ${PROFCONV_UNINSTRUMENTED})
 target_link_libraries(fuzzer PRIVATE test_support -fsanitize=fuzzer)
 
 # Of the library, in one program.

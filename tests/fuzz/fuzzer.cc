@@ -1,10 +1,14 @@
 // All libFuzzer targets in one program, so that a new reader has one without a line here:
 //
 //   fuzzer --target=perf-report [--all-checks] [LIBFUZZER-FLAG...] FOLDER...
+//   fuzzer --target=perf-report --print-seed
 //
 // With no target, it lists them. tools/fuzz runs it.
 
+#include <sys/time.h>
+
 #include <algorithm>
+#include <csignal>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -12,6 +16,7 @@
 #include <string_view>
 
 #include "absl/strings/strip.h"
+#include "tests/support/convert.h"
 #include "tests/support/invariants.h"
 
 // The linker marks the ends of the counters that libFuzzer steers by.
@@ -24,16 +29,32 @@ using profconv::test::Checks;
 
 // A writer and reading its output take several times as long as the reader under test.
 constexpr size_t kInputsPerWriter = 32;
+// Of CPU time, since libFuzzer's -timeout would also fail an input while the machine is busy.
+constexpr itimerval kTimeForAnInput = {.it_value = {.tv_sec = 10}};
 
 absl::string_view chosen_target;
 bool all_checks = false;
 
 void Check(std::string_view bytes, Checks checks) {
+  setitimer(ITIMER_VIRTUAL, &kTimeForAnInput, nullptr);
   const absl::Status fault =
       profconv::test::CheckInvariants(chosen_target, {bytes.data(), bytes.size()}, checks);
   if (fault.ok()) return;
   std::fprintf(stderr, "fault: %s\n", std::string(fault.message()).c_str());
   std::abort();
+}
+
+// Prints a small profile in the target's format, or nothing if that has no writer.
+void PrintSeed() {
+  const profconv::ReadResult small = profconv::test::Read(
+      "oven 7/8 [001] 1.000100: 250 cycles:\n"
+      "\tffffffff81000010 schedule+0x10 ([kernel.kallsyms])\n"
+      "\t1040 bake+0x4 (inlined)\n"
+      "\t1040 main+0x8 (/bin/oven)\n\n"
+      "oven 7/9 [000] 1.000200: 750 cycles:\n"
+      "\t1050 main+0x18 (/bin/oven)\n\n");
+  const std::string bytes = profconv::test::TryWrite(small.profile, chosen_target).value_or("");
+  std::fwrite(bytes.data(), 1, bytes.size(), stdout);
 }
 
 }  // namespace
@@ -43,7 +64,14 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
     absl::string_view argument = (*argv)[i];
     if (absl::ConsumePrefix(&argument, "--target=")) chosen_target = argument;
     all_checks |= argument == "--all-checks";
+    if (argument != "--print-seed") continue;
+    PrintSeed();
+    std::exit(0);
   }
+  std::signal(SIGVTALRM, [](int) {
+    std::fputs("fault: the input takes too long\n", stderr);
+    std::abort();
+  });
   if (!chosen_target.empty()) return 0;
   for (const std::string& target : profconv::test::FuzzTargets()) std::puts(target.c_str());
   std::exit(0);

@@ -1,8 +1,7 @@
-"""Usage: prepare.py FOLDER TARGET...
+"""Usage: prepare.py FUZZER FOLDER TARGET...
 
 Writes FOLDER/TARGET.dict and the small inputs in FOLDER/TARGET.seeds/ that fuzzing starts from.
-The time for an input grows with its size, so corpus files are cut down. FOLDER/texts/ gets the
-texts in the unit tests, of which libFuzzer keeps for each target those that reach new code.
+The time for an input grows with its size, so corpus files are cut down.
 """
 
 import gzip
@@ -18,10 +17,16 @@ from literals import literals_in
 
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 SEED_BYTES = 800
+LARGEST_SEED = 3000
 NAMES = [b'_ZN4oven4bakeIiEEvT_RKSt6vectorIS1_SaIS1_EE.cold', b'_ZN3std2io5stdio6_print17h0123456789abcdefE',
          b'_RINvNtCs1234_4core3mem4swapjEB4_', b'camlStdlib__list__$2b_12', b'Ljava/lang/String;charAt([ILa/B;)C',
          b'void std::vector<int>::operator<< <8>(size_t) const', b'http.(*Client).Do (a.go)',
          '(anonymous namespace)::été()::{lambda(int)#1}'.encode()]
+PASTES = [b'> > main;work 1\n> > main;rest 2\n>\n', b'a=3Db =\n c=20\n=E2=94=80 d=\n\n',
+          b'<pre class="a">x &lt; y<br>\n<span>&#x41;&nbsp;&amp;</span></pre>\n',
+          b'2024-01-02T03:04:05.1234567Z a\n2024-01-02T03:04:06.1234567Z b\n[12:00:01] c\n',
+          b'\x1b[1;31m 5.0%\x1b[m a\r\n\x1b]0;title\x07\x1b[2K\x1b[3;1Hb\x08c\xc2\xa0\n',
+          b'># Overhead Symbol > 17.72% main > | > ---work > 5.00% rest\n', b'#7 1.234 ```a\n[   12.345678] b```\n']
 
 
 def unpacked(path):
@@ -56,24 +61,34 @@ def excerpts(text):
     return [whole_lines(text[:SEED_BYTES])] + [whole_lines(text[:half]) + lines for lines in later]
 
 
-def texts_of_tests():
-    texts = literals_in(SOURCE.glob('tests/unit/**/*.cc'))
-    return [text for text in texts if (b'\n' in text or text.startswith(b'{')) and len(text) <= SEED_BYTES]
+def texts_of_tests(target):
+    """The inputs in the unit tests that may be of this format. libFuzzer keeps those that reach new code."""
+    files = [path for path in SOURCE.glob('tests/unit/formats/*.cc')
+             if target == 'detection' or path.name.startswith(target.replace('-', '_')) or target in path.read_text()]
+    return [text for text in literals_in(files) if (b'\n' in text or text.startswith(b'{')) and len(text) <= SEED_BYTES]
 
 
-def seeds_of(target):
+def own_output(fuzzer, target):
+    """A small profile as profconv writes it in this format, if it does."""
+    output = subprocess.run([fuzzer, f'--target={target}', '--print-seed'], check=True, stdout=subprocess.PIPE).stdout
+    return [output] if output else []
+
+
+def seeds_of(fuzzer, target):
     if target in BINARY_SEEDS:
         return list(BINARY_SEEDS[target]())
     if target == 'names':
         return NAMES
     if target == 'repair':
-        return [text for text in literals_in(SOURCE.glob('tests/unit/text/*.cc')) if len(text) <= SEED_BYTES]
+        return PASTES + literals_in(SOURCE.glob('tests/unit/text/*.cc'))
     if target == 'detection':
         files = [path for path in sorted(SOURCE.glob('corpus/*/*')) if path.parent.name != 'jfr']
         packed = [gzip.compress(b'main;work 1\n', mtime=0), 'main;work 1\n'.encode('utf-16')]
-        return [excerpts(unpacked(path))[0][:SEED_BYTES] for path in files] + packed
+        return [excerpts(unpacked(path))[0][:SEED_BYTES] for path in files] + texts_of_tests(target) + packed
     files = [unpacked(path) for path in sorted(SOURCE.glob(f'corpus/{target}/*'))]
-    return files if target in BINARY else [part for text in files for part in excerpts(text)]
+    if target not in BINARY:
+        files = [part for text in files for part in excerpts(text)] + texts_of_tests(target)
+    return [seed for seed in files + own_output(fuzzer, target) if len(seed) <= LARGEST_SEED]
 
 
 def write_seeds(folder, seeds):
@@ -83,10 +98,9 @@ def write_seeds(folder, seeds):
         (folder / str(number)).write_bytes(seed)
 
 
-def main(folder, *targets):
-    write_seeds(pathlib.Path(folder, 'texts'), texts_of_tests())
+def main(fuzzer, folder, *targets):
     for target in targets:
-        write_seeds(pathlib.Path(folder, f'{target}.seeds'), seeds_of(target))
+        write_seeds(pathlib.Path(folder, f'{target}.seeds'), seeds_of(fuzzer, target))
         pathlib.Path(folder, f'{target}.dict').write_text(dictionary_of(target))
 
 

@@ -7,6 +7,9 @@ if(PROFCONV_SANITIZE STREQUAL "address")
   # tools/fuzz gives libFuzzer dictionaries instead.
   add_compile_options(-fsanitize-coverage=inline-8bit-counters,pc-table
     -fsanitize-coverage-ignorelist=${CMAKE_CURRENT_LIST_DIR}/uncounted.txt)
+  # For the fuzzer's own code.
+  set(PROFCONV_UNINSTRUMENTED -fno-sanitize=all -fno-sanitize-coverage=inline-8bit-counters,pc-table
+    -Wno-unused-command-line-argument)
 elseif(PROFCONV_SANITIZE STREQUAL "thread")
   # Few tests start threads, so optimising would take longer than running them.
   set(flags -fsanitize=thread -O0)
