@@ -26,7 +26,8 @@ BINARY = {'perf-data', 'perf-data-with-files', 'elf', 'unwinding', 'jitdump', 'j
 EXTREMES = [2**31 - 1, 2**31, 2**32 - 1, 2**32, 2**53 + 1, 2**62, 2**63 - 1, 2**63, 2**64 - 1]
 TEXT_WORDS = [str(number).encode() for number in EXTREMES] + [
     b'-1', b'-9223372036854775808', b'0.000000001', b'1e308', b'1e-320', b'nan', b'inf', b'0.00%', b'100.00%',
-    b'0xffffffffffffffff', b'ffffffffffffffff', b'null', b'[]', b'{}', b'\n', b'\n\n', b'\t', b'    ']
+    b'0xffffffffffffffff', b'ffffffffffffffff', b'null', b'[]', b'{}', b'\n', b'\n\n', b'\t', b'    ',
+    b' \r ']
 # In perf.data, these say whose addresses follow in a call chain.
 CHAIN_MARKERS = [-32, -128, -512, -640, -2048, -2176, -2560]
 BINARY_WORDS = [struct.pack('<Q', number % 2**64) for number in EXTREMES + CHAIN_MARKERS + [0, 1]] + [

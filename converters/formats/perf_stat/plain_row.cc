@@ -71,7 +71,8 @@ void TakeThread(absl::string_view& line, Row& row) {
   absl::string_view rest = line;
   for (int words = 0; words < kMaxCommWords && !TakeWord(rest).empty(); ++words) {
     const absl::string_view thread = Trim(line.substr(0, line.size() - rest.size()));
-    if (!IsDigit(thread.back()) || !FollowsPlace(rest) || !ParseThread(thread, row)) continue;
+    if (thread.empty() || !IsDigit(thread.back())) continue;
+    if (!FollowsPlace(rest) || !ParseThread(thread, row)) continue;
     line = rest;
     return;
   }
