@@ -88,6 +88,7 @@ class BatchWorker {
     RETURN_IF_ERROR(InFile(folder, MakeFolders(folder)));
     ASSIGN_OR_RETURN(Destination destination,
                      Destination::Open({outcome.output}, loader_.options(), must_survive));
+    destination.set_threads(loader_.threads_for_each_file());
     return std::move(destination).Write(std::move(profile), memory, outcome.conversion);
   }
 

@@ -75,6 +75,7 @@ absl::StatusOr<Destination> Destination::Open(Target target, const ConvertOption
   const std::optional<std::vector<std::string>>& group_by = options.transforms.group_by;
   Destination destination(std::move(target), {format, options.read.format_options,
                                               /*comm_as_root=*/!group_by.has_value()});
+  destination.set_threads(options.read.blocks.ThreadCount());
   if (group_by.has_value()) destination.grouped_labels_ = *group_by;
   return destination;
 }

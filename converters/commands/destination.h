@@ -38,6 +38,9 @@ class Destination {
     return target_.profile == nullptr ? &write_.format.writer() : nullptr;
   }
 
+  // In place of all that the options allow.
+  void set_threads(int threads) { write_.threads = threads; }
+
   // Gives the writer conversion.changes, and fills in what `conversion` says about the output.
   absl::Status Write(Profile profile, MemoryBudget& memory, Conversion& conversion) &&;
 

@@ -86,10 +86,9 @@ Loader::Loader(const ConvertOptions& options, const Purpose& purpose,
   const std::string& type = options.transforms.sample_type;
   if (transformer_.uses_one_type() && (purpose.default_type_only || !type.empty()))
     read_.only_type = type;
-  int& threads = read_.blocks.threads;
-  if (threads == 0) threads = AvailableCores();
+  const int threads = read_.blocks.ThreadCount();
   parallel_files_ = static_cast<int>(std::clamp<size_t>(files.size(), 1, threads));
-  threads /= parallel_files_;
+  read_.blocks.threads = threads / parallel_files_;
   observer().Begin(files.size(), SizeIfKnown(files));
 }
 

@@ -46,6 +46,7 @@ class Loader {
   Observer& observer() const;
   // How many inputs to read at once.
   int parallel_files() const { return parallel_files_; }
+  int threads_for_each_file() const { return read_.blocks.threads; }
 
  private:
   absl::StatusOr<ReadResult> ReadUnnamed(const InputFile& file, MemoryBudget& memory) const;

@@ -20,8 +20,6 @@ namespace {
 constexpr int64_t kShortestInterval = 8;  // Records.
 constexpr int64_t kLongestInterval = 1 << 16;
 constexpr uint32_t kBlocksBeforeThreads = 2;
-// Committing is a fifth of the work, so more threads would only wait.
-constexpr int kMaxThreads = 8;
 
 }  // namespace
 
@@ -154,7 +152,8 @@ class BlockDriver::Run {
   std::exception_ptr thrown_;
 };
 
-int AvailableCores() {
+int BlockOptions::ThreadCount() const {
+  if (threads > 0) return threads;
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
   return static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
@@ -177,9 +176,8 @@ absl::StatusOr<bool> BlockDriver::Offer(LineReader& lines) {
 
   Run run(lines.input(), options_.block_bytes, first_line);
   if (run.Work(*parsers[0], kBlocksBeforeThreads)) {
-    const int count =
-        std::min(options_.threads > 0 ? options_.threads : AvailableCores(), kMaxThreads);
-    while (std::ssize(parsers) < count) parsers.push_back(section_.NewBlockParser());
+    const int count = options_.ThreadCount();
+    while (std::ssize(parsers) < count) parsers.push_back(parsers[0]->NewSibling());
     std::vector<std::jthread> threads;
     try {
       for (int i = 1; i < count; ++i) threads.emplace_back([&, i] { run.Work(*parsers[i]); });

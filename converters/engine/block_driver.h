@@ -18,10 +18,9 @@ struct BlockOptions {
   int threads = 0;  // 0 is one for each core.
   // Fits in a core's cache beside the tables. 0 turns the fast path off.
   size_t block_bytes = size_t{256} << 10;
-};
 
-// The cores that this process may use.
-int AvailableCores();
+  int ThreadCount() const;
+};
 
 class BlockDriver {
  public:

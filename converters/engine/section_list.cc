@@ -37,7 +37,7 @@ OpenSection::OpenSection(const Format& format, bool forced, const ReadOptions& o
       context{.detail = options.detail,
               .forced = forced,
               .named = forced || format.HasInputExtension(options.path),
-              .threads = options.blocks.threads > 0 ? options.blocks.threads : AvailableCores(),
+              .threads = options.blocks.ThreadCount(),
               .path = options.path,
               .only_type = options.only_type,
               .options = options.format_options,

@@ -33,7 +33,7 @@ absl::Status WriteProfile(Profile& profile, const WriteOptions& options, std::un
     context.root_frames[id] = profile.LabelText(id, kCommLabel);
 
   sink = Compressing(options.format.compression, std::move(sink));
-  Output out(*sink);
+  Output out(*sink, options.threads);
   RETURN_IF_ERROR(writer.write(profile, context, out));
   RETURN_IF_ERROR(out.Flush());
   return sink->Close();

@@ -17,6 +17,7 @@ struct WriteOptions {
   // False if the user has chosen the root frames, so that no writer is to add the command.
   bool comm_as_root = true;
   const Changes* changes = nullptr;  // As in WriteContext.
+  int threads = 1;
 };
 
 // A usage error if the format is binary and the sink is a terminal.

@@ -1,13 +1,15 @@
 #include "converters/io/gzip.h"
 
-#define ZLIB_CONST
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
-#include <zlib.h>
 
 #include <algorithm>
+#include <atomic>
 #include <new>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -16,113 +18,180 @@
 namespace profconv {
 namespace {
 
-constexpr int kGzipWindowBits = 15 + 16;  // The 16 asks zlib for gzip's header and trailer.
-constexpr int kGzipLevel = 4;
-// From this size on, the fastest level is used.
-constexpr size_t kLargeBytes = size_t{4} << 20;
-constexpr size_t kGzipStep = size_t{64} << 10;
-// libdeflate is some times faster than zlib, but cannot stream. It takes outputs up to this size.
-constexpr size_t kMaxWholeBytes = size_t{64} << 20;
+// ISA-L only reads its input, though its pointer to it is not const.
+uint8_t* AsBytes(const char* data) { return reinterpret_cast<uint8_t*>(const_cast<char*>(data)); }
 
 class Inflater final : public Source {
  public:
   explicit Inflater(std::unique_ptr<Input> packed) : packed_(std::move(packed)) {
-    if (inflateInit2(&stream_, kGzipWindowBits) != Z_OK) throw std::bad_alloc();
+    isal_inflate_init(&state_);
+    state_.crc_flag = ISAL_GZIP;
   }
-  ~Inflater() override { inflateEnd(&stream_); }
 
   absl::StatusOr<size_t> Read(char* buffer, size_t size) override {
-    const auto room = static_cast<uInt>(std::min<size_t>(size, 1U << 30));
-    stream_.next_out = reinterpret_cast<Bytef*>(buffer);
-    stream_.avail_out = room;
-    while (stream_.avail_out == room) {
-      if (stream_.avail_in == 0) {
-        ASSIGN_OR_RETURN(const absl::string_view next, packed_->Peek(kGzipStep));
-        if (next.empty() && between_members_) return 0;
-        if (next.empty()) return InputError("the gzip data is cut short");
-        packed_->Skip(next.size());
-        stream_.next_in = reinterpret_cast<const Bytef*>(next.data());
-        stream_.avail_in = next.size();
+    const auto room = static_cast<uint32_t>(std::min<size_t>(size, 1U << 30));
+    for (;;) {
+      if (!in_member_) {
+        RETURN_IF_ERROR(StartMember());
+        if (!in_member_) return 0;
       }
-      // Tapes and some archivers pad the last member with zeros, which gzip ignores too.
-      for (; between_members_ && stream_.avail_in > 0 && *stream_.next_in == 0; --stream_.avail_in)
-        ++stream_.next_in;
-      if (stream_.avail_in == 0) continue;
-      const int result = inflate(&stream_, Z_NO_FLUSH);
-      if (result != Z_OK && result != Z_STREAM_END) {
-        return InputError(absl::StrCat("the gzip data is damaged: ",
-                                       stream_.msg != nullptr ? stream_.msg : zError(result)));
-      }
-      between_members_ = result == Z_STREAM_END;
-      if (between_members_) inflateReset(&stream_);
+      if (state_.avail_in == 0) RETURN_IF_ERROR(TakeInput());
+      const bool had_input = state_.avail_in > 0;
+      state_.next_out = AsBytes(buffer);
+      state_.avail_out = room;
+      if (const int result = isal_inflate(&state_); result != ISAL_DECOMP_OK)
+        return InputError(absl::StrCat("the gzip data is damaged: ", DescribeFault(result)));
+      in_member_ = state_.block_state != ISAL_BLOCK_FINISH;
+      if (state_.avail_out < room) return room - state_.avail_out;
+      if (in_member_ && !had_input) return InputError("the gzip data is cut short");
     }
-    return room - stream_.avail_out;
   }
 
  private:
+  static constexpr size_t kStepBytes = size_t{128} << 10;
+  static constexpr size_t kHeaderBytes = 4096;  // Enough for one with a long file name.
+
+  static absl::string_view DescribeFault(int result) {
+    if (result == ISAL_INCORRECT_CHECKSUM) return "its checksum or its length is wrong";
+    const bool in_header = result == ISAL_INVALID_WRAPPER || result == ISAL_UNSUPPORTED_METHOD;
+    return in_header ? "a header is invalid" : "a block is invalid";
+  }
+
+  // Leaves in_member_ false at the end of the input.
+  absl::Status StartMember() {
+    for (;; ++state_.next_in, --state_.avail_in) {
+      // ISA-L may misread a header that comes in two pieces.
+      if (state_.avail_in < kHeaderBytes && !is_last_step_) RETURN_IF_ERROR(TakeInput());
+      if (state_.avail_in == 0) return absl::OkStatus();
+      // Tapes and some archivers pad the last member with zeros, which gzip ignores too.
+      if (*state_.next_in != 0) break;
+    }
+    isal_inflate_reset(&state_);
+    in_member_ = true;
+    return absl::OkStatus();
+  }
+
+  // What ISA-L has not used stays in front.
+  absl::Status TakeInput() {
+    packed_->Skip(step_size_ - state_.avail_in);
+    ASSIGN_OR_RETURN(const absl::string_view next, packed_->Peek(kStepBytes));
+    step_size_ = next.size();
+    is_last_step_ = next.size() < kStepBytes;
+    state_.next_in = AsBytes(next.data());
+    state_.avail_in = next.size();
+    return absl::OkStatus();
+  }
+
   std::unique_ptr<Input> packed_;
-  z_stream stream_{};
-  bool between_members_ = false;
+  size_t step_size_ = 0;
+  bool is_last_step_ = false;
+  bool in_member_ = false;
+  inflate_state state_;
 };
 
 // Writes a single member, since not every viewer reads on after the first.
+//
+// A small output is kept, and packed tightly by libdeflate. Of a large one, each piece that is
+// written is deflated by ISA-L, on its own and up to a whole byte. So any thread can do that, and
+// the results, end to end, are one stream.
 class Deflater final : public Sink {
  public:
   explicit Deflater(std::unique_ptr<Sink> packed) : packed_(std::move(packed)) {}
-  ~Deflater() override {
-    if (streaming_) deflateEnd(&stream_);
-  }
 
   absl::Status Write(absl::string_view bytes) override {
-    if (!streaming_ && whole_.size() + bytes.size() <= kMaxWholeBytes) {
-      absl::StrAppend(&whole_, bytes);
+    if (!is_large_ && kept_.size() + bytes.size() < kLargeBytes) {
+      absl::StrAppend(&kept_, bytes);
+      kept_sizes_.push_back(bytes.size());
       return absl::OkStatus();
     }
-    if (!streaming_) {
-      if (deflateInit2(&stream_, kGzipLevel, Z_DEFLATED, kGzipWindowBits, 8, 0) != Z_OK) {
-        throw std::bad_alloc();
-      }
-      streaming_ = true;
-      RETURN_IF_ERROR(Stream(std::exchange(whole_, {}), Z_NO_FLUSH));
-    }
-    return Stream(bytes, Z_NO_FLUSH);
+    if (!is_large_) RETURN_IF_ERROR(StartStream());
+    CompressAhead(bytes, scratch_);
+    return WriteCompressed(bytes, scratch_);
+  }
+
+  void CompressAhead(absl::string_view bytes, std::string& compressed) const override {
+    if (!is_large_) return;
+    compressed.clear();
+    for (size_t at = 0; at < bytes.size(); at += kMaxPieceBytes)
+      AppendDeflated(bytes.substr(at, kMaxPieceBytes), compressed);
+  }
+
+  absl::Status WriteCompressed(absl::string_view bytes, absl::string_view compressed) override {
+    crc_ = crc32_gzip_refl(crc_, AsBytes(bytes.data()), bytes.size());
+    size_ += bytes.size();
+    return packed_->Write(compressed);
   }
 
   absl::Status Close() override {
-    RETURN_IF_ERROR(streaming_ ? Stream({}, Z_FINISH) : CompressWhole());
+    RETURN_IF_ERROR(is_large_ ? EndStream() : CompressWhole());
     return packed_->Close();
   }
 
  private:
-  absl::Status CompressWhole() {
-    const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-        libdeflate_alloc_compressor(whole_.size() < kLargeBytes ? kGzipLevel : 1),
-        libdeflate_free_compressor);
-    if (compressor == nullptr) throw std::bad_alloc();
-    const size_t bound = libdeflate_gzip_compress_bound(compressor.get(), whole_.size());
-    const std::unique_ptr<char[]> buffer(new char[bound]);
-    return packed_->Write(
-        {buffer.get(), libdeflate_gzip_compress(compressor.get(), whole_.data(), whole_.size(),
-                                                buffer.get(), bound)});
+  static constexpr size_t kLargeBytes = size_t{4} << 20;
+  static constexpr size_t kMaxPieceBytes = size_t{4} << 20;
+  static constexpr int kLevelForSmall = 4;
+
+  static void AppendDeflated(absl::string_view bytes, std::string& out) {
+    // Bytes that do not pack are stored, with 5 more for each 64 KiB.
+    const size_t bound = bytes.size() + bytes.size() / 1024 + 1024;
+    const auto memory = std::make_unique_for_overwrite<char[]>(ISAL_DEF_LVL2_DEFAULT + bound);
+    const auto stream = std::make_unique_for_overwrite<isal_zstream>();
+    char* const deflated = memory.get() + ISAL_DEF_LVL2_DEFAULT;
+    isal_deflate_stateless_init(stream.get());
+    stream->level = 2;
+    stream->level_buf = AsBytes(memory.get());
+    stream->level_buf_size = ISAL_DEF_LVL2_DEFAULT;
+    stream->flush = FULL_FLUSH;
+    stream->next_in = AsBytes(bytes.data());
+    stream->avail_in = bytes.size();
+    stream->next_out = AsBytes(deflated);
+    stream->avail_out = bound;
+    if (isal_deflate_stateless(stream.get()) != COMP_OK) throw std::bad_alloc();
+    out.append(deflated, stream->total_out);
   }
 
-  absl::Status Stream(absl::string_view bytes, int flush) {
-    std::string buffer(kGzipStep, '\0');
-    stream_.next_in = reinterpret_cast<const Bytef*>(bytes.data());
-    stream_.avail_in = bytes.size();
-    do {
-      stream_.next_out = reinterpret_cast<Bytef*>(buffer.data());
-      stream_.avail_out = buffer.size();
-      deflate(&stream_, flush);
-      RETURN_IF_ERROR(packed_->Write({buffer.data(), buffer.size() - stream_.avail_out}));
-    } while (stream_.avail_out == 0);
+  absl::Status StartStream() {
+    is_large_ = true;
+    // The magic number, deflate, no flags, no time, and an unknown system.
+    RETURN_IF_ERROR(packed_->Write({"\x1f\x8b\x08\0\0\0\0\0\0\xff", 10}));
+    const std::string kept = std::exchange(kept_, {});
+    size_t at = 0;
+    for (const size_t size : std::exchange(kept_sizes_, {})) {
+      const absl::string_view piece = absl::string_view(kept).substr(at, size);
+      CompressAhead(piece, scratch_);
+      RETURN_IF_ERROR(WriteCompressed(piece, scratch_));
+      at += size;
+    }
     return absl::OkStatus();
   }
 
+  absl::Status EndStream() {
+    std::string end("\x03\0", 2);  // An empty last block.
+    for (const uint32_t word : {crc_, size_}) {
+      for (int shift = 0; shift < 32; shift += 8) end += static_cast<char>(word >> shift);
+    }
+    return packed_->Write(end);
+  }
+
+  absl::Status CompressWhole() {
+    const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
+        libdeflate_alloc_compressor(kLevelForSmall), libdeflate_free_compressor);
+    if (compressor == nullptr) throw std::bad_alloc();
+    const size_t bound = libdeflate_gzip_compress_bound(compressor.get(), kept_.size());
+    const std::unique_ptr<char[]> buffer(new char[bound]);
+    return packed_->Write(
+        {buffer.get(), libdeflate_gzip_compress(compressor.get(), kept_.data(), kept_.size(),
+                                                buffer.get(), bound)});
+  }
+
   std::unique_ptr<Sink> packed_;
-  std::string whole_;
-  bool streaming_ = false;
-  z_stream stream_{};
+  std::atomic<bool> is_large_ = false;
+  std::string kept_;
+  std::vector<size_t> kept_sizes_;  // Of the pieces in kept_.
+  std::string scratch_;
+  uint32_t crc_ = 0;
+  uint32_t size_ = 0;  // gzip has it modulo 2^32.
 };
 
 }  // namespace

@@ -9,7 +9,7 @@
 #include "converters/base/escape.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/model/rows.h"
+#include "converters/model/row_index.h"
 
 namespace profconv {
 
@@ -36,26 +36,30 @@ class LeadIndex {
     if (lead >= first_.size()) first_.resize(2 * size_t{lead} + 1);
     uint32_t& first = first_[lead];
     if (first == 0) return first = fresh;
+    const auto insert = [&](const Row& wanted, uint32_t id) {
+      return several_.FindOrInsert(absl::Hash<Row>()(wanted), id,
+                                   [&](uint32_t known) { return row_at(known) == wanted; });
+    };
     if (first != kSeveral) {
       const Row only = row_at(first);
       if (only == row) return first;
-      several_.emplace(only, std::exchange(first, kSeveral));
+      insert(only, std::exchange(first, kSeveral));
     }
-    return several_.try_emplace(row, fresh).first->second;
+    return insert(row, fresh);
   }
 
  private:
   static constexpr uint32_t kSeveral = UINT32_MAX;
 
   std::vector<uint32_t> first_;
-  absl::flat_hash_map<Row, uint32_t> several_;
+  RowIndex several_;
 };
 
 }  // namespace
 
 struct ProfileBuilder::Indexes {
-  absl::flat_hash_map<absl::string_view, StringId> strings;  // Views of the profile's own.
-  absl::flat_hash_map<std::string, MappingId> mappings;      // By their serialised form.
+  RowIndex strings;
+  absl::flat_hash_map<std::string, MappingId> mappings;  // By their serialised form.
   absl::flat_hash_map<absl::string_view, MappingId> binaries;
   LeadIndex<Function> functions;
   LeadIndex<Location> locations;
@@ -77,19 +81,18 @@ ProfileBuilder::~ProfileBuilder() = default;
 StringId ProfileBuilder::InternString(absl::string_view text) {
   constexpr size_t kLongString = 4096;  // Shorter ones are charged with the next samples.
   if (text.empty()) return 0;
-  return indexes_->strings
-      .lazy_emplace(text,
-                    [&](const auto& construct) {
-                      const StringId id = profile_.string_count();
-                      profile_.mutable_data().add_strings(text.data(), text.size());
-                      construct(profile_.string(id), id);
-                      string_bytes_ += text.size();
-                      if (text.size() >= kLongString) ChargeTables();
-                    })
-      ->second;
+  const StringId fresh = profile_.string_count();
+  const StringId id = indexes_->strings.FindOrInsert(
+      absl::Hash<absl::string_view>()(text), fresh,
+      [&](StringId known) { return profile_.string(known) == text; });
+  if (id != fresh) return id;
+  profile_.mutable_data().add_strings(std::string(text));
+  string_bytes_ += text.size();
+  if (text.size() >= kLongString) ChargeTables();
+  return id;
 }
 
-void ProfileBuilder::ReserveStrings(size_t count) { indexes_->strings.reserve(count); }
+void ProfileBuilder::ReserveStrings(size_t count) { indexes_->strings.Reserve(count); }
 
 MappingId ProfileBuilder::InternMapping(const ir::Mapping& mapping) {
   const auto [it, added] =
@@ -225,15 +228,6 @@ SampleId ProfileBuilder::Event(StackId stack, LabelSetId labels, std::optional<i
   return sample;
 }
 
-bool ProfileBuilder::Add(SampleId sample, int type, int64_t value) {
-  if (!AddMagnitude(value, magnitudes_[type])) {
-    Fail(absl::StrCat("the sum of ", Quoted(profile_.type_name(type)), " does not fit in 64 bits"));
-  }
-  if (!status_.ok()) return false;
-  sample_table_->mutable_values()->mutable_data()[sample * magnitudes_.size() + type] += value;
-  return true;
-}
-
 ir::Metadata& ProfileBuilder::metadata() { return *profile_.mutable_data().mutable_metadata(); }
 
 void ProfileBuilder::AddHeaderLine(absl::string_view line) {
@@ -271,6 +265,10 @@ void ProfileBuilder::ChargeTables(size_t more_values) {
 
 void ProfileBuilder::Fail(absl::string_view cause) {
   if (status_.ok()) status_ = InputError(cause);
+}
+
+void ProfileBuilder::FailSum(int type) {
+  Fail(absl::StrCat("the sum of ", Quoted(profile_.type_name(type)), " does not fit in 64 bits"));
 }
 
 }  // namespace profconv

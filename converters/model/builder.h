@@ -21,6 +21,7 @@
 #include "converters/model/detail.h"
 #include "converters/model/pair_index.h"
 #include "converters/model/profile.h"
+#include "converters/model/rows.h"
 #include "converters/model/stack_index.h"
 
 namespace profconv {
@@ -70,6 +71,8 @@ class ProfileBuilder {
     return stacks_.Intern(caller, frame, *stack_table_);
   }
 
+  void PrefetchPush(StackId caller, LocationId frame) const { stacks_.Prefetch(caller, frame); }
+
   // Returns the index of the new type. Samples that exist already get a zero for it.
   int AddSampleType(absl::string_view name, absl::string_view unit,
                     ir::SampleType::Accuracy accuracy = ir::SampleType::EXACT);
@@ -83,7 +86,12 @@ class ProfileBuilder {
   // The row for the next event of a sequence: its own if order is wanted, else as Sample().
   SampleId Event(StackId stack, LabelSetId labels, std::optional<int64_t> time);
   // Adds to one value of a row. False if the profile has passed a limit: see status().
-  bool Add(SampleId sample, int type, int64_t value);
+  bool Add(SampleId sample, int type, int64_t value) {
+    if (!AddMagnitude(value, magnitudes_[type])) FailSum(type);
+    if (!status_.ok()) return false;
+    sample_table_->mutable_values()->mutable_data()[sample * magnitudes_.size() + type] += value;
+    return true;
+  }
 
   ir::Metadata& metadata();
   void AddHeaderLine(absl::string_view line);
@@ -96,9 +104,11 @@ class ProfileBuilder {
   absl::StatusOr<Profile> Finish() &&;
 
  private:
+  friend class SharedStacks;
   struct Indexes;
 
   void Fail(absl::string_view cause);
+  void FailSum(int type);
   void ChargeTables(size_t more_values = 0);
 
   Detail detail_;

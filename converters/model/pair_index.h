@@ -1,50 +1,51 @@
-// A map from a pair of ids to an id, for the two tables that are searched for every sample.
+// A map from a pair of ids to an id, for the tables that are searched for every sample.
 // A slot holds its key and its value, so a look-up costs one cache miss where a general map has
 // two.
 
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
 namespace profconv {
 
+// Any number of threads may call Find() while one thread inserts, for as long as the index does not
+// grow. Reserve() makes sure of that beforehand.
 class PairIndex {
  public:
   // The value of a pair, which becomes `fresh` if the pair is new. Values are not 0.
   uint32_t FindOrInsert(uint32_t first, uint32_t second, uint32_t fresh) {
-    if (size_ * 3 >= slots_.size() * 2) Grow();
+    if (!HasRoomFor(1)) Reserve(1);
     Slot& slot = Probe(first, second);
-    if (slot.value == 0) {
-      slot = {first, second, fresh};
-      ++size_;
+    if (slot.value != 0) return slot.value;
+    slot.first = first;
+    slot.second = second;
+    std::atomic_ref(slot.value).store(fresh, std::memory_order_release);
+    ++size_;
+    return fresh;
+  }
+
+  // The value of a pair, or 0.
+  uint32_t Find(uint32_t first, uint32_t second) const {
+    if (slots_.empty()) return 0;
+    for (size_t at = Home(first, second);; at = Next(at)) {
+      const Slot& slot = slots_[at];
+      const uint32_t value = std::atomic_ref(slot.value).load(std::memory_order_acquire);
+      if (value == 0 || (slot.first == first && slot.second == second)) return value;
     }
-    return slot.value;
   }
 
   void Prefetch(uint32_t first, uint32_t second) const {
     if (!slots_.empty()) __builtin_prefetch(&slots_[Home(first, second)]);
   }
 
- private:
-  struct Slot {
-    uint32_t first, second, value;
-  };
+  bool HasRoomFor(size_t more) const { return size_ + more <= room_; }
 
-  size_t Home(uint32_t first, uint32_t second) const {
-    return ((uint64_t{first} << 32 | second) * 0x9e3779b97f4a7c15U) >> shift_;
-  }
-
-  Slot& Probe(uint32_t first, uint32_t second) {
-    for (size_t at = Home(first, second);; at = (at + 1) & (slots_.size() - 1)) {
-      Slot& slot = slots_[at];
-      if (slot.value == 0 || (slot.first == first && slot.second == second)) return slot;
-    }
-  }
-
-  void Grow() {
-    shift_ = slots_.empty() ? 58 : shift_ - 1;
+  [[gnu::noinline]] void Reserve(size_t more) {
+    if (HasRoomFor(more)) return;
+    while (!HasRoomFor(more)) room_ = (size_t{1} << (64 - --shift_)) * 2 / 3;
     std::vector<Slot> old(size_t{1} << (64 - shift_));
     old.swap(slots_);
     for (const Slot& slot : old) {
@@ -52,9 +53,30 @@ class PairIndex {
     }
   }
 
+ private:
+  struct Slot {
+    uint32_t first, second;
+    mutable uint32_t value;  // std::atomic_ref takes nothing that is const.
+  };
+
+  size_t Home(uint32_t first, uint32_t second) const {
+    return ((uint64_t{first} << 32 | second) * 0x9e3779b97f4a7c15U) >> shift_;
+  }
+  size_t Next(size_t at) const { return (at + 1) & (UINT64_MAX >> shift_); }
+
+  Slot& Probe(uint32_t first, uint32_t second) {
+    for (size_t at = Home(first, second);; at = Next(at)) {
+      Slot& slot = slots_[at];
+      if (slot.value == 0 || (slot.first == first && slot.second == second)) return slot;
+    }
+  }
+
   std::vector<Slot> slots_;
+  int shift_ = 59;  // 64 less the bits of a slot's number. The first table has 64 slots.
+  size_t room_ = 0;
+  // Keeps the count, which each insertion changes, out of the cache line that other threads read.
+  [[maybe_unused]] char padding_[64] = {};
   size_t size_ = 0;
-  int shift_ = 0;
 };
 
 }  // namespace profconv

@@ -15,19 +15,6 @@ Profile::Profile() {
   data_.mutable_label_sets()->add_end(0);
 }
 
-Function Profile::function(FunctionId id) const {
-  const ir::Functions& table = data_.functions();
-  const int row = static_cast<int>(id);
-  return {table.name(row), table.system_name(row), table.file(row), table.start_line(row)};
-}
-
-Location Profile::location(LocationId id) const {
-  const ir::Locations& table = data_.locations();
-  const int row = static_cast<int>(id);
-  return {table.function(row), table.mapping(row), table.address(row),
-          table.line(row),     table.column(row),  table.marks(row)};
-}
-
 size_t Profile::RowBytes() const {
   const ir::Samples& samples = data_.samples();
   return string_count() * sizeof(std::string) + mapping_count() * sizeof(ir::Mapping) +

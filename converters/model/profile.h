@@ -82,8 +82,17 @@ class Profile {
 
   absl::string_view string(StringId id) const { return data_.strings(static_cast<int>(id)); }
   const ir::Mapping& mapping(MappingId id) const { return data_.mappings(static_cast<int>(id)); }
-  Function function(FunctionId id) const;
-  Location location(LocationId id) const;
+  Function function(FunctionId id) const {
+    const ir::Functions& table = data_.functions();
+    const int row = static_cast<int>(id);
+    return {table.name(row), table.system_name(row), table.file(row), table.start_line(row)};
+  }
+  Location location(LocationId id) const {
+    const ir::Locations& table = data_.locations();
+    const int row = static_cast<int>(id);
+    return {table.function(row), table.mapping(row), table.address(row),
+            table.line(row),     table.column(row),  table.marks(row)};
+  }
 
   // Sizes of tables, with row 0.
   uint32_t string_count() const { return data_.strings_size(); }

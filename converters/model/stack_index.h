@@ -27,6 +27,9 @@ class StackIndex {
     return size;
   }
 
+  void Prefetch(uint32_t parent, uint32_t frame) const { forks_.Prefetch(parent, frame); }
+  PairIndex& forks() { return forks_; }
+
  private:
   PairIndex forks_;
 };

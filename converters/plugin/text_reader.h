@@ -27,10 +27,13 @@ class BlockParser {
   };
 
   virtual ~BlockParser() = default;
+  // A parser for one more thread, which shares what this one has learnt.
+  virtual std::unique_ptr<BlockParser> NewSibling() const = 0;
   // The length of the whole records that `text` starts with. More text may follow it.
   virtual size_t WholeRecords(absl::string_view text) const = 0;
   // Takes the leading ordinary records of `block`. Runs beside other parsers' Parse() and Commit(),
-  // so it must not look at the section. A line that NeedsRepair() is not ordinary.
+  // so it may look at the section only through a StackBatch and a FrameBatch. A line that
+  // NeedsRepair() is not ordinary.
   virtual Extent Parse(absl::string_view block) = 0;
   // Adds those records to the section. Runs for one block at a time, in the order of the input.
   virtual absl::Status Commit(int64_t first_line) = 0;

@@ -20,8 +20,13 @@ bool IsFence(absl::string_view line) {
 
 // "$ make", "root@box:~# make", "[root@box ~]# make", "~/src> make", "# perf report".
 bool IsPrompt(absl::string_view line) {
+  // Every prompt has one of these signs. Most lines of a log do not, and a folded stack is one long
+  // word, of which only the first frame needs a look.
+  if (line.empty() || (line[0] != '$' && line[0] != '#' && line[0] != '~' &&
+                       !absl::StrContains(line.substr(0, line.find(';')), '@')))
+    return false;
   absl::string_view prompt = TakeWord(line);
-  if (prompt.empty() || prompt == "$") return !prompt.empty();
+  if (prompt == "$") return true;
   if (prompt == "#") {
     const absl::string_view command = TakeWord(line);
     const bool is_header = absl::StartsWith(TrimLeft(line), "version");

@@ -2,9 +2,12 @@
 
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+
+#include "absl/strings/string_view.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -30,6 +33,16 @@ inline uint32_t BitsOf(Lanes comparison) {
   for (size_t lane = 0; lane < kLanes; ++lane) bits |= comparison[lane] & (1U << lane);
   return bits;
 #endif
+}
+
+// Whether `test` holds for any byte. It must take a signed char as well as Lanes.
+template <typename Test>
+bool AnyByte(absl::string_view text, const Test& test) {
+  if (text.size() < kLanes)
+    return std::any_of(text.begin(), text.end(), [&](signed char c) { return test(c) != 0; });
+  Lanes found = test(LoadLanes(text.end() - kLanes));
+  for (size_t at = 0; at + kLanes < text.size(); at += kLanes) found |= test(LoadLanes(&text[at]));
+  return BitsOf(found) != 0;
 }
 
 inline constexpr size_t kStride = 4 * kLanes;

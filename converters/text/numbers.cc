@@ -63,6 +63,7 @@ std::optional<int64_t> Decimal::InBillionths() const {
 }
 
 std::optional<Decimal> ParseDecimal(absl::string_view text) {
+  if (const std::optional<int64_t> count = ParseCount(text)) return Decimal{*count};
   const bool negative = absl::ConsumePrefix(&text, "-");
   const absl::string_view before = TakeDigits(text);
   absl::string_view after;

@@ -1,6 +1,7 @@
 #include "converters/text/text_cache.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "absl/hash/hash.h"
@@ -35,35 +36,46 @@ uint32_t TextCache::Hash(absl::string_view text) {
   return (states[0] + states[1] + states[2] + states[3]) >> 16;
 }
 
-TextCache::Handle TextCache::Insert(absl::string_view text, uint32_t hash) {
-  if (++size_ * 2 > mask_) {
-    const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(slots_.size() * 2));
-    mask_ = slots_.size() - 1;
-    for (const Slot slot : old) {
-      if (slot.entry != 0) Place(slot);
-    }
-  }
-  const Handle entry = words_.size();
-  words_.resize(entry + 2 + (text.size() + 3) / 4);
+TextCache::Handle TextCache::Insert(absl::string_view text, uint32_t hash, uint32_t value) {
+  if (!HasRoomFor(1, text.size())) Reserve(1, text.size());
+  const Handle entry = used_words_;
+  used_words_ += 2 + (text.size() + 3) / 4;
+  ++size_;
+  words_[entry] = value;
   words_[entry + 1] = text.size();
   text.copy(reinterpret_cast<char*>(&words_[entry] + 2), text.size());
   Place({hash, entry});
   return entry;
 }
 
+void TextCache::Reserve(size_t texts, size_t bytes) {
+  if (const size_t needed = WordsNeeded(texts, bytes); needed > capacity_) {
+    // Pages that are never touched cost nothing, so the steps are large, up to the bound.
+    capacity_ = std::min(8 * needed, std::max(needed, max_words_) + max_words_ / 4);
+    const std::unique_ptr<uint32_t[]> old =
+        std::exchange(words_, std::make_unique_for_overwrite<uint32_t[]>(capacity_));
+    if (old != nullptr) std::copy_n(old.get(), used_words_, words_.get());
+  }
+  if (2 * (size_ + texts) <= mask_) return;
+  mask_ = std::bit_ceil(2 * (size_ + texts) + 1) - 1;
+  for (const Slot slot : std::exchange(slots_, std::vector<Slot>(mask_ + 1))) {
+    if (slot.entry != 0) Place(slot);
+  }
+}
+
 void TextCache::Reset() {
-  // Pages that are reserved and never touched cost nothing, and growing would copy.
-  words_.reserve(max_words_ + max_words_ / 4);
-  words_.assign(32, 0);
-  slots_.assign(std::max<size_t>(slots_.size(), 256), Slot{});
-  mask_ = slots_.size() - 1;
+  constexpr size_t kFirstTexts = 64;
+  std::fill(slots_.begin(), slots_.end(), Slot{});
   size_ = 0;
+  used_words_ = 1;
+  Reserve(kFirstTexts, 0);
 }
 
 void TextCache::Place(Slot slot) {
   uint32_t at = slot.hash & mask_;
   while (slots_[at].entry != 0) at = (at + 1) & mask_;
-  slots_[at] = slot;
+  slots_[at].hash = slot.hash;
+  std::atomic_ref(slots_[at].entry).store(slot.entry, std::memory_order_release);
 }
 
 }  // namespace profconv

@@ -15,6 +15,8 @@ namespace {
 // Until the merge is finished, marks an address that is counted from the start of its mapping.
 constexpr uint32_t kRelativeAddress = 1U << 31;
 
+constexpr SampleId kSamplesAhead = 8;  // For prefetching.
+
 }  // namespace
 
 // Finds the rows of one input in the merged tables.
@@ -26,7 +28,6 @@ class Merger::Importer {
         to_(merger.tables_),
         copy_(from, to_),
         mappings_(from.mapping_count()),
-        locations_(from.location_count()),
         label_sets_(from.label_set_count(), UINT32_MAX) {
     // pprof heads its output with the main binary, even if no sample is in it.
     for (MappingId id = 1; merger.detail_.binaries && id < from.mapping_count(); ++id) {
@@ -36,18 +37,27 @@ class Merger::Importer {
 
   // Gives the new id of each stack that a sample has.
   std::vector<StackId> ImportStacks() {
+    constexpr StackId kAhead = 12;
     const StackId* parents = from_.data().stacks().parent().data();
     const LocationId* leaves = from_.data().stacks().location().data();
+    // In both tables, 1 first marks the rows that are used.
     std::vector<StackId> stacks(from_.stack_count());
+    std::vector<LocationId> locations(from_.location_count());
     for (const StackId stack : from_.data().samples().stack()) stacks[stack] = 1;
-    for (StackId stack = stacks.size() - 1; stack > 0; --stack)
+    for (StackId stack = stacks.size() - 1; stack > 0; --stack) {
       stacks[parents[stack]] |= stacks[stack];
+      locations[leaves[stack]] |= stacks[stack];
+    }
+    // In the order of the table, in which the input's rows and strings lie in memory.
+    for (LocationId id = 1; id < locations.size(); ++id) {
+      if (locations[id] != 0) locations[id] = ImportLocation(id);
+    }
     stacks[0] = 0;
     for (StackId stack = 1; stack < stacks.size(); ++stack) {
-      if (stacks[stack] == 0) continue;
-      LocationId& frame = locations_[leaves[stack]];
-      if (frame == 0) frame = ImportLocation(leaves[stack]);
-      stacks[stack] = to_.Push(stacks[parents[stack]], frame);
+      if (const StackId later = stack + kAhead; later < stacks.size())
+        to_.PrefetchPush(stacks[parents[later]], locations[leaves[later]]);
+      if (stacks[stack] != 0)
+        stacks[stack] = to_.Push(stacks[parents[stack]], locations[leaves[stack]]);
     }
     return stacks;
   }
@@ -120,7 +130,7 @@ class Merger::Importer {
   Merger& merger_;
   ProfileBuilder& to_;
   Copier copy_;
-  std::vector<uint32_t> mappings_, locations_, label_sets_;
+  std::vector<uint32_t> mappings_, label_sets_;
 };
 
 absl::Status Merger::Add(Profile profile) {
@@ -135,6 +145,9 @@ absl::Status Merger::Add(Profile profile) {
   const std::vector<StackId> stacks = importer.ImportStacks();
   const int width = profile.type_count();
   for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
+    if (const SampleId later = sample + kSamplesAhead; later < profile.sample_count())
+      rows_.Prefetch(stacks[profile.stack_of(later)],
+                     importer.ImportLabels(profile.labels_of(later)));
     const StackId stack = stacks[profile.stack_of(sample)];
     const LabelSetId labels = importer.ImportLabels(profile.labels_of(sample));
     const int fresh = samples_.stack_size();

@@ -8,7 +8,7 @@ find_package(PkgConfig REQUIRED)
 set(modules
   protobuf-lite:libprotobuf-dev
   absl_flat_hash_map:libabsl-dev absl_statusor:libabsl-dev absl_str_format:libabsl-dev
-  libzstd:libzstd-dev zlib:zlib1g-dev libdeflate:libdeflate-dev re2:libre2-dev
+  libzstd:libzstd-dev libisal:libisal-dev libdeflate:libdeflate-dev re2:libre2-dev
   simdjson:libsimdjson-dev libdw:libdw-dev expat:libexpat1-dev)
 set(missing)
 set(PROFCONV_MODULES)
@@ -53,7 +53,7 @@ target_link_libraries(profconv_shared_libraries INTERFACE
   ${PROFCONV_LIBS_LINK_LIBRARIES} Threads::Threads)
 
 # Each shared library adds to the time that a run takes to start. elfutils is linked as one since it
-# is under the LGPL, and Debian has no static simdjson.
+# is under the LGPL, and Debian has no static simdjson or ISA-L.
 set(archives)
 foreach(library IN LISTS PROFCONV_LIBS_LINK_LIBRARIES)
   string(REGEX REPLACE "\\.so$" ".a" archive "${library}")

@@ -3,8 +3,12 @@
 
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <string>
+#include <vector>
 
 #include "absl/strings/string_view.h"
 
@@ -13,6 +17,18 @@ namespace profconv::protobuf {
 enum WireType : uint32_t { kVarint = 0, kFixed64 = 1, kBytes = 2, kFixed32 = 5 };
 
 inline bool TakeVarint(absl::string_view& bytes, uint64_t& value) {
+  if (std::endian::native == std::endian::little && bytes.size() >= 4) {
+    // Up to four bytes without a branch, since the lengths of ids are as good as random.
+    uint32_t word = 0;
+    std::memcpy(&word, bytes.data(), sizeof word);
+    if (const uint32_t ends = ~word & 0x80808080; ends != 0) {
+      word &= ends ^ (ends - 1);
+      value =
+          (word & 0x7f) | (word >> 1 & 0x3f80) | (word >> 2 & 0x1fc000) | (word >> 3 & 0xfe00000);
+      bytes.remove_prefix(std::countr_zero(ends) / 8 + 1);
+      return true;
+    }
+  }
   value = 0;
   for (size_t i = 0; i < bytes.size() && i < 10; ++i) {
     const auto byte = static_cast<uint8_t>(bytes[i]);
@@ -59,6 +75,29 @@ bool ForEachNumber(const Field& field, const Take& take) {
   }
   return true;
 }
+
+// The varint fields of a message whose field numbers go up to kLast. One that is absent is 0.
+template <int kLast>
+class Numbers {
+ public:
+  // False if the message is damaged. Messages inside it that have the field number `nested` are
+  // appended to `messages`.
+  bool Read(absl::string_view message, uint64_t nested = 0,
+            std::vector<absl::string_view>* messages = nullptr) {
+    for (Field field; !message.empty();) {
+      if (!TakeField(message, field)) return false;
+      if (field.type == kVarint && field.number <= kLast) values_[field.number - 1] = field.value;
+      if (messages != nullptr && field.type == kBytes && field.number == nested)
+        messages->push_back(field.bytes);
+    }
+    return true;
+  }
+
+  uint64_t operator[](int number) const { return values_[number - 1]; }
+
+ private:
+  std::array<uint64_t, kLast> values_{};
+};
 
 // At most how much memory a message takes once it is parsed. `strings` is the number of its field
 // of strings. In any other field, two bytes can stand for a whole object.

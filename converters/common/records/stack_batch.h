@@ -1,15 +1,15 @@
-// For block parsers: holds the stacks of one block from parsing, which runs in parallel, until it
-// is the block's turn to intern them.
+// The stacks of one block of input, on their way into a builder that several threads share.
+//
+// Find() looks the stacks up as far as they are known, beside other threads. Intern() adds the rest
+// when it is the block's turn. The caller keeps the frames, in an array for the whole block.
 
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <vector>
 
-#include "absl/strings/string_view.h"
 #include "converters/model/builder.h"
-#include "converters/text/text_cache.h"
+#include "converters/model/shared_stacks.h"
 
 namespace profconv {
 
@@ -17,95 +17,83 @@ class StackBatch {
  public:
   static constexpr uint32_t kNoBase = UINT32_MAX;
 
-  // A stack is stored as a difference: take the earlier stack `base`, remove its `dropped`
-  // innermost frames, and add this stack's own frames.
+  // A stack is stored as a difference: take the earlier stack `base` of this batch, remove its
+  // `dropped` innermost frames, and add this stack's own frames.
   struct Stack {
     uint32_t base = kNoBase;
     uint32_t dropped = 0;
-    uint32_t first = 0;  // Its own frames, outermost first, are frames_[first, end).
+    StackId callers = 0;  // With no base: the builder's stack to which the own frames are added.
+    uint32_t first = 0;  // The own frames, outermost first, are [first, end) of the caller's array.
     uint32_t end = 0;
   };
 
-  struct Frame {
-    // Before LookUp(), the hash of the frame's text. After it, the key that was learnt for that
-    // text, or for a new text its cache entry with the bit kPending.
-    uint32_t key;
-    uint32_t detail;  // The parser's own.
-  };
+  explicit StackBatch(SharedStacks& shared) : shared_(shared) {}
 
-  void Clear() {
-    cache_.Trim();
-    frames_.clear();
-    texts_.clear();
-  }
+  void Add(const Stack& stack) { entries_.push_back({stack}); }
+  // Keeps only the first `count` stacks.
+  void Truncate(size_t count) { entries_.resize(count); }
 
-  Stack StartStack() const {
-    return {.first = static_cast<uint32_t>(frames_.size()),
-            .end = static_cast<uint32_t>(frames_.size())};
-  }
-
-  // Adds an inner frame to the latest stack. `text` must last until LookUp().
-  void AddFrame(absl::string_view text, uint32_t detail, Stack& stack) {
-    frames_.push_back({TextCache::Hash(text), detail});
-    texts_.push_back(text);
-    ++stack.end;
-  }
-
-  // For the latest stack, if its frames were added from the leaf.
-  void Reverse(const Stack& stack) {
-    std::reverse(frames_.begin() + stack.first, frames_.end());
-    std::reverse(texts_.begin() + stack.first, texts_.end());
-  }
-
-  // Looks all frames up in one pass, so that their cache misses overlap. Text not seen before is
-  // shown to `is_frame`. Returns how many frames come before the first to which that says no.
-  template <typename Test>
-  uint32_t LookUp(const Test& is_frame) {
-    for (uint32_t i = 0; i < frames_.size(); ++i) {
-      if (i + 2 * kAhead < frames_.size()) {
-        cache_.PrefetchSlot(frames_[i + 2 * kAhead].key);
-        cache_.PrefetchEntry(frames_[i + kAhead].key);
+  // `known(frame)` gives the location of a frame of the array, or 0 if it has none yet.
+  template <typename Known>
+  void Find(const Known& known) {
+    const SharedStacks::View view(shared_);
+    new_frames_ = 0;
+    for (Entry& entry : entries_) {
+      Stack& stack = entry.stack;
+      if (stack.base != kNoBase) {
+        const Entry& base = entries_[stack.base];
+        entry.id = base.id;
+        if (base.missing > stack.dropped) {
+          entry.missing = base.missing - stack.dropped;
+        } else {
+          for (uint32_t i = base.missing; i < stack.dropped; ++i) entry.id = view.parent(entry.id);
+          stack.base = kNoBase;
+        }
+      } else {
+        entry.id = stack.callers;
       }
-      uint32_t& key = frames_[i].key;
-      TextCache::Handle entry = cache_.Find(texts_[i], key);
-      if (entry == 0) {
-        if (!is_frame(texts_[i])) return i;
-        entry = cache_.Insert(texts_[i], key);
+      for (; entry.missing == 0 && stack.first < stack.end; ++stack.first) {
+        const LocationId location = known(stack.first);
+        const StackId found = location != 0 ? view.Find(entry.id, location) : 0;
+        if (found == 0) break;
+        entry.id = found;
       }
-      key = cache_.value(entry) != 0 ? cache_.value(entry) : entry | kPending;
+      entry.missing += stack.end - stack.first;
+      new_frames_ += stack.end - stack.first;
     }
-    return frames_.size();
   }
 
-  // All frames of the block, in the order of their stacks.
-  const std::vector<Frame>& frames() const { return frames_; }
-
-  // Interns a stack, given the id of its base. `learn` turns a text into a key that is not 0, once,
-  // and `locate` the caller, a key and a detail into a location.
-  template <typename Learn, typename Locate>
-  StackId Intern(const Stack& stack, StackId base, const Learn& learn, const Locate& locate,
-                 ProfileBuilder& builder) {
-    for (uint32_t i = 0; i < stack.dropped; ++i) base = builder.profile().parent(base);
-    for (uint32_t i = stack.first; i < stack.end; ++i) {
-      uint32_t key = frames_[i].key;
-      if ((key & kPending) != 0) {
-        const TextCache::Handle entry = key & ~kPending;
-        if (cache_.value(entry) == 0) cache_.value(entry) = learn(cache_.text(entry));
-        key = cache_.value(entry);
+  // Adds the stacks to the builder. For each in turn it calls `begin(index)`, then
+  // `locate(caller, frame)` for the location of each frame that Find() has left, then
+  // `end(index, id)`.
+  template <typename Begin, typename Locate, typename End>
+  void Intern(ProfileBuilder& builder, const Begin& begin, const Locate& locate, const End& end) {
+    shared_.MakeRoom(entries_.size(), new_frames_);
+    for (size_t index = 0; index < entries_.size(); ++index) {
+      begin(index);
+      const Stack& stack = entries_[index].stack;
+      StackId id = entries_[index].id;
+      if (stack.base != kNoBase) {
+        id = entries_[stack.base].id;
+        for (uint32_t i = 0; i < stack.dropped; ++i) id = builder.profile().parent(id);
       }
-      base = builder.Push(base, locate(base, key, frames_[i].detail));
+      for (uint32_t frame = stack.first; frame < stack.end; ++frame)
+        id = builder.Push(id, locate(id, frame));
+      end(index, entries_[index].id = id);
     }
-    return base;
+    shared_.Publish();
   }
 
  private:
-  static constexpr size_t kCacheBytes = size_t{8} << 20;
-  static constexpr uint32_t kAhead = 8;
-  static constexpr uint32_t kPending = 1U << 31;
+  struct Entry {
+    Stack stack;           // Find() takes from it what it has found.
+    StackId id = 0;        // Of the outer frames that were found; after Intern(), of all.
+    uint32_t missing = 0;  // How many inner frames were not found.
+  };
 
-  TextCache cache_{kCacheBytes};  // From the text of a frame to its key.
-  std::vector<Frame> frames_;
-  std::vector<absl::string_view> texts_;
+  SharedStacks& shared_;
+  std::vector<Entry> entries_;
+  size_t new_frames_ = 0;
 };
 
 }  // namespace profconv

@@ -21,7 +21,7 @@ bool IsCommentOrCommand(absl::string_view stack) {
 }  // namespace
 
 std::optional<Row> ParseRow(absl::string_view line, int weights) {
-  if (line.empty() || (!IsDigit(line.back()) && line.back() != '.')) return std::nullopt;
+  if (!MayBeRow(line)) return std::nullopt;
   Row row;
   bool ends_in_point = false;
   for (int i = weights - 1; i >= 0; --i) {

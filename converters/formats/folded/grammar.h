@@ -18,6 +18,7 @@
 
 #include "absl/strings/string_view.h"
 #include "converters/text/numbers.h"
+#include "converters/text/words.h"
 
 namespace profconv::folded {
 
@@ -26,6 +27,11 @@ struct Row {
   std::array<Decimal, 2> weights;
   bool padded = false;  // Several blanks stand before the weights.
 };
+
+// A quick test that every row passes.
+inline bool MayBeRow(absl::string_view line) {
+  return !line.empty() && (IsDigit(line.back()) || line.back() == '.');
+}
 
 // `weights` is 1 or 2. A comment, a code fence or a shell prompt is no row, though it may end in a
 // number. But "# worker;run 7" is one.

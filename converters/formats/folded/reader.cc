@@ -181,8 +181,6 @@ std::unique_ptr<SectionReader> Open(const ReadContext& context) {
   return std::make_unique<FoldedReader>(context);
 }
 
-bool MayStart(absl::string_view line) { return IsDigit(line.back()) || line.back() == '.'; }
-
 bool IsRecord(absl::string_view line) { return ParseRow(line, 1).has_value(); }
 
 }  // namespace
@@ -198,7 +196,7 @@ Format FoldedFormat() {
           .output_extensions = {".folded", ".collapsed"},
           .reader = TextReader{.detect = folded::Detect,
                                .open = folded::Open,
-                               .may_start = folded::MayStart,
+                               .may_start = folded::MayBeRow,
                                .is_record = folded::IsRecord,
                                .streams = true},
           .writer = Writer{.keeps = {.callers = true,

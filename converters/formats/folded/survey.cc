@@ -30,6 +30,13 @@ bool LooksLikeCodeOrData(absl::string_view line, absl::string_view stack) {
          absl::StrContains(stack, '\0');
 }
 
+bool HasCallsSoon(LineReader& lines) {
+  for (size_t ahead = 1; ahead < kShortSurveyLines; ++ahead) {
+    if (HasCalls(lines.Text(ahead))) return true;
+  }
+  return false;
+}
+
 // Whether the first row is a plain word with a fraction, before stacks that have whole weights.
 bool IsPrologue(LineReader& lines, const Row& first) {
   if (!IsPlainWord(first.stack) || first.weights[0].billionths == 0) return false;
@@ -161,6 +168,10 @@ Match Detect(LineReader& lines, const Gap& gap) {
 
   const bool follows_row =
       gap.last_number == lines.Peek()->number - 1 && !gap.last.empty() && IsDigit(gap.last.back());
+  // A log may have a number at the end of every line. Only a stack with calls can make it a
+  // profile.
+  if (follows_row && !HasCallsSoon(lines))
+    return MayBeRow(lines.Text(1)) || IsSymbolLike(first->stack) ? Match::kPossible : Match::kNo;
   const Survey survey = Survey::Of(lines, follows_row ? kShortSurveyLines : kSurveyLines);
   const std::optional<Row> pair = ParseRow(line, 2);
   const bool named = IsSymbolLike(first->stack) || (pair.has_value() && IsSymbolLike(pair->stack) &&

@@ -1,6 +1,7 @@
 #include "converters/formats/folded/writer.h"
 
 #include <algorithm>
+#include <atomic>
 #include <string>
 #include <vector>
 
@@ -121,95 +122,133 @@ std::vector<Entry> SortedEntries(const Profile& profile, const NameTree& tree, c
   return entries;
 }
 
+// Leaves one entry for each line that has a weight.
+std::vector<Entry> Summed(std::vector<Entry> entries) {
+  size_t lines = 0;
+  for (size_t i = 0; i < entries.size();) {
+    Entry line = entries[i];
+    while (++i < entries.size() && entries[i].place == line.place) {
+      line.before += entries[i].before;
+      line.weight += entries[i].weight;
+    }
+    if (line.before != 0 || line.weight != 0) entries[lines++] = line;
+  }
+  entries.resize(lines);
+  return entries;
+}
+
 bool EndsInNumber(absl::string_view name) {
   const absl::string_view word = LastWord(name);
   return word.size() < name.size() && ParseDecimal(absl::StripSuffix(word, ".")).has_value();
 }
 
-// Writes lines so that they read back as they are meant.
-class LineWriter {
- public:
-  // With `set_apart`, two blanks stand before a weight that follows a name's own final number.
-  LineWriter(Output& out, Diagnostics& diagnostics, bool set_apart)
-      : out_(out), diagnostics_(diagnostics), set_apart_(set_apart) {}
-
-  // Writes all of a line but its weights. `root` and `frames` together are the stack.
-  void WriteStack(absl::string_view root, absl::string_view frames) {
-    const absl::string_view start = root.empty() ? frames : root;
-    // A letter starts no quotation, comment or timestamp, but may start a prompt: "me@box:~$ ls".
-    const bool is_plain =
-        IsLetter(start[0]) && !absl::StrContains(start.substr(0, start.find(';')), '@');
-    if (is_plain || !IsMistakable(absl::StrCat(root, frames))) {
-      out_.Write(root, frames);
-    } else {
-      diagnostics_.Report(Code::kChangedName,
-                          "escaped the start of a line that looks like other text", 0,
-                          start.substr(0, start.find(';')));
-      out_.Write(
-          absl::StrReplaceAll(EscapeFirstByte(absl::StrCat(root, frames)), {{"@", "\\x40"}}));
-    }
-    out_.Write(set_apart_ && EndsInNumber(frames.empty() ? root : frames) ? "  " : " ");
-  }
-
- private:
-  static bool IsMistakable(const std::string& stack) {
-    return StartsLikeDamage(stack + " 1") || !ParseRow(stack + " 1", 1).has_value();
-  }
-
-  Output& out_;
-  Diagnostics& diagnostics_;
-  const bool set_apart_;
-};
-
 // Whether the first lines would all end in two numbers, as those of a comparison do.
-bool LooksLikeComparison(const std::vector<Entry>& entries, const NameTree& tree,
+bool LooksLikeComparison(const std::vector<Entry>& lines, const NameTree& tree,
                          const Roots& roots) {
-  size_t lines = 0;
   bool any = false;
-  for (size_t i = 0; i < entries.size() && lines < kSurveyLines; ++i) {
-    const Entry& entry = entries[i];
-    if (entry.weight == 0 || (i > 0 && entry.place == entries[i - 1].place)) continue;
-    ++lines;
+  for (const Entry& line : absl::MakeSpan(lines).subspan(0, kSurveyLines)) {
     const std::string& leaf =
-        entry.node != 0 ? tree.names()[tree.name(entry.node)] : roots.names[entry.root];
-    const bool has_calls = entry.node != 0 && (entry.root != 0 || tree.parent(entry.node) != 0);
+        line.node != 0 ? tree.names()[tree.name(line.node)] : roots.names[line.root];
+    const bool has_calls = line.node != 0 && (line.root != 0 || tree.parent(line.node) != 0);
     if (!EndsInNumber(leaf) && (has_calls || IsSymbolLike(leaf))) return false;
     any |= EndsInNumber(leaf);
   }
   return any;
 }
 
+// Whether a reader would take a line with this stack for other text, or repair it.
+bool IsMistakable(absl::string_view stack) {
+  // A letter starts no quotation, comment or timestamp, but may start a prompt: "me@box:~$ ls".
+  if (IsLetter(stack[0]) && !absl::StrContains(stack.substr(0, stack.find(';')), '@')) return false;
+  const std::string line = absl::StrCat(stack, " 1");
+  return StartsLikeDamage(line) || !ParseRow(line, 1).has_value();
+}
+
+// Writes lines so that they read back as they are meant. Any thread may call Append().
+class LineWriter {
+ public:
+  LineWriter(const Profile& profile, const WriteContext& context)
+      : profile_(profile),
+        pairs_(profile.is_comparison()),
+        decimals_(profile.type(pairs_ ? 1 : profile.default_type()).decimals()),
+        tree_(profile,
+              [&](LocationId id) { return AsFrame(profile.FrameName(id), context.diagnostics); }),
+        roots_(FindRoots(profile, context)),
+        lines_(Summed(SortedEntries(profile, tree_, roots_))),
+        set_apart_(!pairs_ && LooksLikeComparison(lines_, tree_, roots_)),
+        escaped_(lines_.size()) {}
+
+  size_t size() const { return lines_.size(); }
+  const NameTree& tree() const { return tree_; }
+
+  void Append(size_t index, StackText& text, std::string& bytes) {
+    if (too_long_) return;
+    const Entry& line = lines_[index];
+    absl::string_view frames = text.Of(line.node);
+    if (frames.size() > kMaxLineBytes) {
+      too_long_ = true;
+      return;
+    }
+    if (line.root == 0) frames = frames.empty() ? kUnknown : frames.substr(1);
+    const std::string& root = roots_.names[line.root];
+    const size_t start = bytes.size();
+    absl::StrAppend(&bytes, root, frames);
+    if (const absl::string_view stack = absl::string_view(bytes).substr(start);
+        IsMistakable(stack)) {
+      escaped_[index] = 1;
+      bytes.replace(start, bytes.npos,
+                    absl::StrReplaceAll(EscapeFirstByte(std::string(stack)), {{"@", "\\x40"}}));
+    }
+    bytes += set_apart_ && EndsInNumber(frames.empty() ? root : frames) ? "  " : " ";
+    if (pairs_) absl::StrAppend(&bytes, FormatValue(line.before, profile_.type(0).decimals()), " ");
+    absl::StrAppend(&bytes, FormatValue(line.weight, decimals_), "\n");
+  }
+
+  // After the last line.
+  absl::Status Finish(Diagnostics& diagnostics) const {
+    if (too_long_)
+      return InputError(
+          absl::StrCat("a stack needs a line of more than ", kMaxLineBytes >> 20, " MiB"));
+    if (const auto first = std::find(escaped_.begin(), escaped_.end(), 1);
+        first != escaped_.end()) {
+      diagnostics.Report(
+          Code::kChangedName, "escaped the start of a line that looks like other text", 0,
+          FirstFrame(lines_[first - escaped_.begin()]), std::count(first, escaped_.end(), 1));
+    }
+    return lines_.empty() ? AllZeroError(profile_) : absl::OkStatus();
+  }
+
+ private:
+  absl::string_view FirstFrame(const Entry& line) const {
+    if (line.root != 0) return roots_.names[line.root];
+    uint32_t node = line.node;
+    while (tree_.parent(node) != 0) node = tree_.parent(node);
+    return node != 0 ? tree_.names()[tree_.name(node)] : kUnknown;
+  }
+
+  const Profile& profile_;
+  const bool pairs_;
+  const uint32_t decimals_;
+  const NameTree tree_;
+  const Roots roots_;
+  const std::vector<Entry> lines_;
+  // Whether two blanks stand before a weight that follows a name's own final number.
+  const bool set_apart_;
+  std::vector<uint8_t> escaped_;  // For each line.
+  std::atomic<bool> too_long_ = false;
+};
+
 }  // namespace
 
 absl::Status Write(const Profile& profile, const WriteContext& context, Output& out) {
-  const bool pairs = profile.is_comparison();
-  const uint32_t decimals = profile.type(pairs ? 1 : profile.default_type()).decimals();
-  const NameTree tree(
-      profile, [&](LocationId id) { return AsFrame(profile.FrameName(id), context.diagnostics); });
-  const Roots roots = FindRoots(profile, context);
-  const std::vector<Entry> entries = SortedEntries(profile, tree, roots);
-
-  StackText text(tree);
-  LineWriter lines(out, context.diagnostics, !pairs && LooksLikeComparison(entries, tree, roots));
-  bool wrote = false;
-  for (size_t i = 0; i < entries.size() && out.ok();) {
-    Entry line = entries[i];
-    while (++i < entries.size() && entries[i].place == line.place) {
-      line.before += entries[i].before;
-      line.weight += entries[i].weight;
-    }
-    if (line.before == 0 && line.weight == 0) continue;
-    absl::string_view frames = text.Of(line.node);
-    if (frames.size() > kMaxLineBytes)
-      return InputError(
-          absl::StrCat("a stack needs a line of more than ", kMaxLineBytes >> 20, " MiB"));
-    if (line.root == 0) frames = frames.empty() ? kUnknown : frames.substr(1);
-    lines.WriteStack(roots.names[line.root], frames);
-    if (pairs) out.Write(FormatValue(line.before, profile.type(0).decimals()), " ");
-    out.Write(FormatValue(line.weight, decimals), "\n");
-    wrote = true;
-  }
-  return wrote || !out.ok() ? absl::OkStatus() : AllZeroError(profile);
+  constexpr size_t kLinesInRun = 512;
+  LineWriter lines(profile, context);
+  out.WriteInParallel(
+      lines.size(), kLinesInRun,
+      [&lines, text = StackText(lines.tree())](size_t line, std::string& bytes) mutable {
+        lines.Append(line, text, bytes);
+      });
+  return lines.Finish(context.diagnostics);
 }
 
 }  // namespace profconv::folded

@@ -7,6 +7,7 @@
 #include "absl/strings/strip.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
+#include "converters/common/records/frame_batch.h"
 #include "converters/common/records/stack_batch.h"
 #include "converters/formats/perf_script/head_cache.h"
 #include "converters/formats/perf_script/record.h"
@@ -30,13 +31,49 @@ std::optional<FrameLine> ParseRawFrame(absl::string_view text) {
   return is_source ? frame : std::nullopt;
 }
 
+// What the parsers of all threads have in common.
+struct Common final : FrameBatch::Interpreter {
+  Common(Layout layout_so_far, Recording& target)
+      : layout(layout_so_far),
+        recording(target),
+        has_inlined(target.has_inlined()),
+        frames(target.keeps_addresses()),
+        stacks(target.builder()) {}
+
+  uint32_t KeyOf(absl::string_view text) override {
+    return recording.InternSite(*ParseRawFrame(text));
+  }
+
+  LocationId LocationOf(uint32_t site, uint32_t low_address) override {
+    const LocationId id = recording.InternAtSite(site, low_address);
+    const bool inlined =
+        has_inlined && (recording.builder().profile().location(id).marks & ir::INLINED) != 0;
+    return inlined ? id | FrameBatch::kDependsOnCaller : id;
+  }
+
+  LocationId WhenCalledBy(LocationId caller, LocationId frame) override {
+    return recording.JoinedToHost(caller, frame);
+  }
+
+  const Layout layout;
+  Recording& recording;
+  const bool has_inlined;
+  FrameBatch::Dictionary frames;
+  SharedStacks stacks;
+};
+
 class ScriptBlockParser final : public BlockParser {
  public:
-  ScriptBlockParser(Layout layout, Recording& recording)
-      : layout_(layout),
-        recording_(recording),
-        has_inlined_(recording.has_inlined()),
-        heads_(layout.has_time, layout.has_event) {}
+  explicit ScriptBlockParser(std::shared_ptr<Common> common)
+      : common_(std::move(common)),
+        layout_(common_->layout),
+        heads_(layout_.has_time, layout_.has_event),
+        frames_(common_->frames),
+        stacks_(common_->stacks) {}
+
+  std::unique_ptr<BlockParser> NewSibling() const override {
+    return std::make_unique<ScriptBlockParser>(common_);
+  }
 
   // Up to the last head.
   size_t WholeRecords(absl::string_view text) const override {
@@ -51,7 +88,8 @@ class ScriptBlockParser final : public BlockParser {
 
   Extent Parse(absl::string_view block) override {
     records_.clear();
-    batch_.Clear();
+    frames_.Clear();
+    stacks_.Truncate(0);
     heads_.Trim();
     callers_.Trim();
     latest_.fill({});
@@ -66,60 +104,56 @@ class ScriptBlockParser final : public BlockParser {
 
     Extent taken;
     for (absl::string_view rest = block; !rest.empty();) {
-      Parsed record{.start = taken, .stack = batch_.StartStack()};
-      if (!ParseRecord(rest, record, taken)) break;
+      Parsed record{.start = taken};
+      StackBatch::Stack stack{.first = frames_.size()};
+      if (!ParseRecord(rest, record, stack, taken)) break;
+      record.frames_end = stack.end = frames_.size();
       records_.push_back(record);
+      stacks_.Add(stack);
     }
     const uint32_t ordinary =
-        batch_.LookUp([&](absl::string_view text) { return IsOrdinary(text); });
-    for (; !records_.empty() && records_.back().stack.end > ordinary; records_.pop_back())
+        frames_.LookUp([&](absl::string_view text) { return IsOrdinary(text); });
+    for (; !records_.empty() && records_.back().frames_end > ordinary; records_.pop_back())
       taken = records_.back().start;
+    stacks_.Truncate(records_.size());
+    stacks_.Find([&](uint32_t frame) { return frames_.Known(frame); });
     return taken;
   }
 
   absl::Status Commit(int64_t first_line) override {
-    const auto learn = [&](absl::string_view text) {
-      return recording_.InternSite(*ParseRawFrame(text));
-    };
-    const auto locate = [&](StackId caller, uint32_t site, uint32_t low) {
-      return recording_.Locate(caller, site, low);
-    };
-    const std::vector<StackBatch::Frame>& frames = batch_.frames();
-    size_t prefetched = recording_.keeps_addresses() ? 0 : frames.size();
-    for (Parsed& record : records_) {
-      for (; prefetched < std::min(record.stack.end + kPrefetchFrames, frames.size());
-           ++prefetched) {
-        recording_.PrefetchLocate(frames[prefetched].key, frames[prefetched].detail);
-      }
-      record.origin = heads_.Intern(record.head, recording_);
-      const StackId base = record.stack.base == StackBatch::kNoBase
-                               ? record.callers
-                               : records_[record.stack.base].id;
-      record.id = batch_.Intern(record.stack, base, learn, locate, recording_.builder());
-      if (record.entry != 0 && record.callers == 0)
-        callers_.value(record.entry) = recording_.builder().profile().parent(record.id);
-      recording_.builder().PrefetchSample(record.id, record.origin.labels);
-    }
+    Recording& recording = common_->recording;
+    ProfileBuilder& builder = recording.builder();
+    frames_.MakeRoom();
+    stacks_.Intern(
+        builder, [&](size_t i) { records_[i].origin = heads_.Intern(records_[i].head, recording); },
+        [&](StackId caller, uint32_t frame) {
+          return frames_.Locate(frame, caller, builder.profile(), *common_);
+        },
+        [&](size_t i, StackId id) {
+          Parsed& record = records_[i];
+          record.id = id;
+          if (record.new_callers != 0)
+            callers_.set_value(record.new_callers, builder.profile().parent(id));
+          builder.PrefetchSample(id, record.origin.labels);
+        });
     for (const Parsed& record : records_) {
       std::optional<int64_t> time;
       if (layout_.has_time) time = record.head.time;
-      if (!recording_.Add(record.origin, record.id, time, record.head.period))
-        return InputError(first_line + record.start.lines, recording_.builder().status().message());
+      if (!recording.Add(record.origin, record.id, time, record.head.period))
+        return InputError(first_line + record.start.lines, builder.status().message());
     }
     return absl::OkStatus();
   }
 
  private:
-  static constexpr size_t kPrefetchFrames = 16;
   static constexpr size_t kCallerCacheBytes = size_t{2} << 20;
   static constexpr unsigned kRetryBlocks = 256;
 
   struct Parsed {
     Extent start;  // What comes before it in the block.
     HeadCache::Match head;
-    StackBatch::Stack stack;
-    TextCache::Handle entry = 0;  // For the text of its callers,
-    StackId callers = 0;          // and their stack if that is known.
+    uint32_t frames_end = 0;            // Of its own frames, in frames_.
+    TextCache::Handle new_callers = 0;  // The entry for its callers, if their stack is not known.
     StackId id = 0;
     Recording::Origin origin;
   };
@@ -136,18 +170,19 @@ class ScriptBlockParser final : public BlockParser {
   }
 
   // Removes a record and the empty lines after it. Adds them to `taken`, if it is ordinary.
-  bool ParseRecord(absl::string_view& text, Parsed& record, Extent& taken) {
+  bool ParseRecord(absl::string_view& text, Parsed& record, StackBatch::Stack& stack,
+                   Extent& taken) {
     const size_t size = text.size();
     if (!heads_.Find(TakeLine(text), record.head)) return false;
     LineSpan chain;
     if (absl::StartsWith(text, "\t")) {
       chain = LinesBeforeShortOne(text);
       if (chain.lines > kMaxStackFrames ||
-          !ParseChain({text.substr(0, chain.bytes), chain.lines}, record))
+          !ParseChain({text.substr(0, chain.bytes), chain.lines}, record, stack))
         return false;
       text.remove_prefix(chain.bytes);
     } else if (!record.head.tail.empty()) {
-      if (layout_.has_frames) batch_.AddFrame(record.head.tail, 0, record.stack);
+      if (layout_.has_frames) frames_.Add(record.head.tail);
       if (!layout_.has_frames && ParseRawFrame(record.head.tail).has_value()) return false;
     }
     uint32_t empty_lines = 0;
@@ -163,7 +198,7 @@ class ScriptBlockParser final : public BlockParser {
   }
 
   // Adds the frame that `chain` starts with, and removes it. Returns whether it has a source line.
-  bool TakeFrame(absl::string_view& chain, StackBatch::Stack& stack) {
+  bool TakeFrame(absl::string_view& chain) {
     std::optional<Site> site =
         SiteOf({chain.data(), static_cast<size_t>(block_end_ - chain.data())}, next_site_);
     size_t size = site.has_value() ? site->line_size : chain.find('\n') + 1;
@@ -171,25 +206,27 @@ class ScriptBlockParser final : public BlockParser {
     if (has_source) size = chain.find('\n', size) + 1;
     if (has_source || !site.has_value()) site = {chain.substr(0, size)};
     next_site_ += site->text.size();
-    batch_.AddFrame(site->text, site->low_address, stack);
+    frames_.Add(site->text, site->low_address);
     chain.remove_prefix(size);
     return has_source;
   }
 
   // The address in the leaf changes with each sample, but those in its callers seldom do.
-  void LookUpCallers(absl::string_view callers, Parsed& record) {
+  // Returns the stack of the callers, or 0.
+  StackId LookUpCallers(absl::string_view callers, Parsed& record) {
     const uint32_t hash = TextCache::Hash(callers);
-    record.entry = callers_.Find(callers, hash);
-    ++(record.entry != 0 ? caller_hits_ : caller_misses_);
-    if (record.entry == 0) record.entry = callers_.Insert(callers, hash);
-    record.callers = callers_.value(record.entry);
+    TextCache::Handle entry = callers_.Find(callers, hash);
+    ++(entry != 0 ? caller_hits_ : caller_misses_);
+    if (entry == 0) entry = callers_.Insert(callers, hash);
+    if (callers_.value(entry) == 0) record.new_callers = entry;
+    return callers_.value(entry);
   }
 
-  bool ParseChain(Chain chain, Parsed& record) {
+  bool ParseChain(Chain chain, Parsed& record, StackBatch::Stack& stack) {
     absl::string_view rest = chain.text;
-    bool has_sources = TakeFrame(rest, record.stack);
-    if (look_up_callers_ && !rest.empty()) LookUpCallers(rest, record);
-    if (record.callers != 0) return true;
+    bool has_sources = TakeFrame(rest);
+    if (look_up_callers_ && !rest.empty()) stack.callers = LookUpCallers(rest, record);
+    if (stack.callers != 0) return true;
 
     // Only the frames inside those that it shares with the thread's latest chain are looked at. A
     // line is shared if the line feed before it is.
@@ -197,12 +234,12 @@ class ScriptBlockParser final : public BlockParser {
     const size_t common = CommonSuffixLength(chain.text, latest.text);
     while (!rest.empty() && (rest.size() >= common || has_sources)) {
       if (rest[0] != '\t') return false;
-      has_sources |= TakeFrame(rest, record.stack);
+      has_sources |= TakeFrame(rest);
     }
-    batch_.Reverse(record.stack);
+    frames_.Reverse(stack.first);
     if (!rest.empty()) {
-      record.stack.base = latest.record;
-      record.stack.dropped = latest.lines - (chain.lines - (record.stack.end - record.stack.first));
+      stack.base = latest.record;
+      stack.dropped = latest.lines - (chain.lines - (frames_.size() - stack.first));
     }
     chain.record = records_.size();
     latest = has_sources ? Chain{} : chain;  // Sharing counts on one line for each frame.
@@ -212,7 +249,7 @@ class ScriptBlockParser final : public BlockParser {
   bool IsOrdinary(absl::string_view text) const {
     const std::optional<FrameLine> frame = ParseRawFrame(text);
     if (!frame.has_value() || !layout_.has_frames || !KeepsNames(*frame)) return false;
-    if ((frame->inlined && !has_inlined_) || frame->symbol == kCookie) return false;
+    if ((frame->inlined && !common_->has_inlined) || frame->symbol == kCookie) return false;
     if (!frame->inlined && frame->binary.empty() == layout_.has_binaries) return false;
     while (!text.empty()) {
       if (NeedsRepair(TakeLine(text))) return false;
@@ -220,14 +257,14 @@ class ScriptBlockParser final : public BlockParser {
     return true;
   }
 
+  const std::shared_ptr<Common> common_;
   const Layout layout_;
-  Recording& recording_;
-  const bool has_inlined_;
   std::string sites_;  // Those of the block, end to end.
   char* next_site_ = nullptr;
   const char* block_end_ = nullptr;
   HeadCache heads_;
-  StackBatch batch_;
+  FrameBatch frames_;
+  StackBatch stacks_;
   std::vector<Parsed> records_;
   std::array<Chain, 32> latest_;
   TextCache callers_{kCallerCacheBytes};  // From the text of a chain less its leaf to its stack.
@@ -240,7 +277,7 @@ class ScriptBlockParser final : public BlockParser {
 }  // namespace
 
 std::unique_ptr<BlockParser> MakeBlockParser(Layout layout, Recording& recording) {
-  return std::make_unique<ScriptBlockParser>(layout, recording);
+  return std::make_unique<ScriptBlockParser>(std::make_shared<Common>(layout, recording));
 }
 
 }  // namespace profconv::perf_script

@@ -105,17 +105,22 @@ Match DetectAtOneLineRecord(LineReader& lines, const Head& head) {
              : Match::kPossible;
 }
 
+bool StartsWithAddress(absl::string_view line) {
+  line = TrimLeft(line);
+  const char* end = std::find_if_not(line.begin(), line.end(), IsHexDigit);
+  return end != line.begin() && (end == line.end() || IsBlank(*end));
+}
+
 // A quick test, since every line of a log comes here: a head has a colon, and a frame an address.
 bool MayBeHeadOrFrame(absl::string_view line, absl::string_view next) {
-  if (!next.empty() && IsHex(FirstWord(next)) &&
-      (IsBlank(next[0]) || next.back() == ')' || absl::StrContains(next, "+0x")))
-    return true;
-  if (IsBlank(line[0]) || line.back() == ':' || line.back() == ')') return true;
+  if (StartsWithAddress(next) || line.back() == ':') return true;
+  if (IsBlank(line[0]) || line.back() == ')')
+    return absl::StrContains(line, ':') || StartsWithAddress(line) || HasAlignedAddress(line);
   for (size_t colon = line.find(':', 4); colon != line.npos; colon = line.find(':', colon + 1)) {
     if (IsDigit(line[colon - 1]) && IsDigit(line[colon - 2]) && IsBlank(line[colon + 1]))
       return true;
   }
-  return !next.empty() && IsHex(FirstWord(next));
+  return false;
 }
 
 }  // namespace

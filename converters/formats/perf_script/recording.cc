@@ -39,7 +39,8 @@ Location Recording::LocationOf(const FrameLine& line) {
 
 StackId Recording::Push(StackId caller, const FrameLine& frame) {
   const LocationId location = builder_.InternLocation(LocationOf(frame));
-  return builder_.Push(caller, frame.inlined ? JoinedToHost(caller, location) : location);
+  return builder_.Push(
+      caller, frame.inlined ? JoinedToHost(builder_.profile().leaf(caller), location) : location);
 }
 
 void Recording::ExpectInlined() {
@@ -49,13 +50,11 @@ void Recording::ExpectInlined() {
 
 // perf prints "(inlined)" in place of the binary. The function that the code was inlined into comes
 // next in the chain, with the same address.
-LocationId Recording::JoinedToHost(StackId caller, LocationId frame) {
+LocationId Recording::JoinedToHost(LocationId caller, LocationId frame) {
   const Profile& profile = builder_.profile();
-  if (caller == 0 || !keeps_addresses_ ||
-      (profile.data().locations().marks(static_cast<int>(frame)) & ir::INLINED) == 0)
-    return frame;
+  if (caller == 0 || !keeps_addresses_) return frame;
   Location inlined = profile.location(frame);
-  const Location host = profile.location(profile.leaf(caller));
+  const Location host = profile.location(caller);
   if (host.address != inlined.address) return frame;
   inlined.mapping = host.mapping;
   inlined.marks |= ir::JOINED;
@@ -70,10 +69,10 @@ uint32_t Recording::InternSite(const FrameLine& frame) {
   return it->second;
 }
 
-void Recording::AddLocation(uint32_t site, uint32_t low_address) {
+LocationId Recording::InternAtSite(uint32_t site, uint32_t low_address) {
   Location location = sites_[site];
   location.address += low_address;
-  located_.push_back(builder_.InternLocation(location));
+  return builder_.InternLocation(location);
 }
 
 Recording::Origin Recording::InternOrigin(const Head& head) {

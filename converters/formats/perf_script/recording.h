@@ -37,18 +37,12 @@ class Recording {
   bool keeps_addresses() const { return keeps_addresses_; }
 
   // Finds a frame's location in two steps, for the many frames that differ only in the low 32 bits
-  // of their address. A site is such a frame with those bits zero.
+  // of their address. A site is such a frame with those bits zero. Unless addresses are kept, a
+  // site is a location already.
   uint32_t InternSite(const FrameLine& frame);
-  LocationId Locate(StackId caller, uint32_t site, uint32_t low_address) {
-    if (!keeps_addresses_) return site;
-    const auto fresh = static_cast<uint32_t>(located_.size());
-    const uint32_t row = rows_.FindOrInsert(site, low_address, fresh);
-    if (row == fresh) AddLocation(site, low_address);
-    return has_inlined_ ? JoinedToHost(caller, located_[row]) : located_[row];
-  }
-  void PrefetchLocate(uint32_t site, uint32_t low_address) const {
-    rows_.Prefetch(site, low_address);
-  }
+  LocationId InternAtSite(uint32_t site, uint32_t low_address);
+  // For a frame that perf marks as inlined: the same frame as a part of `caller`, if it is one.
+  LocationId JoinedToHost(LocationId caller, LocationId frame);
 
   Origin InternOrigin(const Head& head);
 
@@ -85,8 +79,6 @@ class Recording {
   bool IsUnused(int type) const;
   SampleId SumOfUnused(int type, std::optional<int64_t> time);
   Location LocationOf(const FrameLine& line);
-  LocationId JoinedToHost(StackId caller, LocationId frame);
-  void AddLocation(uint32_t site, uint32_t low_address);
 
   const ReadContext& context_;
   ProfileBuilder builder_;
@@ -96,8 +88,6 @@ class Recording {
   absl::flat_hash_map<int, SampleId> unused_sums_;  // By type.
   std::vector<Location> sites_{{}};
   absl::flat_hash_map<Location, uint32_t> site_ids_;
-  PairIndex rows_;  // From a site and an address to a row of:
-  std::vector<LocationId> located_{0};
   int64_t records_ = 0;
   int64_t last_time_ = 0;
   int64_t earliest_ = INT64_MAX;

@@ -1,103 +1,87 @@
 #include "converters/formats/pprof/writer.h"
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
-#include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
+#include "converters/common/protobuf/encoder.h"
 #include "converters/common/protobuf/wire.h"
-#include "converters/formats/pprof/tables.h"
+#include "converters/formats/pprof/location_ids.h"
+#include "converters/formats/pprof/table_writer.h"
 
 namespace profconv::pprof {
 namespace {
 
-using protobuf::AppendBytesField;
-using protobuf::kMaxVarintBytes;
-using protobuf::PutVarint;
+constexpr size_t kSamplesInRun = 4096;
 
 // Each label set as the fields of a sample.
-std::vector<std::string> EncodeLabelSets(const Profile& profile, Tables& tables) {
+std::vector<std::string> EncodeLabelSets(const Profile& profile, TableWriter& tables) {
   std::vector<std::string> encoded(profile.label_set_count());
   pprof_wire::Label message;
-  for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
-    const LabelSetId id = profile.labels_of(sample);
-    if (!encoded[id].empty()) continue;
+  for (const LabelSetId id : profile.data().samples().labels()) {
+    if (id == 0 || !encoded[id].empty()) continue;
     for (const Label& label : profile.labels(id)) {
       message.set_key(tables.String(label.key));
       message.set_str(tables.String(label.text));
       message.set_num(label.number);
       message.set_num_unit(tables.String(label.unit));
-      AppendBytesField(pprof_wire::Sample::kLabelFieldNumber, message.SerializeAsString(),
-                       encoded[id]);
+      protobuf::AppendBytesField(pprof_wire::Sample::kLabelFieldNumber, message.SerializeAsString(),
+                                 encoded[id]);
     }
   }
   return encoded;
 }
 
+// Appends a sample as a field of the profile.
 class SampleEncoder {
  public:
-  SampleEncoder(const Profile& profile, const LocationIds& locations, Tables& tables)
-      : profile_(profile), locations_(locations), labels_(EncodeLabelSets(profile, tables)) {}
+  SampleEncoder(const Profile& profile, const LocationIds& locations,
+                const std::vector<std::string>& labels)
+      : profile_(profile), locations_(locations), labels_(labels) {}
 
-  // As a field of the profile.
-  absl::string_view Encode(SampleId sample) {
-    body_.clear();
-    char* end = numbers_.get();
-    for (StackId stack = profile_.stack_of(sample); stack != 0;
-         stack = locations_.step(stack).rest) {
-      end = PutVarint(locations_.step(stack).id, end);
+  void operator()(size_t sample, std::string& bytes) {
+    constexpr size_t kAhead = 8;
+    locations_.Prefetch(
+        profile_.stack_of(std::min<size_t>(sample + kAhead, profile_.sample_count() - 1)));
+    const size_t start = message_.Open(pprof_wire::Profile::kSampleFieldNumber);
+    if (StackId stack = profile_.stack_of(sample); stack != 0) {
+      const size_t ids = message_.Open(pprof_wire::Sample::kLocationIdFieldNumber);
+      message_.AddIds([&]() -> uint32_t {
+        return stack == 0 ? 0 : locations_.id(std::exchange(stack, locations_.rest(stack)));
+      });
+      message_.Close(ids);
     }
-    AppendNumbers(pprof_wire::Sample::kLocationIdFieldNumber, end);
-    end = numbers_.get();
+    const size_t values = message_.Open(pprof_wire::Sample::kValueFieldNumber);
     for (int type = 0; type < profile_.type_count(); ++type)
-      end = PutVarint(profile_.value(sample, type), end);
-    AppendNumbers(pprof_wire::Sample::kValueFieldNumber, end);
-    body_ += labels_[profile_.labels_of(sample)];
-    field_.clear();
-    AppendBytesField(pprof_wire::Profile::kSampleFieldNumber, body_, field_);
-    return field_;
+      message_.AddVarint(profile_.value(sample, type));
+    message_.Close(values);
+    message_.AddRaw(labels_[profile_.labels_of(sample)]);
+    message_.Close(start);
+    message_.MoveTo(bytes);
   }
 
  private:
-  void AppendNumbers(int field, const char* end) {
-    if (end != numbers_.get())
-      AppendBytesField(field, absl::string_view(numbers_.get(), end - numbers_.get()), body_);
-  }
-
   const Profile& profile_;
   const LocationIds& locations_;
-  const std::vector<std::string> labels_;
-  const std::unique_ptr<char[]> numbers_{
-      new char[std::max(kMaxStackFrames, kMaxSampleTypes) * kMaxVarintBytes]};
-  std::string body_;
-  std::string field_;
+  const std::vector<std::string>& labels_;
+  protobuf::Encoder message_;
 };
 
 }  // namespace
 
 absl::Status Write(const Profile& profile, const WriteContext& /*context*/, Output& out) {
   const LocationIds locations(profile);
-  Tables tables(profile, locations);
-  SampleEncoder encoder(profile, locations, tables);
+  TableWriter tables(profile, locations);
+  const std::vector<std::string> labels = EncodeLabelSets(profile, tables);
 
-  size_t size = tables.message().ByteSizeLong();
-  for (const std::string& text : tables.strings()) size += text.size();
-  if (size <= kMaxMessageBytes) out.Write(tables.message().SerializeAsString());
-  for (SampleId sample = 0; sample < profile.sample_count() && size <= kMaxMessageBytes && out.ok();
-       ++sample) {
-    const absl::string_view field = encoder.Encode(sample);
-    size += field.size();
-    out.Write(field);
-  }
-  if (size > kMaxMessageBytes)
-    return InputError("the profile needs more than the 2 GiB that a pprof file can hold");
-  std::string field;
-  for (const std::string& text : tables.strings()) {
-    field.clear();
-    AppendBytesField(pprof_wire::Profile::kStringTableFieldNumber, text, field);
-    out.Write(field);
-  }
+  out.LimitSize(kMaxMessageBytes,
+                InputError("the profile needs more than the 2 GiB that a pprof file can hold"));
+  tables.WriteTables(out);
+  out.WriteInParallel(profile.sample_count(), kSamplesInRun,
+                      SampleEncoder(profile, locations, labels));
+  tables.WriteStrings(out);
   return absl::OkStatus();
 }
 

@@ -43,6 +43,7 @@ int WeightOfCode(absl::string_view line, size_t at) {
 }  // namespace
 
 size_t QuoteLength(absl::string_view line) {
+  if (!absl::StartsWith(TrimLeft(line), ">")) return 0;
   size_t length = 0;
   while (true) {
     const size_t mark = line.substr(length, kMaxQuoteIndent + 1).find_first_not_of(' ');

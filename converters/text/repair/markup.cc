@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "converters/base/escape.h"
+#include "converters/text/lanes.h"
 #include "converters/text/numbers.h"
 #include "converters/text/repair/stages.h"
 #include "converters/text/words.h"
@@ -73,14 +74,12 @@ std::optional<char32_t> EntityValue(absl::string_view name) {
 }  // namespace
 
 bool HasMarksInside(absl::string_view line) {
-  // The loop has no branch, so it is vectorised.
-  uint8_t found = 0;
-  for (const char c : line) {
-    found |= static_cast<uint8_t>(c == '\x1b') | static_cast<uint8_t>(c == '&') |
-             static_cast<uint8_t>(c == '<') | static_cast<uint8_t>(c == '`') |
-             static_cast<uint8_t>(c == '\xa0') | static_cast<uint8_t>(c == '\xef');
-  }
-  if (found == 0) return false;
+  // The last two are in a no-break space and in a byte order mark.
+  const auto is_mark = [](auto c) {
+    return (c == '\x1b') | (c == '&') | (c == '<') | (c == '`') |
+           (c == static_cast<signed char>(0xa0)) | (c == static_cast<signed char>(0xef));
+  };
+  if (!AnyByte(line, is_mark)) return false;
   thread_local std::string copy;
   copy.assign(line.data(), line.size());
   return RemoveColour(copy) || DetachFences(copy) || HasTags(line) || DecodeEntities(copy) ||

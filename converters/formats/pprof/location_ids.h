@@ -1,0 +1,48 @@
+// Numbers the locations of a pprof file that is being written.
+
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "converters/model/profile.h"
+
+namespace profconv::pprof {
+
+// A pprof location is a run of the profile's frames: those marked as joined, and their host. The
+// runs that samples use are numbered in the order of their innermost frames, which for a file from
+// Go gives the ids that it had.
+class LocationIds {
+ public:
+  // `profile` must outlive this object.
+  explicit LocationIds(const Profile& profile);
+  LocationIds(const LocationIds&) = delete;
+  LocationIds& operator=(const LocationIds&) = delete;
+
+  // For the run that ends a stack: its id, and the stack that is left without it.
+  uint32_t id(StackId stack) const { return id_of_run_[runs_[stack]]; }
+  StackId rest(StackId stack) const { return rests_[stack]; }
+  void Prefetch(StackId stack) const {
+    __builtin_prefetch(runs_ + stack);
+    __builtin_prefetch(rests_ + stack);
+  }
+
+  // For each id from 1 on, a stack that ends in its run.
+  const std::vector<StackId>& examples() const { return examples_; }
+
+ private:
+  // Returns how many runs there are.
+  uint32_t JoinFrames(const Profile& profile);
+
+  // For each stack. A run is named by its one frame, or else by a number past all frames. So if no
+  // frame is joined, these are the profile's own columns.
+  const uint32_t* runs_;
+  const StackId* rests_;
+  std::vector<uint32_t> joined_runs_;
+  std::vector<StackId> joined_rests_;
+
+  std::vector<uint32_t> id_of_run_;
+  std::vector<StackId> examples_;
+};
+
+}  // namespace profconv::pprof
