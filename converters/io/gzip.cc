@@ -86,7 +86,7 @@ class Inflater final : public Source {
   size_t step_size_ = 0;
   bool is_last_step_ = false;
   bool in_member_ = false;
-  inflate_state state_;
+  inflate_state state_{};
 };
 
 // Writes a single member, since not every viewer reads on after the first.
@@ -136,7 +136,8 @@ class Deflater final : public Sink {
     // Bytes that do not pack are stored, with 5 more for each 64 KiB.
     const size_t bound = bytes.size() + bytes.size() / 1024 + 1024;
     const auto memory = std::make_unique_for_overwrite<char[]>(ISAL_DEF_LVL2_DEFAULT + bound);
-    const auto stream = std::make_unique_for_overwrite<isal_zstream>();
+    // It must start as zeros: ISA-L reads fields that it never sets, and its output would vary.
+    const auto stream = std::make_unique<isal_zstream>();
     char* const deflated = memory.get() + ISAL_DEF_LVL2_DEFAULT;
     isal_deflate_stateless_init(stream.get());
     stream->level = 2;

@@ -9,11 +9,13 @@
 namespace profconv {
 
 absl::StatusOr<absl::string_view> Input::Peek(size_t size) {
-  if (held_.size() - position_ < size && !ended_) {
+  // The steps grow, so that a small input never pays for a large buffer.
+  constexpr size_t kFirstStep = 4096;
+  while (held_.size() - position_ < size && !ended_) {
     held_.erase(0, std::exchange(position_, 0));
     const size_t have = held_.size();
-    held_.resize(size);
-    const absl::StatusOr<size_t> count = ReadSource(&held_[have], size - have);
+    held_.resize(std::min(size, std::max({kFirstStep, 4 * have, held_.capacity()})));
+    const absl::StatusOr<size_t> count = ReadSource(&held_[have], held_.size() - have);
     held_.resize(have + count.value_or(0));
     RETURN_IF_ERROR(count.status());
   }

@@ -48,6 +48,8 @@ class LeadIndex {
     return insert(row, fresh);
   }
 
+  void Prefetch(const Row& row) const { several_.Prefetch(absl::Hash<Row>()(row)); }
+
  private:
   static constexpr uint32_t kSeveral = UINT32_MAX;
 
@@ -116,6 +118,10 @@ LocationId ProfileBuilder::InternLocation(const Location& location) {
                                        [&](LocationId known) { return profile_.location(known); });
   if (id == fresh) AppendRow(location, *profile_.mutable_data().mutable_locations());
   return id;
+}
+
+void ProfileBuilder::PrefetchLocation(const Location& location) const {
+  indexes_->locations.Prefetch(location);
 }
 
 Location ProfileBuilder::LocationOf(const Frame& frame) {
@@ -195,12 +201,6 @@ ir::SampleType& ProfileBuilder::sample_type(int index) {
   return *profile_.mutable_data().mutable_sample_types(index);
 }
 
-SampleId ProfileBuilder::Sample(StackId stack, LabelSetId labels) {
-  const SampleId fresh = sample_table_->stack_size();
-  const SampleId found = samples_.FindOrInsert(stack, labels, fresh + 1) - 1;
-  return found == fresh ? NewSample(stack, labels) : found;
-}
-
 SampleId ProfileBuilder::NewSample(StackId stack, LabelSetId labels) {
   constexpr int kRowsBetweenChecks = 16;
   if (!status_.ok()) return 0;
@@ -216,8 +216,8 @@ SampleId ProfileBuilder::NewSample(StackId stack, LabelSetId labels) {
   return sample_table_->stack_size() - 1;
 }
 
-SampleId ProfileBuilder::Event(StackId stack, LabelSetId labels, std::optional<int64_t> time) {
-  if (!detail_.order) return Sample(stack, labels);
+SampleId ProfileBuilder::NextInOrder(StackId stack, LabelSetId labels,
+                                     std::optional<int64_t> time) {
   sample_table_->set_ordered(true);
   const SampleId sample = NewSample(stack, labels);
   // In a sequence where only some events have a time, the others share their neighbour's.

@@ -19,9 +19,9 @@
 #include "absl/types/span.h"
 #include "converters/base/memory_budget.h"
 #include "converters/model/detail.h"
-#include "converters/model/pair_index.h"
 #include "converters/model/profile.h"
 #include "converters/model/rows.h"
+#include "converters/model/sample_index.h"
 #include "converters/model/stack_index.h"
 
 namespace profconv {
@@ -59,6 +59,7 @@ class ProfileBuilder {
   MappingId InternMapping(const ir::Mapping& mapping);
   FunctionId InternFunction(const Function& function);
   LocationId InternLocation(const Location& location);
+  void PrefetchLocation(const Location& location) const;
   LocationId InternFrame(const Frame& frame) { return InternLocation(LocationOf(frame)); }
   // Interns all that a frame refers to, but not the frame.
   Location LocationOf(const Frame& frame);
@@ -79,12 +80,18 @@ class ProfileBuilder {
   ir::SampleType& sample_type(int index);
 
   // The row that sums all samples with this stack and these labels.
-  SampleId Sample(StackId stack, LabelSetId labels = 0);
-  void PrefetchSample(StackId stack, LabelSetId labels) const { samples_.Prefetch(stack, labels); }
+  SampleId Sample(StackId stack, LabelSetId labels = 0) {
+    const SampleId found = samples_.FindOrInsert(stack, labels, *sample_table_);
+    return found == static_cast<SampleId>(sample_table_->stack_size()) ? NewSample(stack, labels)
+                                                                       : found;
+  }
+  void PrefetchSample(StackId stack) const { samples_.Prefetch(stack); }
   // A row of its own, where the source lists equal samples apart.
   SampleId NewSample(StackId stack, LabelSetId labels);
   // The row for the next event of a sequence: its own if order is wanted, else as Sample().
-  SampleId Event(StackId stack, LabelSetId labels, std::optional<int64_t> time);
+  SampleId Event(StackId stack, LabelSetId labels, std::optional<int64_t> time) {
+    return detail_.order ? NextInOrder(stack, labels, time) : Sample(stack, labels);
+  }
   // Adds to one value of a row. False if the profile has passed a limit: see status().
   bool Add(SampleId sample, int type, int64_t value) {
     if (!AddMagnitude(value, magnitudes_[type])) FailSum(type);
@@ -107,6 +114,7 @@ class ProfileBuilder {
   friend class SharedStacks;
   struct Indexes;
 
+  SampleId NextInOrder(StackId stack, LabelSetId labels, std::optional<int64_t> time);
   void Fail(absl::string_view cause);
   void FailSum(int type);
   void ChargeTables(size_t more_values = 0);
@@ -117,7 +125,7 @@ class ProfileBuilder {
   ir::Samples* sample_table_;
   std::unique_ptr<Indexes> indexes_;
   StackIndex stacks_;
-  PairIndex samples_;
+  SampleIndex samples_;
   std::vector<uint64_t> magnitudes_;  // For each type, the sum of all that was added.
   MemoryCharge charge_;
   size_t string_bytes_ = 0;

@@ -29,6 +29,10 @@ class RowIndex {
     }
   }
 
+  void Prefetch(uint32_t hash) const {
+    if (!slots_.empty()) __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
+  }
+
   [[gnu::noinline]] void Reserve(size_t rows) {
     if (2 * rows <= slots_.size()) return;
     for (const Slot slot : std::exchange(slots_, std::vector<Slot>(std::bit_ceil(2 * rows + 32)))) {

@@ -1,6 +1,6 @@
 #include "converters/model/samples.h"
 
-#include "converters/model/pair_index.h"
+#include "converters/model/sample_index.h"
 
 namespace profconv {
 
@@ -25,11 +25,11 @@ void DropOrder(Profile& profile) {
   if (!profile.ordered()) return;
   const int types = profile.type_count();
   ir::Samples sums;
-  PairIndex rows;
+  SampleIndex rows;
   for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
     const StackId stack = profile.stack_of(sample);
     const LabelSetId labels = profile.labels_of(sample);
-    const int row = static_cast<int>(rows.FindOrInsert(stack, labels, sums.stack_size() + 1)) - 1;
+    const int row = static_cast<int>(rows.FindOrInsert(stack, labels, sums));
     if (row == sums.stack_size()) {
       sums.add_stack(stack);
       sums.add_labels(labels);

@@ -1,8 +1,11 @@
 #include "converters/transforms/merge.h"
 
 #include <algorithm>
+#include <array>
+#include <string>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/model/copier.h"
@@ -28,6 +31,7 @@ class Merger::Importer {
         to_(merger.tables_),
         copy_(from, to_),
         mappings_(from.mapping_count()),
+        functions_(from.function_count()),
         label_sets_(from.label_set_count(), UINT32_MAX) {
     // pprof heads its output with the main binary, even if no sample is in it.
     for (MappingId id = 1; merger.detail_.binaries && id < from.mapping_count(); ++id) {
@@ -48,7 +52,7 @@ class Merger::Importer {
       stacks[parents[stack]] |= stacks[stack];
       locations[leaves[stack]] |= stacks[stack];
     }
-    // In the order of the table, in which the input's rows and strings lie in memory.
+    ImportFunctions(locations);
     for (LocationId id = 1; id < locations.size(); ++id) {
       if (locations[id] != 0) locations[id] = ImportLocation(id);
     }
@@ -98,21 +102,67 @@ class Merger::Importer {
     return mappings_[id];
   }
 
+  Function KeptOf(FunctionId id) const {
+    const Function function = from_.function(id);
+    return merger_.detail_.sources ? function : Function{function.name, function.system_name};
+  }
+
+  // Those of the locations that are not 0 in `used`, in batches whose cache misses overlap.
+  void ImportFunctions(const std::vector<uint32_t>& used) {
+    constexpr size_t kBatch = 32;
+    for (LocationId id = 1; id < used.size(); ++id)
+      functions_[from_.data().locations().function(static_cast<int>(id))] |= used[id];
+    functions_[0] = 0;
+    struct Wanted {
+      FunctionId id = 0;
+      std::string text;
+      uint32_t hash = 0;
+    };
+    std::array<Wanted, kBatch> batch;
+    TextCache& known = merger_.functions_;
+    for (FunctionId id = 1; id < functions_.size();) {
+      known.Trim();
+      size_t count = 0;
+      for (; count < kBatch && id < functions_.size(); ++id) {
+        if (functions_[id] == 0) continue;
+        Wanted& wanted = batch[count++];
+        wanted.id = id;
+        SpellOut(KeptOf(id), wanted.text);
+        wanted.hash = TextCache::Hash(wanted.text);
+        known.PrefetchSlot(wanted.hash);
+      }
+      for (size_t i = 0; i < count; ++i) known.PrefetchEntry(batch[i].hash);
+      for (const auto& [function, text, hash] : absl::MakeSpan(batch).first(count)) {
+        TextCache::Handle entry = known.Find(text, hash);
+        if (entry == 0) entry = known.Insert(text, hash, InternFunction(KeptOf(function)));
+        functions_[function] = known.value(entry);
+      }
+    }
+  }
+
+  // Two functions get the same text only if they are equal.
+  void SpellOut(const Function& function, std::string& text) const {
+    const absl::string_view name = from_.string(function.name);
+    const absl::string_view system_name = from_.string(function.system_name);
+    const int64_t numbers[] = {function.start_line, std::ssize(name), std::ssize(system_name)};
+    text.assign(reinterpret_cast<const char*>(numbers), sizeof numbers);
+    absl::StrAppend(&text, name, system_name, from_.string(function.file));
+  }
+
+  FunctionId InternFunction(const Function& function) {
+    return to_.InternFunction({copy_.CopyString(function.name),
+                               copy_.CopyString(function.system_name),
+                               copy_.CopyString(function.file), function.start_line});
+  }
+
   LocationId ImportLocation(LocationId id) {
     const Detail& detail = merger_.detail_;
     Location location = from_.location(id);
-    Function function = from_.function(location.function);
+    const Function function = from_.function(location.function);
     // A frame with no name goes by its address.
     const bool named = function.name != 0 || function.system_name != 0;
-    if (!detail.sources) {
-      function.file = 0;
-      function.start_line = location.line = location.column = 0;
-    }
-    if (location.function != 0) {
-      location.function = to_.InternFunction(
-          {copy_.CopyString(function.name), copy_.CopyString(function.system_name),
-           copy_.CopyString(function.file), function.start_line});
-    }
+    if (!detail.sources) location.line = location.column = 0;
+    location.function = functions_[location.function];
     const ir::Mapping& binary = from_.mapping(location.mapping);
     location.mapping = detail.binaries || !named ? ImportMapping(location.mapping) : 0;
     location.marks &= ~kRelativeAddress;
@@ -130,7 +180,7 @@ class Merger::Importer {
   Merger& merger_;
   ProfileBuilder& to_;
   Copier copy_;
-  std::vector<uint32_t> mappings_, label_sets_;
+  std::vector<uint32_t> mappings_, functions_, label_sets_;
 };
 
 absl::Status Merger::Add(Profile profile) {
@@ -146,12 +196,11 @@ absl::Status Merger::Add(Profile profile) {
   const int width = profile.type_count();
   for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
     if (const SampleId later = sample + kSamplesAhead; later < profile.sample_count())
-      rows_.Prefetch(stacks[profile.stack_of(later)],
-                     importer.ImportLabels(profile.labels_of(later)));
+      rows_.Prefetch(stacks[profile.stack_of(later)]);
     const StackId stack = stacks[profile.stack_of(sample)];
     const LabelSetId labels = importer.ImportLabels(profile.labels_of(sample));
     const int fresh = samples_.stack_size();
-    const int row = static_cast<int>(rows_.FindOrInsert(stack, labels, fresh + 1)) - 1;
+    const int row = static_cast<int>(rows_.FindOrInsert(stack, labels, samples_));
     if (row == fresh) {
       samples_.add_stack(stack);
       samples_.add_labels(labels);

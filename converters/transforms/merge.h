@@ -6,9 +6,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "converters/base/text_cache.h"
 #include "converters/model/builder.h"
-#include "converters/model/pair_index.h"
 #include "converters/model/profile.h"
+#include "converters/model/sample_index.h"
 #include "converters/transforms/merged_metadata.h"
 #include "converters/transforms/sample_types.h"
 
@@ -42,10 +43,13 @@ class Merger {
 
   Detail detail_;
   ProfileBuilder tables_;  // All but the samples, whose units may yet change.
+  // From all that a function has, as one text, to its id. Most functions of an input are known, and
+  // this finds each with two cache misses, where its strings and its row would take many.
+  TextCache functions_{size_t{32} << 20};
   std::vector<Placement> placements_;
   SampleTypes types_;
   ir::Samples samples_;
-  PairIndex rows_;
+  SampleIndex rows_;
   MergedMetadata metadata_;
 };
 

@@ -13,7 +13,7 @@ constexpr uint32_t kFramesAhead = 8;
 uint32_t FrameBatch::LookUp(absl::FunctionRef<bool(absl::string_view)> is_frame) {
   const std::shared_lock lock(dictionary_.growth_);
   frames_.resize(LookUpKeys(is_frame));
-  new_locations_ = 0;
+  unlocated_.clear();
   if (dictionary_.numbers_matter_) LookUpLocations();
   return size();
 }
@@ -48,18 +48,23 @@ void FrameBatch::LookUpLocations() {
       locations.Prefetch(frames_[ahead].key, frames_[ahead].number);
     Entry& frame = frames_[i];
     frame.location = locations.Find(frame.key, frame.number);
-    if (Known(i) == 0) new_locations_ += 2;  // By its number, and by its caller.
+    if (Known(i) == 0) unlocated_.push_back(i);
   }
 }
 
-void FrameBatch::MakeRoom() {
+void FrameBatch::Prepare(Interpreter& format) {
+  for (const uint32_t index : unlocated_) {
+    const Entry& frame = frames_[index];
+    if (frame.key != 0 && frame.location == 0) format.PrefetchLocation(frame.key, frame.number);
+  }
+  const size_t new_locations = 2 * unlocated_.size();  // By its number, and by its caller.
   if (dictionary_.keys_.HasRoomFor(new_texts_, new_text_bytes_) &&
-      dictionary_.locations_.HasRoomFor(new_locations_))
+      dictionary_.locations_.HasRoomFor(new_locations))
     return;
   const std::lock_guard lock(dictionary_.growth_);
   dictionary_.keys_.Trim();
   dictionary_.keys_.Reserve(new_texts_, new_text_bytes_);
-  dictionary_.locations_.Reserve(new_locations_);
+  dictionary_.locations_.Reserve(new_locations);
 }
 
 // The dictionary is asked again, since an earlier frame may have added this one since LookUp().

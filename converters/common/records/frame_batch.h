@@ -14,9 +14,9 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
+#include "converters/base/text_cache.h"
 #include "converters/model/pair_index.h"
 #include "converters/model/profile.h"
-#include "converters/text/text_cache.h"
 
 namespace profconv {
 
@@ -32,6 +32,7 @@ class FrameBatch {
     // Not 0, and without kDependsOnCaller.
     virtual uint32_t KeyOf(absl::string_view text) = 0;
     virtual LocationId LocationOf(uint32_t key, uint32_t /*number*/) { return key; }
+    virtual void PrefetchLocation(uint32_t /*key*/, uint32_t /*number*/) {}
     virtual LocationId WhenCalledBy(LocationId /*caller*/, LocationId frame) { return frame; }
   };
 
@@ -74,8 +75,8 @@ class FrameBatch {
     return (location & kDependsOnCaller) == 0 ? location : 0;
   }
 
-  // For the thread whose turn it is: MakeRoom() once, and then Locate() for any frames.
-  void MakeRoom();
+  // For the thread whose turn it is: Prepare() once, and then Locate() for any frames.
+  void Prepare(Interpreter& format);
   LocationId Locate(uint32_t index, StackId caller, const Profile& profile, Interpreter& format) {
     const LocationId known = Known(index);
     return known != 0 ? known : Learn(frames_[index], profile.leaf(caller), format);
@@ -102,7 +103,7 @@ class FrameBatch {
   // At most what the block adds to the dictionary.
   size_t new_texts_ = 0;
   size_t new_text_bytes_ = 0;
-  size_t new_locations_ = 0;
+  std::vector<uint32_t> unlocated_;  // The frames for which Known() is 0, if numbers matter.
 };
 
 }  // namespace profconv

@@ -5,7 +5,9 @@
 
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "converters/model/builder.h"
@@ -16,9 +18,12 @@ namespace profconv {
 class StackBatch {
  public:
   static constexpr uint32_t kNoBase = UINT32_MAX;
+  // Stacks that are based on each other are looked up one after the other. So after about this
+  // many, a parser should store a stack whole.
+  static constexpr uint32_t kLongestSeries = 24;
 
   // A stack is stored as a difference: take the earlier stack `base` of this batch, remove its
-  // `dropped` innermost frames, and add this stack's own frames.
+  // `dropped` innermost frames, and add this stack's own frames. No two stacks have the same base.
   struct Stack {
     uint32_t base = kNoBase;
     uint32_t dropped = 0;
@@ -29,37 +34,57 @@ class StackBatch {
 
   explicit StackBatch(SharedStacks& shared) : shared_(shared) {}
 
-  void Add(const Stack& stack) { entries_.push_back({stack}); }
+  void Add(const Stack& stack) {
+    if (stack.base != kNoBase) entries_[stack.base].heir = entries_.size();
+    entries_.push_back({.stack = stack, .has_base = stack.base != kNoBase});
+  }
   // Keeps only the first `count` stacks.
   void Truncate(size_t count) { entries_.resize(count); }
 
   // `known(frame)` gives the location of a frame of the array, or 0 if it has none yet.
+  //
+  // Each step down the tree needs the result of the last, and may miss the cache. So several stacks
+  // take a step each in turn, and memory is fetched for one while the others step.
   template <typename Known>
   void Find(const Known& known) {
     const SharedStacks::View view(shared_);
     new_frames_ = 0;
-    for (Entry& entry : entries_) {
-      Stack& stack = entry.stack;
-      if (stack.base != kNoBase) {
-        const Entry& base = entries_[stack.base];
-        entry.id = base.id;
-        if (base.missing > stack.dropped) {
-          entry.missing = base.missing - stack.dropped;
-        } else {
-          for (uint32_t i = base.missing; i < stack.dropped; ++i) entry.id = view.parent(entry.id);
-          stack.base = kNoBase;
+    // Both return whether the entry has a further step to take.
+    const auto prepare_step = [&](Entry& entry) {
+      const bool has_frame = entry.missing == 0 && entry.stack.first < entry.stack.end;
+      entry.next_frame = has_frame ? known(entry.stack.first) : 0;
+      if (entry.next_frame != 0) view.Prefetch(entry.id, entry.next_frame);
+      return entry.next_frame != 0;
+    };
+    const auto step = [&](Entry& entry) {
+      const StackId found = view.Find(entry.id, entry.next_frame);
+      if (found == 0) return false;
+      entry.id = found;
+      ++entry.stack.first;
+      return prepare_step(entry);
+    };
+    // A lane works through a stack and then the one that is based on it, and so on.
+    size_t unstarted = 0;
+    const auto next_for_lane = [&](Entry* done) -> Entry* {
+      while (true) {
+        Entry* entry = done != nullptr ? Conclude(*done) : nullptr;
+        for (; entry == nullptr && unstarted < entries_.size(); ++unstarted) {
+          if (!entries_[unstarted].has_base) entry = &entries_[unstarted];
         }
-      } else {
-        entry.id = stack.callers;
+        if (entry == nullptr) return nullptr;
+        Start(*entry, view);
+        if (prepare_step(*entry)) return entry;
+        done = entry;
       }
-      for (; entry.missing == 0 && stack.first < stack.end; ++stack.first) {
-        const LocationId location = known(stack.first);
-        const StackId found = location != 0 ? view.Find(entry.id, location) : 0;
-        if (found == 0) break;
-        entry.id = found;
+    };
+    std::array<Entry*, kLanes> lanes{};
+    for (Entry*& lane : lanes) lane = next_for_lane(nullptr);
+    for (bool busy = true; std::exchange(busy, false);) {
+      for (Entry*& lane : lanes) {
+        if (lane == nullptr) continue;
+        if (!step(*lane)) lane = next_for_lane(lane);
+        busy = true;
       }
-      entry.missing += stack.end - stack.first;
-      new_frames_ += stack.end - stack.first;
     }
   }
 
@@ -85,11 +110,38 @@ class StackBatch {
   }
 
  private:
+  static constexpr size_t kLanes = 8;
+
   struct Entry {
     Stack stack;           // Find() takes from it what it has found.
     StackId id = 0;        // Of the outer frames that were found; after Intern(), of all.
     uint32_t missing = 0;  // How many inner frames were not found.
+    LocationId next_frame = 0;
+    uint32_t heir = kNoBase;  // The stack that is based on this one.
+    bool has_base = false;
   };
+
+  // Takes over what was found of the entry's base.
+  void Start(Entry& entry, const SharedStacks::View& view) {
+    Stack& stack = entry.stack;
+    entry.id = stack.callers;
+    if (!entry.has_base) return;
+    const Entry& base = entries_[stack.base];
+    entry.id = base.id;
+    if (base.missing > stack.dropped) {
+      entry.missing = base.missing - stack.dropped;
+      return;
+    }
+    for (uint32_t i = base.missing; i < stack.dropped; ++i) entry.id = view.parent(entry.id);
+    stack.base = kNoBase;
+  }
+
+  // Returns the entry that is based on this one, or null.
+  Entry* Conclude(Entry& entry) {
+    entry.missing += entry.stack.end - entry.stack.first;
+    new_frames_ += entry.stack.end - entry.stack.first;
+    return entry.heir < entries_.size() ? &entries_[entry.heir] : nullptr;
+  }
 
   SharedStacks& shared_;
   std::vector<Entry> entries_;

@@ -64,7 +64,7 @@ class FoldedBlockParser final : public BlockParser {
     Tally& tally = common_->tally;
     ProfileBuilder& builder = tally.builder();
     size_t added = 0;
-    frames_.MakeRoom();
+    frames_.Prepare(*common_);
     stacks_.Intern(
         builder, [](size_t /*row*/) {},
         [&](StackId caller, uint32_t frame) {

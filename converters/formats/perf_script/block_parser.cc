@@ -45,10 +45,14 @@ struct Common final : FrameBatch::Interpreter {
   }
 
   LocationId LocationOf(uint32_t site, uint32_t low_address) override {
-    const LocationId id = recording.InternAtSite(site, low_address);
+    const LocationId id = recording.builder().InternLocation(recording.AtSite(site, low_address));
     const bool inlined =
         has_inlined && (recording.builder().profile().location(id).marks & ir::INLINED) != 0;
     return inlined ? id | FrameBatch::kDependsOnCaller : id;
+  }
+
+  void PrefetchLocation(uint32_t site, uint32_t low_address) override {
+    recording.builder().PrefetchLocation(recording.AtSite(site, low_address));
   }
 
   LocationId WhenCalledBy(LocationId caller, LocationId frame) override {
@@ -123,7 +127,7 @@ class ScriptBlockParser final : public BlockParser {
   absl::Status Commit(int64_t first_line) override {
     Recording& recording = common_->recording;
     ProfileBuilder& builder = recording.builder();
-    frames_.MakeRoom();
+    frames_.Prepare(*common_);
     stacks_.Intern(
         builder, [&](size_t i) { records_[i].origin = heads_.Intern(records_[i].head, recording); },
         [&](StackId caller, uint32_t frame) {
@@ -134,7 +138,7 @@ class ScriptBlockParser final : public BlockParser {
           record.id = id;
           if (record.new_callers != 0)
             callers_.set_value(record.new_callers, builder.profile().parent(id));
-          builder.PrefetchSample(id, record.origin.labels);
+          builder.PrefetchSample(id);
         });
     for (const Parsed& record : records_) {
       std::optional<int64_t> time;
@@ -231,6 +235,7 @@ class ScriptBlockParser final : public BlockParser {
     // Only the frames inside those that it shares with the thread's latest chain are looked at. A
     // line is shared if the line feed before it is.
     Chain& latest = latest_[record.head.thread % latest_.size()];
+    if (records_.size() % StackBatch::kLongestSeries == 0) latest = {};
     const size_t common = CommonSuffixLength(chain.text, latest.text);
     while (!rest.empty() && (rest.size() >= common || has_sources)) {
       if (rest[0] != '\t') return false;

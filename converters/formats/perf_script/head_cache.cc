@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "absl/strings/match.h"
+#include "converters/base/text_cache.h"
 #include "converters/formats/perf_script/grammar.h"
 #include "converters/text/gap.h"
 #include "converters/text/lanes.h"
 #include "converters/text/numbers.h"
 #include "converters/text/repair/paste_repair.h"
-#include "converters/text/text_cache.h"
 #include "converters/text/words.h"
 
 namespace profconv::perf_script {

@@ -69,12 +69,6 @@ uint32_t Recording::InternSite(const FrameLine& frame) {
   return it->second;
 }
 
-LocationId Recording::InternAtSite(uint32_t site, uint32_t low_address) {
-  Location location = sites_[site];
-  location.address += low_address;
-  return builder_.InternLocation(location);
-}
-
 Recording::Origin Recording::InternOrigin(const Head& head) {
   const int type = TypeOf(head);
   if (IsUnused(type)) return {.type = type, .unused = true};

@@ -40,7 +40,11 @@ class Recording {
   // of their address. A site is such a frame with those bits zero. Unless addresses are kept, a
   // site is a location already.
   uint32_t InternSite(const FrameLine& frame);
-  LocationId InternAtSite(uint32_t site, uint32_t low_address);
+  Location AtSite(uint32_t site, uint32_t low_address) const {
+    Location location = sites_[site];
+    location.address += low_address;
+    return location;
+  }
   // For a frame that perf marks as inlined: the same frame as a part of `caller`, if it is one.
   LocationId JoinedToHost(LocationId caller, LocationId frame);
 

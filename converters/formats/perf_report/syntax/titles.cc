@@ -94,10 +94,10 @@ constexpr KnownTitle kKnownTitles[] = {
 };
 
 // For each letter, a bit for each letter that follows it at the start of a known title.
-constexpr std::array<uint32_t, 256> kTitleStarts = [] {
-  std::array<uint32_t, 256> starts{};
+constexpr std::array<uint64_t, 256> kTitleStarts = [] {
+  std::array<uint64_t, 256> starts{};
   for (const KnownTitle& known : kKnownTitles)
-    starts[static_cast<uint8_t>(known.words[0])] |= 1U << (known.words[1] & 31);
+    starts[static_cast<uint8_t>(known.words[0])] |= uint64_t{1} << (known.words[1] & 63);
   return starts;
 }();
 
@@ -197,7 +197,7 @@ void ParseTitles(absl::string_view text, Header& header) {
 bool MayBeTitles(absl::string_view line) {
   // "Baseline" passes for "Basic Block Cycles".
   return line.size() > 1 && IsLetter(line[0]) &&
-         (kTitleStarts[static_cast<uint8_t>(line[0])] >> (line[1] & 31) & 1) != 0;
+         (kTitleStarts[static_cast<uint8_t>(line[0])] >> (line[1] & 63) & 1) != 0;
 }
 
 bool ContinuesTitles(absl::string_view titles, absl::string_view rest) {

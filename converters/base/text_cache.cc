@@ -1,4 +1,4 @@
-#include "converters/text/text_cache.h"
+#include "converters/base/text_cache.h"
 
 #include <algorithm>
 #include <bit>
