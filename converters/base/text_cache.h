@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/strings/string_view.h"
+#include "converters/base/prefetch.h"
 
 namespace profconv {
 
@@ -35,11 +36,11 @@ class TextCache {
   }
 
   // Prefetch for a later Find(): call PrefetchSlot() first, and PrefetchEntry() a little later.
-  void PrefetchSlot(uint32_t hash) const { __builtin_prefetch(&slots_[hash & mask_]); }
+  void PrefetchSlot(uint32_t hash) const { PrefetchMemory(&slots_[hash & mask_]); }
   void PrefetchEntry(uint32_t hash) const {
     const uint32_t* entry = &words_[EntryAt(hash & mask_)];
-    __builtin_prefetch(entry);
-    __builtin_prefetch(entry + 16);
+    PrefetchMemory(entry);
+    PrefetchMemory(entry + 16);
   }
 
   Handle Insert(absl::string_view text, uint32_t hash, uint32_t value = 0);

@@ -27,7 +27,7 @@ class Turnstile {
   }
 
  private:
-  static constexpr int kSpins = 10000;
+  static constexpr int kSpins = 4000;
 
   static void Pause() {
 #if defined(__x86_64__) || defined(__i386__)

@@ -72,7 +72,9 @@ class ProfileBuilder {
     return stacks_.Intern(caller, frame, *stack_table_);
   }
 
-  void PrefetchPush(StackId caller, LocationId frame) const { stacks_.Prefetch(caller, frame); }
+  void PrefetchPush(StackId caller, LocationId frame) const {
+    stacks_.Prefetch(caller, frame, *stack_table_);
+  }
 
   // Returns the index of the new type. Samples that exist already get a zero for it.
   int AddSampleType(absl::string_view name, absl::string_view unit,

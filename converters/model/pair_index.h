@@ -9,6 +9,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "converters/base/prefetch.h"
+
 namespace profconv {
 
 // Any number of threads may call Find() while one thread inserts, for as long as the index does not
@@ -38,7 +40,7 @@ class PairIndex {
   }
 
   void Prefetch(uint32_t first, uint32_t second) const {
-    if (!slots_.empty()) __builtin_prefetch(&slots_[Home(first, second)]);
+    if (!slots_.empty()) PrefetchMemory(&slots_[Home(first, second)]);
   }
 
   bool HasRoomFor(size_t more) const { return size_ + more <= room_; }

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "converters/base/prefetch.h"
+
 namespace profconv {
 
 class RowIndex {
@@ -30,7 +32,7 @@ class RowIndex {
   }
 
   void Prefetch(uint32_t hash) const {
-    if (!slots_.empty()) __builtin_prefetch(&slots_[hash & (slots_.size() - 1)]);
+    if (!slots_.empty()) PrefetchMemory(&slots_[hash & (slots_.size() - 1)]);
   }
 
   [[gnu::noinline]] void Reserve(size_t rows) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "converters/base/prefetch.h"
 #include "converters/model/pair_index.h"
 #include "profconv/ir.pb.h"
 
@@ -26,7 +27,7 @@ class SampleIndex {
   }
 
   void Prefetch(uint32_t stack) const {
-    if (stack < first_rows_.size()) __builtin_prefetch(&first_rows_[stack]);
+    if (stack < first_rows_.size()) PrefetchMemory(&first_rows_[stack]);
   }
 
  private:

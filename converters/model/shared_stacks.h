@@ -12,6 +12,7 @@
 #include <mutex>
 #include <shared_mutex>
 
+#include "converters/base/prefetch.h"
 #include "converters/model/builder.h"
 
 namespace profconv {
@@ -39,8 +40,8 @@ class SharedStacks {
     }
 
     void Prefetch(StackId caller, LocationId frame) const {
-      __builtin_prefetch(leaves_ + caller + 1);
-      __builtin_prefetch(parents_ + caller + 1);
+      PrefetchMemory(leaves_ + caller + 1);
+      PrefetchMemory(parents_ + caller + 1);
       forks_.Prefetch(caller, frame);
     }
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "converters/base/prefetch.h"
 #include "converters/model/pair_index.h"
 #include "profconv/ir.pb.h"
 
@@ -27,7 +28,12 @@ class StackIndex {
     return size;
   }
 
-  void Prefetch(uint32_t parent, uint32_t frame) const { forks_.Prefetch(parent, frame); }
+  void Prefetch(uint32_t parent, uint32_t frame, const ir::Stacks& table) const {
+    PrefetchMemory(table.location().data() + parent + 1);
+    PrefetchMemory(table.parent().data() + parent + 1);
+    forks_.Prefetch(parent, frame);
+  }
+
   PairIndex& forks() { return forks_; }
 
  private:

@@ -11,6 +11,7 @@ constexpr uint32_t kFramesAhead = 8;
 }  // namespace
 
 uint32_t FrameBatch::LookUp(absl::FunctionRef<bool(absl::string_view)> is_frame) {
+  for (Entry& frame : frames_) frame.hash = TextCache::Hash(frame.text());
   const std::shared_lock lock(dictionary_.growth_);
   frames_.resize(LookUpKeys(is_frame));
   unlocated_.clear();

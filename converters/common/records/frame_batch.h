@@ -59,8 +59,10 @@ class FrameBatch {
 
   // `text` must last until the block is committed.
   void Add(absl::string_view text, uint32_t number = 0) {
-    frames_.push_back(
-        {text.data(), static_cast<uint32_t>(text.size()), TextCache::Hash(text), number});
+    Entry& frame = frames_.emplace_back();
+    frame.start = text.data();
+    frame.size = text.size();
+    frame.number = number;
   }
   // Turns the frames from `first` on around, for a stack that was added from its leaf.
   void Reverse(uint32_t first) { std::reverse(frames_.begin() + first, frames_.end()); }
@@ -86,10 +88,10 @@ class FrameBatch {
   struct Entry {
     absl::string_view text() const { return {start, size}; }
 
-    const char* start;
-    uint32_t size;
-    uint32_t hash;
-    uint32_t number;
+    const char* start = nullptr;
+    uint32_t size = 0;
+    uint32_t number = 0;
+    uint32_t hash = 0;
     uint32_t key = 0;
     LocationId location = 0;
   };

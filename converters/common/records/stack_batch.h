@@ -20,7 +20,7 @@ class StackBatch {
   static constexpr uint32_t kNoBase = UINT32_MAX;
   // Stacks that are based on each other are looked up one after the other. So after about this
   // many, a parser should store a stack whole.
-  static constexpr uint32_t kLongestSeries = 24;
+  static constexpr uint32_t kLongestSeries = 16;
 
   // A stack is stored as a difference: take the earlier stack `base` of this batch, remove its
   // `dropped` innermost frames, and add this stack's own frames. No two stacks have the same base.
@@ -36,7 +36,9 @@ class StackBatch {
 
   void Add(const Stack& stack) {
     if (stack.base != kNoBase) entries_[stack.base].heir = entries_.size();
-    entries_.push_back({.stack = stack, .has_base = stack.base != kNoBase});
+    Entry& entry = entries_.emplace_back();
+    entry.stack = stack;
+    entry.has_base = stack.base != kNoBase;
   }
   // Keeps only the first `count` stacks.
   void Truncate(size_t count) { entries_.resize(count); }
@@ -110,7 +112,7 @@ class StackBatch {
   }
 
  private:
-  static constexpr size_t kLanes = 8;
+  static constexpr size_t kLanes = 16;
 
   struct Entry {
     Stack stack;           // Find() takes from it what it has found.

@@ -195,7 +195,7 @@ class Assembler {
     std::vector<std::optional<SampleId>> sums(unused.size());
     for (size_t index = 0; index < rows.size(); ++index) {
       if (const size_t ahead = index + kLookAhead; ahead < rows.size())
-        builder_.PrefetchSample(stacks[ahead], origins[rows[ahead].origin].labels);
+        builder_.PrefetchSample(stacks[ahead]);
       const Row& row = rows[index];
       const Tally::Origin& origin = origins[row.origin];
       const int type = type_of_event_[origin.event];

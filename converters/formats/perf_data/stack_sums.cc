@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "converters/base/limits.h"
+#include "converters/base/prefetch.h"
 #include "converters/base/status.h"
 
 namespace profconv::perf_data {
@@ -63,7 +64,7 @@ absl::Status StackSums::Sum(const std::vector<Row>& samples) {
       found[i] = row_index_.FindOrInsert(sample.callers, found[i], rows_.size() + 1) - 1;
       if (found[i] == rows_.size())
         rows_.push_back({sample.callers, sample.leaf, sample.origin, sample.time, 0, 0});
-      __builtin_prefetch(&rows_[found[i]]);
+      PrefetchMemory(&rows_[found[i]]);
     }
     for (size_t i = 0; i < some.size(); ++i) {
       Row& row = rows_[found[i]];

@@ -108,11 +108,14 @@ class ScriptBlockParser final : public BlockParser {
 
     Extent taken;
     for (absl::string_view rest = block; !rest.empty();) {
-      Parsed record{.start = taken};
+      Parsed& record = records_.emplace_back();
+      record.start = taken;
       StackBatch::Stack stack{.first = frames_.size()};
-      if (!ParseRecord(rest, record, stack, taken)) break;
+      if (!ParseRecord(rest, record, stack, taken)) {
+        records_.pop_back();
+        break;
+      }
       record.frames_end = stack.end = frames_.size();
-      records_.push_back(record);
       stacks_.Add(stack);
     }
     const uint32_t ordinary =
@@ -235,7 +238,7 @@ class ScriptBlockParser final : public BlockParser {
     // Only the frames inside those that it shares with the thread's latest chain are looked at. A
     // line is shared if the line feed before it is.
     Chain& latest = latest_[record.head.thread % latest_.size()];
-    if (records_.size() % StackBatch::kLongestSeries == 0) latest = {};
+    if (records_.size() % StackBatch::kLongestSeries == 0) latest_.fill({});
     const size_t common = CommonSuffixLength(chain.text, latest.text);
     while (!rest.empty() && (rest.size() >= common || has_sources)) {
       if (rest[0] != '\t') return false;
@@ -246,7 +249,7 @@ class ScriptBlockParser final : public BlockParser {
       stack.base = latest.record;
       stack.dropped = latest.lines - (chain.lines - (frames_.size() - stack.first));
     }
-    chain.record = records_.size();
+    chain.record = records_.size() - 1;
     latest = has_sources ? Chain{} : chain;  // Sharing counts on one line for each frame.
     return true;
   }

@@ -74,7 +74,8 @@ inline std::optional<Site> SiteOf(absl::string_view text, char* buffer) {
   const size_t end = offset + std::countr_one(HexDigitsIn(LoadLanes(line + offset)));
   if (end == offset || std::memcmp(line + end, " (", 2) != 0) return site;
   buffer[offset] = '0';
-  std::memcpy(buffer + offset + 1, line + end, size - end);
+  for (size_t at = 0; end + at < size; at += kStride)
+    std::memcpy(buffer + offset + 1 + at, line + end + at, kStride);
   site.text.remove_suffix(end - offset - 1);
   return site;
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "converters/base/prefetch.h"
 #include "converters/model/profile.h"
 
 namespace profconv::pprof {
@@ -23,8 +24,8 @@ class LocationIds {
   uint32_t id(StackId stack) const { return id_of_run_[runs_[stack]]; }
   StackId rest(StackId stack) const { return rests_[stack]; }
   void Prefetch(StackId stack) const {
-    __builtin_prefetch(runs_ + stack);
-    __builtin_prefetch(rests_ + stack);
+    PrefetchMemory(runs_ + stack);
+    PrefetchMemory(rests_ + stack);
   }
 
   // For each id from 1 on, a stack that ends in its run.
