@@ -9,7 +9,7 @@
 #include "converters/base/escape.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/model/rows.h"
+#include "converters/model/row_index.h"
 
 namespace profconv {
 
@@ -36,26 +36,32 @@ class LeadIndex {
     if (lead >= first_.size()) first_.resize(2 * size_t{lead} + 1);
     uint32_t& first = first_[lead];
     if (first == 0) return first = fresh;
+    const auto insert = [&](const Row& wanted, uint32_t id) {
+      return several_.FindOrInsert(absl::Hash<Row>()(wanted), id,
+                                   [&](uint32_t known) { return row_at(known) == wanted; });
+    };
     if (first != kSeveral) {
       const Row only = row_at(first);
       if (only == row) return first;
-      several_.emplace(only, std::exchange(first, kSeveral));
+      insert(only, std::exchange(first, kSeveral));
     }
-    return several_.try_emplace(row, fresh).first->second;
+    return insert(row, fresh);
   }
+
+  void Prefetch(const Row& row) const { several_.Prefetch(absl::Hash<Row>()(row)); }
 
  private:
   static constexpr uint32_t kSeveral = UINT32_MAX;
 
   std::vector<uint32_t> first_;
-  absl::flat_hash_map<Row, uint32_t> several_;
+  RowIndex several_;
 };
 
 }  // namespace
 
 struct ProfileBuilder::Indexes {
-  absl::flat_hash_map<absl::string_view, StringId> strings;  // Views of the profile's own.
-  absl::flat_hash_map<std::string, MappingId> mappings;      // By their serialised form.
+  RowIndex strings;
+  absl::flat_hash_map<std::string, MappingId> mappings;  // By their serialised form.
   absl::flat_hash_map<absl::string_view, MappingId> binaries;
   LeadIndex<Function> functions;
   LeadIndex<Location> locations;
@@ -77,19 +83,18 @@ ProfileBuilder::~ProfileBuilder() = default;
 StringId ProfileBuilder::InternString(absl::string_view text) {
   constexpr size_t kLongString = 4096;  // Shorter ones are charged with the next samples.
   if (text.empty()) return 0;
-  return indexes_->strings
-      .lazy_emplace(text,
-                    [&](const auto& construct) {
-                      const StringId id = profile_.string_count();
-                      profile_.mutable_data().add_strings(text.data(), text.size());
-                      construct(profile_.string(id), id);
-                      string_bytes_ += text.size();
-                      if (text.size() >= kLongString) ChargeTables();
-                    })
-      ->second;
+  const StringId fresh = profile_.string_count();
+  const StringId id = indexes_->strings.FindOrInsert(
+      absl::Hash<absl::string_view>()(text), fresh,
+      [&](StringId known) { return profile_.string(known) == text; });
+  if (id != fresh) return id;
+  profile_.mutable_data().add_strings(std::string(text));
+  string_bytes_ += text.size();
+  if (text.size() >= kLongString) ChargeTables();
+  return id;
 }
 
-void ProfileBuilder::ReserveStrings(size_t count) { indexes_->strings.reserve(count); }
+void ProfileBuilder::ReserveStrings(size_t count) { indexes_->strings.Reserve(count); }
 
 MappingId ProfileBuilder::InternMapping(const ir::Mapping& mapping) {
   const auto [it, added] =
@@ -113,6 +118,10 @@ LocationId ProfileBuilder::InternLocation(const Location& location) {
                                        [&](LocationId known) { return profile_.location(known); });
   if (id == fresh) AppendRow(location, *profile_.mutable_data().mutable_locations());
   return id;
+}
+
+void ProfileBuilder::PrefetchLocation(const Location& location) const {
+  indexes_->locations.Prefetch(location);
 }
 
 Location ProfileBuilder::LocationOf(const Frame& frame) {
@@ -192,12 +201,6 @@ ir::SampleType& ProfileBuilder::sample_type(int index) {
   return *profile_.mutable_data().mutable_sample_types(index);
 }
 
-SampleId ProfileBuilder::Sample(StackId stack, LabelSetId labels) {
-  const SampleId fresh = sample_table_->stack_size();
-  const SampleId found = samples_.FindOrInsert(stack, labels, fresh + 1) - 1;
-  return found == fresh ? NewSample(stack, labels) : found;
-}
-
 SampleId ProfileBuilder::NewSample(StackId stack, LabelSetId labels) {
   constexpr int kRowsBetweenChecks = 16;
   if (!status_.ok()) return 0;
@@ -213,8 +216,8 @@ SampleId ProfileBuilder::NewSample(StackId stack, LabelSetId labels) {
   return sample_table_->stack_size() - 1;
 }
 
-SampleId ProfileBuilder::Event(StackId stack, LabelSetId labels, std::optional<int64_t> time) {
-  if (!detail_.order) return Sample(stack, labels);
+SampleId ProfileBuilder::NextInOrder(StackId stack, LabelSetId labels,
+                                     std::optional<int64_t> time) {
   sample_table_->set_ordered(true);
   const SampleId sample = NewSample(stack, labels);
   // In a sequence where only some events have a time, the others share their neighbour's.
@@ -223,15 +226,6 @@ SampleId ProfileBuilder::Event(StackId stack, LabelSetId labels, std::optional<i
     times.Resize(sample_table_->stack_size(), time.has_value() ? *time : int64_t{*times.rbegin()});
   }
   return sample;
-}
-
-bool ProfileBuilder::Add(SampleId sample, int type, int64_t value) {
-  if (!AddMagnitude(value, magnitudes_[type])) {
-    Fail(absl::StrCat("the sum of ", Quoted(profile_.type_name(type)), " does not fit in 64 bits"));
-  }
-  if (!status_.ok()) return false;
-  sample_table_->mutable_values()->mutable_data()[sample * magnitudes_.size() + type] += value;
-  return true;
 }
 
 ir::Metadata& ProfileBuilder::metadata() { return *profile_.mutable_data().mutable_metadata(); }
@@ -271,6 +265,10 @@ void ProfileBuilder::ChargeTables(size_t more_values) {
 
 void ProfileBuilder::Fail(absl::string_view cause) {
   if (status_.ok()) status_ = InputError(cause);
+}
+
+void ProfileBuilder::FailSum(int type) {
+  Fail(absl::StrCat("the sum of ", Quoted(profile_.type_name(type)), " does not fit in 64 bits"));
 }
 
 }  // namespace profconv

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "converters/base/prefetch.h"
 #include "converters/model/pair_index.h"
 #include "profconv/ir.pb.h"
 
@@ -26,6 +27,14 @@ class StackIndex {
     table.add_location(frame);
     return size;
   }
+
+  void Prefetch(uint32_t parent, uint32_t frame, const ir::Stacks& table) const {
+    PrefetchMemory(table.location().data() + parent + 1);
+    PrefetchMemory(table.parent().data() + parent + 1);
+    forks_.Prefetch(parent, frame);
+  }
+
+  PairIndex& forks() { return forks_; }
 
  private:
   PairIndex forks_;
