@@ -96,8 +96,12 @@ class ProfileBuilder {
   }
   // Adds to one value of a row. False if the profile has passed a limit: see status().
   bool Add(SampleId sample, int type, int64_t value) {
-    if (!AddMagnitude(value, magnitudes_[type])) FailSum(type);
+    // After a failure, neither the row nor the type may have been added.
     if (!status_.ok()) return false;
+    if (!AddMagnitude(value, magnitudes_[type])) {
+      FailSum(type);
+      return false;
+    }
     sample_table_->mutable_values()->mutable_data()[sample * magnitudes_.size() + type] += value;
     return true;
   }
