@@ -66,6 +66,8 @@ class Inflater final : public Source {
       // Tapes and some archivers pad the last member with zeros, which gzip ignores too.
       if (*state_.next_in != 0) break;
     }
+    if (*state_.next_in != 0x1f)
+      return InputError("the gzip data is damaged: other data follows it");
     isal_inflate_reset(&state_);
     in_member_ = true;
     return absl::OkStatus();

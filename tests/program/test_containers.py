@@ -2,8 +2,10 @@
 
 import gzip
 import os
+import random
 import struct
 import subprocess
+import zlib
 
 from support import PROFCONV, ProgramTest
 
@@ -17,6 +19,32 @@ class ContainersTest(ProgramTest):
     def test_gzip_padded_with_zeros(self):
         self.assertEqual(self.profconv(input=gzip.compress(STACKS) + bytes(70000)).stdout, STACKS)
         self.assertIn(b"damaged", self.profconv(input=gzip.compress(STACKS) + b"\0\0more text", status=1).stderr)
+
+    def test_gzip_of_many_members_with_long_headers(self):
+        """As bgzip and `cat *.gz` make them. Headers fall across every place where the input is read in steps."""
+        def member(index):
+            packed = gzip.compress(STACKS, mtime=0)
+            extra_and_name = b"\x64\0" + bytes(100) + b"n" * (index % 700) + b"\0"
+            return packed[:3] + b"\x0c" + packed[4:10] + extra_and_name + packed[10:]
+        packed = b"".join(map(member, range(5000)))
+        self.assertEqual(gzip.decompress(packed), STACKS * 5000)
+        self.assertEqual(self.profconv(input=packed).stdout, b"main;load 15000\nmain;save 20000\n")
+
+    def test_gzip_with_a_wrong_checksum_or_length(self):
+        for place in [-8, -1]:
+            packed = bytearray(gzip.compress(STACKS))
+            packed[place] ^= 1
+            self.assertIn(b"its checksum or its length is wrong", self.profconv(input=packed, status=1).stderr)
+
+    def test_a_large_output_is_one_gzip_member_and_always_the_same(self):
+        chance = random.Random(1)
+        text = "".join(f"main;{chance.randbytes(40).hex()}_{i:05};run 1\n" for i in range(80000)).encode()
+        self.write("in.folded", text)
+        outputs = {self.profconv("in.folded", "--compress", "gzip", f"-j{j}").stdout for j in [1, 2, 2, 2, 3, 9]}
+        self.assertEqual(len(outputs), 1)
+        member = zlib.decompressobj(wbits=31)
+        self.assertEqual(member.decompress(outputs.pop()).splitlines(), sorted(text.splitlines()))
+        self.assertEqual((member.eof, member.unused_data), (True, b""))
 
     def test_zstd_after_any_skippable_frame(self):
         for magic in [0x184D2A50, 0x184D2A57, 0x184D2A5F]:

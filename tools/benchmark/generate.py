@@ -27,6 +27,30 @@ def folded(some: Iterable[Stack]) -> str:
     return "".join(sorted(f"{';'.join(stack)} {len(stack[-1]) + len(stack)}\n" for stack in some))
 
 
+_PLAIN_LINES = [
+    "INFO worker {small}: handled request /api/v1/items/{serial} in {medium} ms, status ok",
+    "  compiling module foo_{serial}.cc",
+    "[ {small}%] Building CXX object src/CMakeFiles/core.dir/part_{serial}.cc.o",
+    "test_case_{serial} (tests.unit.StoreTest) ... ok",
+    "src/part_{serial}.cc:{medium}:7: warning: unused variable 'total' [-Wunused-variable]",
+    "request took about {medium}",
+    "    at com.example.Store.load(Store.java:{medium})",
+]
+# The shapes of the lines in two kinds of log. Timestamps are removed from each line before it is looked at.
+LOGS = {
+    "plain": _PLAIN_LINES,
+    "with timestamps": ["2026-03-04T10:11:12.{serial:07}Z " + line for line in _PLAIN_LINES],
+}
+STACKS_AFTER_LOG = b"main;load 3\nmain;save 4\n"
+
+
+def log(kind: str, count: int) -> bytes:
+    choice = random.Random(1)
+    lines = (choice.choice(LOGS[kind]).format(serial=i, small=choice.randrange(10, 99), medium=choice.randrange(999))
+             for i in range(count))
+    return "\n".join(lines).encode() + b"\n$ cat stacks\n" + STACKS_AFTER_LOG
+
+
 def _callgrind(count: int) -> Iterator[str]:
     yield "# callgrind format\nevents: Ir\n"
     costs = [10] * count

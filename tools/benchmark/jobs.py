@@ -1,5 +1,6 @@
 """What is measured. Each job gives rows of the table, and first checks that its commands agree on the total."""
 
+import re
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -91,7 +92,8 @@ def dwarf(bench: Bench) -> Iterator[Row]:
 def _rate(bench: Bench, job: str, text: Path) -> Row:
     cost, counting = measure([bench.convert("pprof", text), ["wc", "-l", text]], bench.runs)
     rate = text.stat().st_size / MB / cost.seconds
-    return f"{job}, {_size(text)}", _cost(cost), f"wc -l: {counting.seconds * 1000:.0f} ms", f"{rate:,.0f} MB/s"
+    result = f"{rate:,.0f} MB/s, {cost.seconds / counting.seconds:.1f} times the time"
+    return f"{job}, {_size(text)}", _cost(cost), f"wc -l: {counting.seconds * 1000:.0f} ms", result
 
 
 def folded(bench: Bench) -> Iterator[Row]:
@@ -99,6 +101,26 @@ def folded(bench: Bench) -> Iterator[Row]:
     written = output_of(bench.convert("pprof", text))
     check_equal("folded", folded_total(text.read_bytes()), total_in(bench.profconv, written))
     yield _rate(bench, "folded to pprof, 100,000 stacks", text)
+
+
+def log(bench: Bench) -> Iterator[Row]:
+    for kind in generate.LOGS:
+        text = bench.workloads.log(kind)
+        check_equal("log", folded_total(generate.STACKS_AFTER_LOG), folded_total(output_of([bench.profconv, text])))
+        yield _rate(bench, f"passing over a log, {kind}", text)
+
+
+def serial(bench: Bench) -> Iterator[Row]:
+    """Profiles the main job on one thread, where nothing waits, and adds up the steps that any thread may take."""
+    parallel = re.compile(rb"BlockParser::Parse|ReadDescriptorAt|isal_|InvokeObject<profconv::Output::WriteInParallel")
+    with tempfile.TemporaryDirectory(dir=bench.workloads.folder) as out:
+        job = [*bench.convert("pprof", bench.workloads.varied()), "-j1"]
+        output_of(["perf", "record", "-F", "3000", "--call-graph", "dwarf,16384", "-m", "32M", "-o", f"{out}/data",
+                   "sh", "-c", '"$@" >/dev/null', "sh", *job])
+        stacks = output_of([bench.profconv, f"{out}/data"])
+    in_turn = b"\n".join(line for line in stacks.splitlines() if not parallel.search(line))
+    share = folded_total(in_turn) / folded_total(stacks)
+    yield "varied script to pprof", "", "", f"{share:.0%} of the CPU time is serial"
 
 
 def report(bench: Bench) -> Iterator[Row]:
@@ -160,5 +182,5 @@ def scaling(bench: Bench) -> Iterator[Row]:
 
 JOBS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     job.__name__: job
-    for job in (varied, repetitive, chains, dwarf, folded, report, pprof, merge, batch, start, scaling)
+    for job in (varied, serial, repetitive, chains, dwarf, folded, log, report, pprof, merge, batch, start, scaling)
 }

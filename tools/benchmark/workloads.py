@@ -39,6 +39,9 @@ class Workloads:
     def report(self) -> Path:
         return self._kept("report.txt", recording.record_report)
 
+    def log(self, kind: str) -> Path:
+        return self._kept(f"log {kind}.txt", lambda path: path.write_bytes(generate.log(kind, 1_000_000)))
+
     def perf_data(self, dwarf: bool) -> Path:
         """The program stays where it was recorded, so that every reader finds its symbols."""
         kind = "dwarf" if dwarf else "fp"

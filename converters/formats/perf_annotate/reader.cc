@@ -160,9 +160,12 @@ bool MayStart(absl::string_view line) {
     return true;
   }
   // The browser's title, or a row of -l that starts with its file.
+  if (absl::EndsWith(line, " period]") || absl::EndsWith(line, " hits]")) return true;
   const size_t colon = line.substr(0, 32).find(':');
-  return absl::EndsWith(line, " period]") || absl::EndsWith(line, " hits]") ||
-         (colon != line.npos && colon + 1 < line.size() && IsDigit(line[colon + 1]));
+  if (colon == line.npos) return false;
+  line.remove_prefix(colon);
+  // A compiler's message and a time of day have a second colon.
+  return TakeShape(line, ":*") && !absl::StartsWith(line, ":");
 }
 
 // An excerpt of --stdio2 or of the browser has only its instructions as proof.

@@ -190,7 +190,8 @@ class KvmReader final : public SectionReader {
 };
 
 bool MayStart(absl::string_view line) {
-  return absl::StrContains(line, '%') || absl::StartsWith(line, "Analyze ") ||
+  // A build's progress, "[ 74%]", is no row.
+  return (absl::StrContains(line, '%') && line[0] != '[') || absl::StartsWith(line, "Analyze ") ||
          absl::StartsWith(line, "KVM ");
 }
 

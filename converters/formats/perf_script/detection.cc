@@ -111,16 +111,19 @@ bool StartsWithAddress(absl::string_view line) {
   return end != line.begin() && (end == line.end() || IsBlank(*end));
 }
 
+// As a time and an event are.
+bool HasWordWithColon(absl::string_view line) {
+  for (size_t colon = line.find(':'); colon != line.npos; colon = line.find(':', colon + 1)) {
+    if (colon + 1 == line.size() || IsBlank(line[colon + 1])) return true;
+  }
+  return false;
+}
+
 // A quick test, since every line of a log comes here: a head has a colon, and a frame an address.
 bool MayBeHeadOrFrame(absl::string_view line, absl::string_view next) {
   if (StartsWithAddress(next) || line.back() == ':') return true;
-  if (IsBlank(line[0]) || line.back() == ')')
-    return absl::StrContains(line, ':') || StartsWithAddress(line) || HasAlignedAddress(line);
-  for (size_t colon = line.find(':', 4); colon != line.npos; colon = line.find(':', colon + 1)) {
-    if (IsDigit(line[colon - 1]) && IsDigit(line[colon - 2]) && IsBlank(line[colon + 1]))
-      return true;
-  }
-  return false;
+  if (!IsBlank(line[0]) && line.back() != ')') return HasStamp(line);
+  return StartsWithAddress(line) || HasWordWithColon(line) || HasAlignedAddress(line);
 }
 
 }  // namespace
@@ -152,6 +155,7 @@ bool IsRecord(absl::string_view line) {
     const std::optional<FrameLine> frame = AsChainFrame(line);
     if (frame.has_value()) return frame->closed();
   }
+  if (!HasStamp(line)) return false;
   const Head head = ParseHead(line);
   // Markup at the end of a line would be taken for the text of a tracepoint.
   return head.whole() && line.back() != '>' &&

@@ -35,6 +35,7 @@ size_t OpeningBracket(absl::string_view text) {
 absl::string_view FindStamp(absl::string_view line) {
   for (size_t colon = line.find(':'); colon != line.npos; colon = line.find(':', colon + 1)) {
     if (colon + 1 < line.size() && !IsBlank(line[colon + 1])) continue;
+    if (colon == 0 || !IsDigit(line[colon - 1])) continue;
     const absl::string_view word = LastWord(line.substr(0, colon + 1));
     absl::string_view rest = word;
     if (TakeShape(rest, "*.99*:") && rest.empty()) return word.substr(0, word.size() - 1);
@@ -42,10 +43,23 @@ absl::string_view FindStamp(absl::string_view line) {
   return {};
 }
 
+// A quick test: whether as many bytes in a row as an address's field has are digits or blanks.
+bool HasRoomForAddress(absl::string_view text) {
+  const auto fits = [](char c) { return IsHexDigit(c) || IsBlank(c); };
+  for (size_t start = 0; start + kAddressWidth <= text.size();) {
+    size_t misfit = start + kAddressWidth;
+    while (misfit > start && fits(text[misfit - 1])) --misfit;
+    if (misfit == start) return true;
+    start = misfit;
+  }
+  return false;
+}
+
 // Where the last address begins that is right-aligned in its field, or npos. It is the last since
 // -F +addr puts the address of the data, and its symbol, before the instruction's.
 size_t FindAlignedAddress(absl::string_view text) {
   size_t found = text.npos;
+  if (!HasRoomForAddress(text)) return found;
   for (absl::string_view rest = text; !rest.empty();) {
     const size_t start = text.size() - rest.size();
     const absl::string_view word = TakeWord(rest);
@@ -281,6 +295,8 @@ std::optional<FrameLine> ParseTail(const Head& head) {
   }
   return ParseFrame(binary == tail.npos ? WithoutLaterFields(tail) : tail);
 }
+
+bool HasStamp(absl::string_view line) { return !FindStamp(line).empty(); }
 
 bool HasAlignedAddress(absl::string_view text) { return FindAlignedAddress(text) != text.npos; }
 

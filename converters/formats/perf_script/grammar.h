@@ -68,6 +68,8 @@ struct Head {
 };
 
 Head ParseHead(absl::string_view line);
+// Whether ParseHead() would find a time. This is much quicker.
+bool HasStamp(absl::string_view line);
 
 // The frame in the tail of a record that has no call chain.
 std::optional<FrameLine> ParseTail(const Head& head);

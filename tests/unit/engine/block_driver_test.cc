@@ -29,6 +29,7 @@ constexpr const char* kOddLines[] = {"Warning: lost 2 chunks\n",
 std::string RandomScript(Random& random) {
   const bool chains = !random.OneIn(4);
   const bool sources = random.OneIn(4);
+  const bool inlines = chains && random.OneIn(3);
   const bool timed = !random.OneIn(5);
   std::string text;
   for (int record = 0; record < 400; ++record) {
@@ -40,8 +41,12 @@ std::string RandomScript(Random& random) {
     if (chains) text += "\n";
     for (int depth = chains ? random.Between(0, 6) : 1; depth > 0; --depth) {
       const char* symbol = random.OneIn(3) ? random.Pick(kSymbols) : kSymbols[depth - 1];
-      absl::StrAppendFormat(&text, "%c%16x %s+0x1 (/t)\n", chains ? '\t' : ' ', 0x1000 + depth,
-                            symbol);
+      const int address = 0x1000 + depth * 16 + (random.OneIn(3) ? random.Between(0, 9) : 0);
+      if (inlines && random.OneIn(4)) {
+        absl::StrAppendFormat(&text, "\t%16x %s+0x1 (inlined)\n",
+                              address + (random.OneIn(9) ? 1 : 0), random.Pick(kSymbols));
+      }
+      absl::StrAppendFormat(&text, "%c%16x %s+0x1 (/t)\n", chains ? '\t' : ' ', address, symbol);
       if (sources && !random.OneIn(8)) absl::StrAppend(&text, "  t.c:", depth, "\n");
       if (random.OneIn(700)) text += random.Pick(kOddLines);
     }
@@ -84,7 +89,7 @@ void ExpectSameOutcomes(std::string (*make_text)(Random&)) {
     if (random.OneIn(3)) text.resize(text.size() - random.Between(1, 60));
     const std::string expected = Outcome(text, {.block_bytes = 0});
     ASSERT_THAT(expected, testing::HasSubstr("PCIR")) << "seed " << seed;
-    for (const int threads : {1, 2, 5}) {
+    for (const int threads : {1, 2, 11}) {
       const auto block_bytes = static_cast<size_t>(random.Between(100, 6000));
       ASSERT_EQ(Outcome(text, {threads, block_bytes}), expected)
           << "seed " << seed << ", " << threads << " threads, blocks of " << block_bytes;

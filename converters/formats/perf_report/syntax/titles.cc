@@ -93,11 +93,15 @@ constexpr KnownTitle kKnownTitles[] = {
     {"[IPC Coverage]", Role::kOtherKey},
 };
 
-// For each letter, a bit for each letter that follows it at the start of a known title.
-constexpr std::array<uint64_t, 256> kTitleStarts = [] {
-  std::array<uint64_t, 256> starts{};
-  for (const KnownTitle& known : kKnownTitles)
-    starts[static_cast<uint8_t>(known.words[0])] |= uint64_t{1} << (known.words[1] & 63);
+// For each letter, a bit for each letter that stands second in a known title that it starts, and
+// the same for those that stand third.
+constexpr std::array<std::array<uint64_t, 2>, 256> kTitleStarts = [] {
+  std::array<std::array<uint64_t, 2>, 256> starts{};
+  for (const KnownTitle& known : kKnownTitles) {
+    auto& [seconds, thirds] = starts[static_cast<uint8_t>(known.words[0])];
+    seconds |= uint64_t{1} << (known.words[1] & 63);
+    thirds |= known.words.size() > 2 ? uint64_t{1} << (known.words[2] & 63) : UINT64_MAX;
+  }
   return starts;
 }();
 
@@ -196,8 +200,9 @@ void ParseTitles(absl::string_view text, Header& header) {
 
 bool MayBeTitles(absl::string_view line) {
   // "Baseline" passes for "Basic Block Cycles".
-  return line.size() > 1 && IsLetter(line[0]) &&
-         (kTitleStarts[static_cast<uint8_t>(line[0])] >> (line[1] & 63) & 1) != 0;
+  if (line.size() < 3) return false;
+  const auto& [seconds, thirds] = kTitleStarts[static_cast<uint8_t>(line[0])];
+  return IsLetter(line[0]) && (seconds >> (line[1] & 63) & thirds >> (line[2] & 63) & 1) != 0;
 }
 
 bool ContinuesTitles(absl::string_view titles, absl::string_view rest) {
