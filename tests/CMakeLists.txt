@@ -25,15 +25,20 @@ target_compile_options(unit_tests PRIVATE ${PROFCONV_WARNINGS} -O0)
 target_link_libraries(unit_tests PRIVATE test_support GTest::gmock_main)
 target_precompile_headers(unit_tests PRIVATE ${PROFCONV_COMMON_HEADERS} <gmock/gmock.h>)
 set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${PROFCONV_UNITY} UNITY_BUILD_BATCH_SIZE 16)
-include(GoogleTest)
-gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES LABELS unit)
+# A process for each test would take three times as long. To run one: unit_tests --gtest_filter=NAME
+foreach(shard RANGE 5)
+  add_test(NAME unit_tests_${shard} COMMAND unit_tests --gtest_brief=1)
+  set_tests_properties(unit_tests_${shard} PROPERTIES LABELS unit
+    ENVIRONMENT "GTEST_TOTAL_SHARDS=6;GTEST_SHARD_INDEX=${shard}")
+endforeach()
 
 # Of the public API, which is all that they can see.
 file(GLOB sources CONFIGURE_DEPENDS library/*.cc)
 add_executable(library_tests ${sources})
 target_compile_options(library_tests PRIVATE ${PROFCONV_WARNINGS} -O0)
 target_link_libraries(library_tests PRIVATE profconv::profconv GTest::gmock_main)
-gtest_discover_tests(library_tests DISCOVERY_MODE PRE_TEST PROPERTIES LABELS unit)
+add_test(NAME library_tests COMMAND library_tests --gtest_brief=1)
+set_tests_properties(library_tests PROPERTIES LABELS unit)
 
 # Of the program, as a user runs it, beside real pprof and other tools.
 file(GLOB scripts CONFIGURE_DEPENDS program/test_*.py)
@@ -55,3 +60,6 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES LABELS "ecosystem;${label}" ENVIRONMENT
     "PROFCONV=$<TARGET_FILE:profconv>;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/program")
 endforeach()
+
+# The longest tests start first, so that no core is idle at the end.
+set_tests_properties(test_limits test_no_profile test_package test_viewers PROPERTIES COST 1)
