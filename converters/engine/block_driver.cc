@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <exception>
+#include <mutex>
 #include <string>
-#include <system_error>
 #include <thread>
 #include <vector>
 
+#include "converters/base/in_order.h"
 #include "converters/base/status.h"
 #include "converters/engine/turnstile.h"
 #include "converters/text/words.h"
@@ -20,55 +22,37 @@ namespace {
 constexpr int64_t kShortestInterval = 8;  // Records.
 constexpr int64_t kLongestInterval = 1 << 16;
 constexpr uint32_t kBlocksBeforeThreads = 2;
+constexpr size_t kBlocksInFlight = 2;  // For each thread.
 
 }  // namespace
 
 // One stretch of ordinary records.
 class BlockDriver::Run {
  public:
-  Run(Input& input, size_t block_bytes, int64_t first_line)
-      : input_(input), block_bytes_(block_bytes), next_line_(first_line) {}
+  Run(std::unique_ptr<BlockParser> parser, Input& input, size_t block_bytes, int64_t first_line)
+      : first_parser_(*parser), input_(input), block_bytes_(block_bytes), next_line_(first_line) {
+    idle_.push_back(&blocks_.emplace_back(std::move(parser)));
+  }
 
   // Takes blocks until the run ends or `count` are done. Returns whether the run goes on.
-  bool Work(BlockParser& parser, uint32_t count = UINT32_MAX) {
-    std::unique_ptr<char[]> buffer;
-    for (; count > 0 && !ending_; --count) {
-      const uint32_t ticket = next_ticket_++;
-      // Even after an exception, each turn must be passed on, or the other threads would hang.
-      std::exception_ptr thrown;
-      const auto guarded = [&](const auto& step) {
-        try {
-          if (thrown == nullptr) step();
-        } catch (...) {
-          thrown = std::current_exception();
-          ending_ = true;
-        }
+  //
+  // A thread does not wait for its turn to commit. It leaves its block to the thread that commits
+  // the one before, and takes another.
+  bool Work(int threads, size_t count = SIZE_MAX) {
+    const size_t first_ticket = tickets_;
+    RunInOrder(count, threads, kBlocksInFlight * threads, [&](size_t task) -> Conclusion {
+      Block* block = ReadAndParse(first_ticket + task);
+      return [this, block] {
+        if (block != nullptr) CommitAndRecycle(*block);
+        return block != nullptr;
       };
-      absl::StatusOr<absl::string_view> block = absl::string_view();
-      BlockParser::Extent taken;
-
-      Chunk chunk;
-      reading_.WaitFor(ticket);
-      guarded([&] { chunk = Claim(buffer); });
-      reading_.Pass();
-      guarded([&] {
-        if (chunk.fetch) chunk.status = chunk.fetch(chunk.start);
-      });
-      cutting_.WaitFor(ticket);
-      guarded([&] { block = CutBlock(parser, chunk); });
-      cutting_.Pass();
-      guarded([&] { taken = parser.Parse(block.value_or("")); });
-      committing_.WaitFor(ticket);
-      guarded([&] { Commit(parser, block, taken); });
-      if (thrown != nullptr && thrown_ == nullptr) thrown_ = thrown;
-      committing_.Pass();
-    }
+    });
+    tickets_ += count;
     return !ending_;
   }
 
   // Once all work has ended, gives back what was read and not taken.
   absl::Status Finish() {
-    if (thrown_ != nullptr) std::rethrow_exception(thrown_);
     input_.Unread(left_over_ + partial_);
     return status_;
   }
@@ -87,8 +71,64 @@ class BlockDriver::Run {
     absl::Status status;
   };
 
+  // A block on its way, with what is used again for a later one.
+  struct Block {
+    explicit Block(std::unique_ptr<BlockParser> own) : parser(std::move(own)) {}
+
+    std::unique_ptr<BlockParser> parser;
+    std::unique_ptr<char[]> buffer;
+    absl::StatusOr<absl::string_view> text;
+    BlockParser::Extent taken;
+  };
+
+  // Null once the run is ending, and then for all later tickets too.
+  Block* ReadAndParse(uint32_t ticket) {
+    // Even after an exception, each turn must be passed on, or the other threads would hang.
+    std::exception_ptr thrown;
+    const auto guarded = [&](const auto& step) {
+      try {
+        if (thrown == nullptr) step();
+      } catch (...) {
+        thrown = std::current_exception();
+        ending_ = true;
+      }
+    };
+    Block* block = nullptr;
+    Chunk chunk;
+    reading_.WaitFor(ticket);
+    guarded([&] {
+      if (!ending_) chunk = Claim((block = &TakeIdleBlock())->buffer);
+    });
+    reading_.Pass();
+    guarded([&] {
+      if (chunk.fetch) chunk.status = chunk.fetch(chunk.start);
+    });
+    cutting_.WaitFor(ticket);
+    guarded([&] {
+      if (block != nullptr) block->text = CutBlock(*block->parser, chunk);
+    });
+    cutting_.Pass();
+    if (thrown != nullptr) std::rethrow_exception(thrown);
+    if (block != nullptr) block->taken = block->parser->Parse(block->text.value_or(""));
+    return block;
+  }
+
+  // The one that was used last, which is likely to be in this core's cache.
+  Block& TakeIdleBlock() {
+    const std::lock_guard lock(idle_mutex_);
+    if (idle_.empty()) return blocks_.emplace_back(first_parser_.NewSibling());
+    Block& block = *idle_.back();
+    idle_.pop_back();
+    return block;
+  }
+
+  void CommitAndRecycle(Block& block) {
+    Commit(*block.parser, block.text, block.taken);
+    const std::lock_guard lock(idle_mutex_);
+    idle_.push_back(&block);
+  }
+
   Chunk Claim(std::unique_ptr<char[]>& buffer) {
-    if (ending_) return {};
     if (buffer == nullptr) buffer.reset(new char[2 * block_bytes_]);
     Chunk chunk{buffer.get() + block_bytes_, block_bytes_, input_.Defer(block_bytes_)};
     if (chunk.fetch) return chunk;
@@ -114,7 +154,7 @@ class BlockDriver::Run {
 
   void Commit(BlockParser& parser, const absl::StatusOr<absl::string_view>& block,
               BlockParser::Extent taken) {
-    if (!status_.ok() || thrown_ != nullptr) return;
+    if (!status_.ok()) return;
     status_ = block.status();
     if (status_.ok() && left_over_.empty()) {
       status_ = parser.Commit(next_line_);
@@ -132,24 +172,28 @@ class BlockDriver::Run {
     if (!status_.ok() || !left_over_.empty()) ending_ = true;
   }
 
+  const BlockParser& first_parser_;
   Input& input_;
   const size_t block_bytes_;
-  std::atomic<uint32_t> next_ticket_ = 0;
+  size_t tickets_ = 0;  // Of earlier calls to Work().
   std::atomic<bool> ending_ = false;
+
+  std::mutex idle_mutex_;  // Guards:
+  std::deque<Block> blocks_;
+  std::vector<Block*> idle_;
 
   Turnstile reading_;  // Guards the input.
 
   Turnstile cutting_;    // Guards:
   std::string partial_;  // The start of a record, from the end of the last block.
 
-  Turnstile committing_;   // Guards the section and:
+  // Only for the thread that commits, as is the section.
   std::string left_over_;  // All from the first record that was not ordinary.
   int64_t next_line_;
   int64_t empty_lines_ = 0;
   size_t bytes_taken_ = 0;
   std::string last_line_;
   absl::Status status_;
-  std::exception_ptr thrown_;
 };
 
 int BlockOptions::ThreadCount() const {
@@ -169,23 +213,12 @@ absl::StatusOr<bool> BlockDriver::Offer(LineReader& lines) {
   if (--until_attempt_ > 0) return false;
   until_attempt_ = interval_ = std::min(interval_ * 2, kLongestInterval);
   // A parser holds what the section knew when it was made, so each run has new ones.
-  std::vector<std::unique_ptr<BlockParser>> parsers;
-  parsers.push_back(section_.NewBlockParser());
-  const int64_t first_line = parsers[0] != nullptr ? lines.HandOver() : 0;
+  std::unique_ptr<BlockParser> parser = section_.NewBlockParser();
+  const int64_t first_line = parser != nullptr ? lines.HandOver() : 0;
   if (first_line == 0) return false;
 
-  Run run(lines.input(), options_.block_bytes, first_line);
-  if (run.Work(*parsers[0], kBlocksBeforeThreads)) {
-    const int count = options_.ThreadCount();
-    while (std::ssize(parsers) < count) parsers.push_back(parsers[0]->NewSibling());
-    std::vector<std::jthread> threads;
-    try {
-      for (int i = 1; i < count; ++i) threads.emplace_back([&, i] { run.Work(*parsers[i]); });
-    } catch (const std::system_error&) {
-      // Fewer threads give the same result.
-    }
-    run.Work(*parsers[0]);
-  }
+  Run run(std::move(parser), lines.input(), options_.block_bytes, first_line);
+  if (run.Work(1, kBlocksBeforeThreads)) run.Work(options_.ThreadCount());
   RETURN_IF_ERROR(run.Finish());
   lines.TakeBack(run.next_line() - first_line, run.empty_lines(), run.last_line());
   if (run.bytes_taken() >= options_.block_bytes) until_attempt_ = interval_ = kShortestInterval;

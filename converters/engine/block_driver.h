@@ -1,7 +1,7 @@
 // Runs a section's block parsers on all cores.
 //
-// A thread reads a block, parses it, and commits it. Committing goes in turn, and so does reading
-// from a pipe. So there is one profile, built in the order of the input, and neither its content
+// Blocks are read and parsed side by side. Committing goes in turn, and so does reading from a
+// pipe. So there is one profile, built in the order of the input, and neither its content
 // nor its memory depends on the number of threads or the size of a block.
 
 #pragma once

@@ -15,9 +15,9 @@
 
 namespace profconv {
 
-// The fast path of a text format with many records. Each thread has one parser. A parser stops at
-// the first record that is out of the ordinary, which the SectionReader then reads. For the other
-// records it gives exactly what the SectionReader would.
+// The fast path of a text format with many records. Each block in flight has a parser. A parser
+// stops at the first record that is out of the ordinary, which the SectionReader then reads. For
+// the other records it gives exactly what the SectionReader would.
 class BlockParser {
  public:
   struct Extent {
@@ -27,7 +27,7 @@ class BlockParser {
   };
 
   virtual ~BlockParser() = default;
-  // A parser for one more thread, which shares what this one has learnt.
+  // One more parser, which shares what this one learns. It may be asked for at any time.
   virtual std::unique_ptr<BlockParser> NewSibling() const = 0;
   // The length of the whole records that `text` starts with. More text may follow it.
   virtual size_t WholeRecords(absl::string_view text) const = 0;

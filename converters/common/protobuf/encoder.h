@@ -73,7 +73,8 @@ class Encoder {
   // eight bytes.
   static char* PutId(uint64_t id, char* out) {
     if constexpr (std::endian::native != std::endian::little) return PutVarint(id, out);
-    const auto last = static_cast<unsigned>(std::bit_width(id | 1) - 1) / 7;
+    unsigned last = 0;
+    for (int bits = 7; bits < 32; bits += 7) last += id >> bits != 0 ? 1 : 0;
     const uint64_t groups = (id & 0x7f) | (id << 1 & 0x7f00) | (id << 2 & 0x7f0000) |
                             (id << 3 & 0x7f000000) | (id << 4 & 0x7f00000000);
     const uint64_t word = groups | (0x80808080 & ((uint64_t{1} << (8 * last)) - 1));
