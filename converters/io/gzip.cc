@@ -5,7 +5,6 @@
 #include <libdeflate.h>
 
 #include <algorithm>
-#include <atomic>
 #include <new>
 #include <string>
 #include <utility>
@@ -100,32 +99,27 @@ class Deflater final : public Sink {
  public:
   explicit Deflater(std::unique_ptr<Sink> packed) : packed_(std::move(packed)) {}
 
-  absl::Status Write(absl::string_view bytes) override {
-    if (!is_large_ && kept_.size() + bytes.size() < kLargeBytes) {
-      absl::StrAppend(&kept_, bytes);
-      kept_sizes_.push_back(bytes.size());
-      return absl::OkStatus();
-    }
-    if (!is_large_) RETURN_IF_ERROR(StartStream());
-    CompressAhead(bytes, scratch_);
-    return WriteCompressed(bytes, scratch_);
-  }
+  absl::Status Write(absl::string_view bytes) override { return WriteCompressed(bytes, {}); }
 
   void CompressAhead(absl::string_view bytes, std::string& compressed) const override {
-    if (!is_large_) return;
-    compressed.clear();
     for (size_t at = 0; at < bytes.size(); at += kMaxPieceBytes)
       AppendDeflated(bytes.substr(at, kMaxPieceBytes), compressed);
   }
 
+  // Here `compressed` may be empty too.
   absl::Status WriteCompressed(absl::string_view bytes, absl::string_view compressed) override {
-    crc_ = crc32_gzip_refl(crc_, AsBytes(bytes.data()), bytes.size());
+    const bool was_large = is_large();
     size_ += bytes.size();
-    return packed_->Write(compressed);
+    if (!is_large()) {
+      kept_.push_back({std::string(bytes), std::string(compressed)});
+      return absl::OkStatus();
+    }
+    if (!was_large) RETURN_IF_ERROR(StartStream());
+    return Stream(bytes, compressed);
   }
 
   absl::Status Close() override {
-    RETURN_IF_ERROR(is_large_ ? EndStream() : CompressWhole());
+    RETURN_IF_ERROR(is_large() ? EndStream() : CompressWhole());
     return packed_->Close();
   }
 
@@ -133,6 +127,12 @@ class Deflater final : public Sink {
   static constexpr size_t kLargeBytes = size_t{4} << 20;
   static constexpr size_t kMaxPieceBytes = size_t{4} << 20;
   static constexpr int kLevelForSmall = 4;
+
+  struct Piece {
+    std::string bytes, compressed;
+  };
+
+  bool is_large() const { return size_ >= kLargeBytes; }
 
   static void AppendDeflated(absl::string_view bytes, std::string& out) {
     // Bytes that do not pack are stored, with 5 more for each 64 KiB.
@@ -155,23 +155,23 @@ class Deflater final : public Sink {
   }
 
   absl::Status StartStream() {
-    is_large_ = true;
     // The magic number, deflate, no flags, no time, and an unknown system.
     RETURN_IF_ERROR(packed_->Write({"\x1f\x8b\x08\0\0\0\0\0\0\xff", 10}));
-    const std::string kept = std::exchange(kept_, {});
-    size_t at = 0;
-    for (const size_t size : std::exchange(kept_sizes_, {})) {
-      const absl::string_view piece = absl::string_view(kept).substr(at, size);
-      CompressAhead(piece, scratch_);
-      RETURN_IF_ERROR(WriteCompressed(piece, scratch_));
-      at += size;
-    }
+    for (const Piece& piece : std::exchange(kept_, {}))
+      RETURN_IF_ERROR(Stream(piece.bytes, piece.compressed));
     return absl::OkStatus();
+  }
+
+  absl::Status Stream(absl::string_view bytes, absl::string_view compressed) {
+    std::string own;
+    if (compressed.empty()) CompressAhead(bytes, own);
+    crc_ = crc32_gzip_refl(crc_, AsBytes(bytes.data()), bytes.size());
+    return packed_->Write(compressed.empty() ? own : compressed);
   }
 
   absl::Status EndStream() {
     std::string end("\x03\0", 2);  // An empty last block.
-    for (const uint32_t word : {crc_, size_}) {
+    for (const uint32_t word : {crc_, static_cast<uint32_t>(size_)}) {
       for (int shift = 0; shift < 32; shift += 8) end += static_cast<char>(word >> shift);
     }
     return packed_->Write(end);
@@ -181,20 +181,20 @@ class Deflater final : public Sink {
     const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
         libdeflate_alloc_compressor(kLevelForSmall), libdeflate_free_compressor);
     if (compressor == nullptr) throw std::bad_alloc();
-    const size_t bound = libdeflate_gzip_compress_bound(compressor.get(), kept_.size());
+    std::string whole;
+    whole.reserve(size_);
+    for (const Piece& piece : std::exchange(kept_, {})) whole += piece.bytes;
+    const size_t bound = libdeflate_gzip_compress_bound(compressor.get(), whole.size());
     const std::unique_ptr<char[]> buffer(new char[bound]);
     return packed_->Write(
-        {buffer.get(), libdeflate_gzip_compress(compressor.get(), kept_.data(), kept_.size(),
+        {buffer.get(), libdeflate_gzip_compress(compressor.get(), whole.data(), whole.size(),
                                                 buffer.get(), bound)});
   }
 
   std::unique_ptr<Sink> packed_;
-  std::atomic<bool> is_large_ = false;
-  std::string kept_;
-  std::vector<size_t> kept_sizes_;  // Of the pieces in kept_.
-  std::string scratch_;
+  std::vector<Piece> kept_;
+  uint64_t size_ = 0;
   uint32_t crc_ = 0;
-  uint32_t size_ = 0;  // gzip has it modulo 2^32.
 };
 
 }  // namespace
