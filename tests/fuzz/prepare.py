@@ -53,7 +53,7 @@ def excerpts(text):
         return [json.dumps(pruned(document, items), separators=(',', ':')).encode() for items in (1, 2, 4)]
     except ValueError:
         pass
-    if len(text) <= SEED_BYTES:
+    if len(text) <= SEED_BYTES or text.startswith(b'<'):  # No part of an XML document is one.
         return [text]
     half = SEED_BYTES // 2
     last = len(text) - half
