@@ -1,5 +1,5 @@
 // Keeps docs/formats.md in step with what the formats declare. With PROFCONV_UPDATE_DOCS=1 in the
-// environment, this writes the page's tables anew.
+// environment, this writes the page's tables anew. tests/program/test_manual.py follows their links.
 
 #include <gtest/gtest.h>
 
@@ -15,6 +15,12 @@ namespace profconv::test {
 namespace {
 
 const char* YesOrNo(bool yes) { return yes ? "yes" : "no"; }
+
+// The format's page, below docs/. The three tables share one.
+std::string PageOf(const Format& format) {
+  if (format.can_write() && format.writer->is_table) return "tables.md#" + format.name;
+  return format.name == "ir" ? "ir.md" : absl::StrCat("formats/", format.name, ".md");
+}
 
 std::string KeepsRow(const Format& format) {
   const Keeps& keeps = format.writer->keeps;
@@ -38,7 +44,7 @@ std::map<std::string, std::string> DeclaredTables() {
   std::string formats;
   std::string writers;
   for (const auto& [name, format] : sorted) {
-    absl::StrAppend(&formats, "| [`", name, "`](formats/", name, ".md) | ",
+    absl::StrAppend(&formats, "| [`", name, "`](", PageOf(*format), ") | ",
                     YesOrNo(format->can_read()), " | ", YesOrNo(format->can_write()), " | ",
                     absl::StrJoin(format->output_extensions, " "), " | ", format->description,
                     " |\n");
@@ -59,12 +65,6 @@ TEST(FormatDocs, TheTablesSayWhatTheFormatsDeclare) {
   }
   if (std::getenv("PROFCONV_UPDATE_DOCS") != nullptr) std::ofstream(path) << expected;
   EXPECT_EQ(FileBytes(path), expected) << "run this test with PROFCONV_UPDATE_DOCS=1";
-}
-
-TEST(FormatDocs, EachFormatHasAPage) {
-  for (const Format& format : BuiltInFormats().formats())
-    EXPECT_TRUE(std::ifstream(absl::StrCat(PROFCONV_SOURCE "/docs/formats/", format.name, ".md")))
-        << format.name;
 }
 
 }  // namespace
