@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "converters/base/escape.h"
+#include "converters/model/function_weights.h"
 
 namespace profconv {
 namespace {
@@ -17,73 +18,79 @@ namespace {
 // Doubles hold a claim to about 16 digits.
 constexpr double kRelativeError = 1e-12;
 
-// The weights of the functions that claims name, in one sample type.
+// The weights that claims are compared with. Only the functions that claims name are weighed, and a
+// sample type only once a claim asks for it.
 class ClaimedWeights {
  public:
-  ClaimedWeights(const Profile& profile, int type, const Claims& claims)
-      : total_(profile.Total(type)) {
+  ClaimedWeights(const Profile& profile, const Claims& claims) : profile_(profile) {
     for (const Claim& claim : claims) {
-      if (claim.of != Claim::Of::kTotal)
-        index_of_.try_emplace(claim.function, index_of_.size() + 1);
+      if (claim.of != Claim::Of::kTotal) key_of_name_.try_emplace(claim.function, KeyCount());
     }
-    if (index_of_.empty()) return;
-    index_of_.try_emplace(kNotShown, index_of_.size() + 1);
-    Weigh(profile, type);
+    if (key_of_name_.empty()) return;
+    key_of_name_.try_emplace(kNotShown, KeyCount());
+    FindKeysOfLocations();
+    outermost_ = FindOutermost(profile.data().stacks().parent(), KeyCount(),
+                               [&](StackId stack) { return KeyOf(stack); });
   }
 
-  int64_t total() const { return total_; }
+  int64_t Total(int type) { return OfType(type).total; }
 
-  int64_t Of(Claim::Of kind, absl::string_view function) const {
-    if (kind == Claim::Of::kTotal) return total_;
-    return (kind == Claim::Of::kSelf ? self_ : inclusive_)[index_of_.at(function)];
+  int64_t Of(Claim::Of kind, absl::string_view function, int type) {
+    const Weights& weights = OfType(type);
+    if (kind == Claim::Of::kTotal) return weights.total;
+    return (kind == Claim::Of::kSelf ? weights.self : weights.inclusive)[key_of_name_.at(function)];
   }
 
  private:
-  // For each location, the index of its name, or 0 if no claim has that name.
-  std::vector<uint32_t> IndexLocations(const Profile& profile) const {
-    std::vector<uint32_t> indices(profile.location_count());
-    for (LocationId id = 1; id < indices.size(); ++id) {
-      const StringId name = profile.function(profile.location(id).function).name;
-      const auto found =
-          name != 0 ? index_of_.find(profile.string(name)) : index_of_.find(profile.FrameName(id));
-      if (found != index_of_.end()) indices[id] = found->second;
-    }
-    return indices;
-  }
+  struct Weights {
+    int64_t total = 0;
+    std::vector<int64_t> self;  // By key.
+    std::vector<int64_t> inclusive;
+  };
 
-  void Weigh(const Profile& profile, int type) {
-    const std::vector<uint32_t> indices = IndexLocations(profile);
-    self_.resize(index_of_.size() + 1);
-    inclusive_ = self_;
-    std::vector<int64_t> below(profile.stack_count());  // The weight of a stack and its callees.
-    for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
-      below[profile.stack_of(sample)] += profile.value(sample, type);
-      self_[indices[profile.leaf(profile.stack_of(sample))]] += profile.value(sample, type);
-    }
-    std::vector<StackId> first_callee(below.size());
-    std::vector<StackId> next_sibling(below.size());
-    for (StackId stack = below.size() - 1; stack > 0; --stack) {
-      below[profile.parent(stack)] += below[stack];
-      next_sibling[stack] = std::exchange(first_callee[profile.parent(stack)], stack);
-    }
-    // A walk of the tree, depth first. Under recursion, only a function's outermost frame counts.
-    std::vector<uint32_t> on_path(self_.size());
-    for (StackId stack = first_callee[0]; stack != 0;) {
-      const uint32_t index = indices[profile.leaf(stack)];
-      if (on_path[index]++ == 0) inclusive_[index] += below[stack];
-      StackId next = first_callee[stack];
-      for (; next == 0 && stack != 0; stack = profile.parent(stack)) {
-        --on_path[indices[profile.leaf(stack)]];
-        next = next_sibling[stack];
-      }
-      stack = next;
+  // Key 0 stands for all names that no claim has.
+  uint32_t KeyCount() const { return key_of_name_.size() + 1; }
+  uint32_t KeyOf(StackId stack) const { return key_of_location_[profile_.leaf(stack)]; }
+
+  void FindKeysOfLocations() {
+    key_of_location_.resize(profile_.location_count());
+    for (LocationId id = 1; id < key_of_location_.size(); ++id) {
+      const StringId name = profile_.function(profile_.location(id).function).name;
+      const auto found = name != 0 ? key_of_name_.find(profile_.string(name))
+                                   : key_of_name_.find(profile_.FrameName(id));
+      if (found != key_of_name_.end()) key_of_location_[id] = found->second;
     }
   }
 
-  const int64_t total_;
-  absl::flat_hash_map<absl::string_view, uint32_t> index_of_;  // From 1.
-  std::vector<int64_t> self_;
-  std::vector<int64_t> inclusive_;
+  const Weights& OfType(int type) {
+    const auto [entry, added] = by_type_.try_emplace(type);
+    if (added) entry->second = Weigh(type);
+    return entry->second;
+  }
+
+  Weights Weigh(int type) const {
+    Weights weights{.total = profile_.Total(type)};
+    if (key_of_name_.empty()) return weights;
+    weights.self.resize(KeyCount());
+    weights.inclusive.resize(KeyCount());
+    std::vector<int64_t> with_callees(profile_.stack_count());
+    for (SampleId sample = 0; sample < profile_.sample_count(); ++sample) {
+      with_callees[profile_.stack_of(sample)] += profile_.value(sample, type);
+      weights.self[KeyOf(profile_.stack_of(sample))] += profile_.value(sample, type);
+    }
+    // Callees come after their callers, so going backwards each stack's weight is complete.
+    for (StackId stack = with_callees.size() - 1; stack > 0; --stack) {
+      with_callees[profile_.parent(stack)] += with_callees[stack];
+      if (outermost_[stack]) weights.inclusive[KeyOf(stack)] += with_callees[stack];
+    }
+    return weights;
+  }
+
+  const Profile& profile_;
+  absl::flat_hash_map<absl::string_view, uint32_t> key_of_name_;
+  std::vector<uint32_t> key_of_location_;
+  std::vector<bool> outermost_;  // By stack.
+  std::map<int, Weights> by_type_;
 };
 
 // The claims of one source, such as a column, that the profile misses.
@@ -113,14 +120,15 @@ std::string DescribeMisses(const Profile& profile, const Misses& misses, int64_t
 }  // namespace
 
 void CheckClaims(const Profile& profile, const Claims& claims, Diagnostics& diagnostics) {
-  std::map<int, ClaimedWeights> weights;
+  ClaimedWeights weights(profile, claims);
   std::map<std::pair<int, std::string>, Misses> misses;  // By type and source.
   for (const Claim& claim : claims) {
     const int type = profile.FindType(claim.type);
     if (type < 0) continue;
-    const ClaimedWeights& of_type = weights.try_emplace(type, profile, type, claims).first->second;
-    const int64_t found = of_type.Of(claim.of, claim.function);
-    const int64_t hidden = claim.of == Claim::Of::kTotal ? 0 : of_type.Of(claim.of, kNotShown);
+    const int64_t found = weights.Of(claim.of, claim.function, type);
+    const int64_t hidden =
+        claim.of == Claim::Of::kTotal ? 0 : weights.Of(claim.of, kNotShown, type);
+    // The weight that a function lacks may be in [not shown]. Nothing explains too much weight.
     const double shortfall = claim.value - static_cast<double>(found);
     const double excess = std::max(-shortfall, shortfall - static_cast<double>(hidden)) -
                           claim.tolerance - std::abs(claim.value) * kRelativeError;
@@ -130,8 +138,7 @@ void CheckClaims(const Profile& profile, const Claims& claims, Diagnostics& diag
     if (excess > group.excess) group = {&claim, found, excess, group.count};
   }
   for (const auto& [key, group] : misses) {
-    diagnostics.Report(Code::kSumMismatch,
-                       DescribeMisses(profile, group, weights.at(key.first).total()),
+    diagnostics.Report(Code::kSumMismatch, DescribeMisses(profile, group, weights.Total(key.first)),
                        group.worst->line);
   }
 }

@@ -7,7 +7,6 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "converters/model/preorder.h"
 
 namespace profconv {
 namespace {
@@ -25,6 +24,30 @@ int64_t WholeOf(const Profile& profile, int type) {
 
 }  // namespace
 
+std::vector<bool> FindOutermost(absl::Span<const uint32_t> parents, size_t key_count,
+                                absl::FunctionRef<uint32_t(uint32_t node)> key_of) {
+  std::vector<uint32_t> first_child(parents.size());
+  std::vector<uint32_t> next_sibling(parents.size());
+  for (uint32_t node = 1; node < parents.size(); ++node)
+    next_sibling[node] = std::exchange(first_child[parents[node]], node);
+
+  // The walk is depth first.
+  std::vector<bool> outermost(parents.size());
+  std::vector<bool> on_path(key_count);  // Whether the current node or a caller has each key.
+  for (uint32_t node = first_child[0]; node != 0;) {
+    const uint32_t key = key_of(node);
+    outermost[node] = !on_path[key];
+    on_path[key] = true;
+    uint32_t next = first_child[node];
+    for (; next == 0 && node != 0; node = parents[node]) {
+      if (outermost[node]) on_path[key_of(node)] = false;
+      next = next_sibling[node];
+    }
+    node = next;
+  }
+  return outermost;
+}
+
 WeightedNameTree::WeightedNameTree(const Profile& profile, int type)
     : tree_(profile, [&](LocationId id) { return profile.FrameName(id); }), self_(tree_.size()) {
   for (SampleId sample = 0; sample < profile.sample_count(); ++sample)
@@ -38,16 +61,10 @@ std::vector<int64_t> WeightedNameTree::TotalsByKey(
     size_t key_count, absl::FunctionRef<uint32_t(uint32_t node)> key_of) const {
   std::vector<uint32_t> parents(tree_.size());
   for (uint32_t node = 1; node < parents.size(); ++node) parents[node] = tree_.parent(node);
+  const std::vector<bool> outermost = FindOutermost(parents, key_count, key_of);
   std::vector<int64_t> totals(key_count);
-  std::vector<uint32_t> path;                // From the root to the current node.
-  std::vector<uint32_t> on_path(key_count);  // How many nodes of the path have each key.
-  for (const uint32_t node : Inverted(PreorderPlaces(parents, [](uint32_t id) { return id; }))) {
-    if (node == 0) continue;
-    for (; !path.empty() && path.back() != parents[node]; path.pop_back())
-      --on_path[key_of(path.back())];
-    const uint32_t key = key_of(node);
-    if (on_path[key]++ == 0) totals[key] += total_[node];
-    path.push_back(node);
+  for (uint32_t node = 1; node < parents.size(); ++node) {
+    if (outermost[node]) totals[key_of(node)] += total_[node];
   }
   return totals;
 }

@@ -1,4 +1,4 @@
-// The weight of each function of a profile: what tables, diffs and checks of claims are made from.
+// The weight of each function of a profile: what tables and diffs are made from.
 
 #pragma once
 
@@ -7,10 +7,18 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "absl/types/span.h"
 #include "converters/model/name_tree.h"
 #include "converters/model/profile.h"
 
 namespace profconv {
+
+// For each node of a call tree, whether none of its callers has the same key. Adding up the totals
+// of only these nodes counts a sample once for each key, however often recursion repeats the key.
+// Node 0 is the root, and a parent comes before its children. `key_of` gives each node but the root
+// a key below `key_count`.
+std::vector<bool> FindOutermost(absl::Span<const uint32_t> parents, size_t key_count,
+                                absl::FunctionRef<uint32_t(uint32_t node)> key_of);
 
 // The call tree by function name, with the weights of one sample type.
 class WeightedNameTree {
@@ -21,9 +29,7 @@ class WeightedNameTree {
   int64_t self(uint32_t node) const { return self_[node]; }
   int64_t total(uint32_t node) const { return total_[node]; }
 
-  // Adds up the totals of the nodes that have the same key, so that a sample counts once for a key
-  // even if recursion repeats the key in its stack. `key_of` gives each node but the root a key
-  // below `key_count`.
+  // For each key, the weight of the samples that have it in their stack. See FindOutermost().
   std::vector<int64_t> TotalsByKey(size_t key_count,
                                    absl::FunctionRef<uint32_t(uint32_t node)> key_of) const;
 

@@ -5,7 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "converters/formats/callgrind/own_files.h"
-#include "converters/model/preorder.h"
+#include "converters/model/function_weights.h"
 
 namespace profconv::callgrind {
 namespace {
@@ -34,7 +34,7 @@ class CostSummer {
 
   // A stack of the profile.
   struct Node {
-    bool has_weight = false;  // In itself or in a stack that it is the start of.
+    bool has_weight = false;  // Itself, or in one of its callees.
     uint32_t self_row = kNone;
     uint32_t call_row = kNone;  // Of the call to its leaf, unless that call is recursive.
   };
@@ -82,33 +82,29 @@ class CostSummer {
   }
 
   void FindCallRows() {
-    const std::vector<uint32_t> order = Inverted(
-        PreorderPlaces(profile_.data().stacks().parent(), [](uint32_t stack) { return stack; }));
-    std::vector<StackId> path;
-    std::vector<uint32_t> times_on_path;  // By function.
-    std::vector<bool> is_called;          // By function.
-    std::vector<StackId> outermost;
-    if (nodes_[0].self_row != kNone) outermost.push_back(0);
-    for (const StackId stack : order) {
-      if (stack == 0 || !nodes_[stack].has_weight) continue;
+    // The functions are numbered first, since they are the keys of FindOutermost().
+    for (StackId stack = 1; stack < nodes_.size(); ++stack) {
+      if (nodes_[stack].has_weight) FunctionOf(stack);
+    }
+    const uint32_t functions = table_.functions.size();
+    const std::vector<bool> outermost = FindOutermost(
+        profile_.data().stacks().parent(), functions + 1,
+        [&](StackId stack) { return nodes_[stack].has_weight ? FunctionOf(stack) : functions; });
+    std::vector<bool> is_called(functions);
+    std::vector<StackId> roots;
+    if (nodes_[0].self_row != kNone) roots.push_back(0);
+    for (StackId stack = 1; stack < nodes_.size(); ++stack) {
+      if (!nodes_[stack].has_weight) continue;
       const StackId caller = profile_.parent(stack);
-      for (; !path.empty() && path.back() != caller; path.pop_back())
-        --times_on_path[FunctionOf(path.back())];
-      path.push_back(stack);
-      const uint32_t function = FunctionOf(stack);
-      times_on_path.resize(table_.functions.size());
-      is_called.resize(table_.functions.size());
-      const bool is_recursive = times_on_path[function]++ > 0;
       if (caller == 0) {
-        outermost.push_back(stack);
+        roots.push_back(stack);
         continue;
       }
-      is_called[function] = true;
-      const uint32_t row = RowAt(caller, function);
-      if (!is_recursive) nodes_[stack].call_row = row;
+      is_called[FunctionOf(stack)] = true;
+      const uint32_t row = RowAt(caller, FunctionOf(stack));
+      if (outermost[stack]) nodes_[stack].call_row = row;
     }
-    is_called.resize(table_.functions.size());
-    for (const StackId stack : outermost) {
+    for (const StackId stack : roots) {
       const uint32_t function = FunctionOf(stack);
       if (is_called[function])
         nodes_[stack].call_row = AddRow(AddFunction({std::string(kRootFunction)}), 0, function);
