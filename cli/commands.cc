@@ -19,7 +19,7 @@
 #include "converters/commands/convert.h"
 #include "converters/commands/diff.h"
 #include "converters/commands/report_json.h"
-#include "converters/common/writing/function_tables.h"
+#include "converters/common/writing/table.h"
 #include "converters/common/writing/table_writer.h"
 
 namespace profconv::cli {

@@ -27,10 +27,15 @@ void AddFormatFlags(CLI::App& app, FormatOption::Side side, ReadOptions& read) {
   }
 }
 
+void AddStrict(CLI::App& app, Request& request) {
+  app.add_flag("--strict", request.options.strict,
+               "Fail where lines were skipped or structure was guessed");
+}
+
 void AddInputFlags(CLI::App& app, Request& request) {
   ReadOptions& read = request.options.read;
   app.option_defaults()->group("Input");
-  app.add_option("--from", read.format, "Read this format, whatever the content looks like")
+  app.add_option("--from", read.format, "Read this format; `profconv formats` lists them")
       ->option_text("FORMAT");
   const auto take_section = [&read](const std::string& text) {
     if (text == "all") {
@@ -39,16 +44,16 @@ void AddInputFlags(CLI::App& app, Request& request) {
       throw CLI::ValidationError("--section takes a number from 1, or all, not " + text);
     }
   };
-  app.add_option_function<std::string>("--section", take_section,
-                                       "Read the Nth profile of the input, or all, not the largest")
+  app.add_option_function<std::string>(
+         "--section", take_section,
+         "Read the Nth profile in the input, or all; the default is the largest")
       ->option_text("N");
   AddRepeated(app, "--include", request.inputs.include,
               "In folders, read only files with such names")
       ->option_text("GLOB");
   AddRepeated(app, "--exclude", request.inputs.exclude, "In folders, pass over such names")
       ->option_text("GLOB");
-  app.add_flag("--strict", request.options.strict,
-               "Fail where lines were skipped or structure was guessed");
+  AddStrict(app, request);
   AddFormatFlags(app, FormatOption::Side::kReading, read);
 }
 
@@ -111,7 +116,7 @@ void AddOutputFlags(CLI::App& app, Request& request) {
 void AddGeneralFlags(CLI::App& app, Request& request) {
   app.option_defaults()->group("Options");
   app.add_option("-j,--jobs", request.options.read.blocks.threads,
-                 "Use N threads, not one for each core")
+                 "Use N threads; the default is one for each core")
       ->check(CLI::Range(1, 4096))
       ->option_text("N");
   app.add_flag("-q,--quiet", request.quiet, "Print errors only");
@@ -186,7 +191,7 @@ void DescribeDiff(CLI::App& app, Request& request) {
             "Exit with 3 if a function grew by more than this and its noise")
       ->option_text("PERCENT");
   AddNumber(app, "--min-share", gate.min_share, 0, 100, "%",
-            "Judge the functions with this share of the total, not 1%")
+            "Judge only functions with this share of the total; the default is 1%")
       ->option_text("PERCENT");
   app.add_flag("--normalize", request.diff.normalize, "Scale AFTER to the total of BEFORE");
   AddInputFlags(app, request);
@@ -201,7 +206,7 @@ void DescribeInfo(CLI::App& app, Request& request) {
       ->option_text(" ");
   AddGeneralFlags(app, request);
   app.add_flag("--json", request.json, "Print JSON; for several inputs, a line for each");
-  app.add_option("--top", request.top, "List N functions, not 10")
+  app.add_option("--top", request.top, "List N functions; the default is 10")
       ->check(CLI::Range(0, INT32_MAX))
       ->option_text("N");
   AddInputFlags(app, request);
@@ -220,8 +225,7 @@ void DescribeCollapse(CLI::App& app, Request& request) {
   AddInputs(app, request);
   AddGeneralFlags(app, request);
   AddOutputFile(app, request);
-  app.add_flag("--strict", request.options.strict,
-               "Fail where lines were skipped or structure was guessed");
+  AddStrict(app, request);
   app.option_defaults()->group("Flags of stackcollapse-perf.pl");
   CollapseOptions& options = request.collapse;
   app.add_flag("--pid", options.pid, "Add the process id to the command");
@@ -233,7 +237,7 @@ void DescribeCollapse(CLI::App& app, Request& request) {
   app.add_flag("--addrs", options.addrs, "Show the address of a frame that has no symbol");
   app.add_flag("--srcline", options.srcline, "Add the file and line of `perf script -F +srcline`");
   app.add_option("--event-filter,--sample-type", request.options.transforms.sample_type,
-                 "Fold this event, not the first")
+                 "Fold this event; the default is the first")
       ->option_text("EVENT");
   AddRefused(app, "--inline", "use `perf script --inline`, whose inlined frames are kept");
   AddRefused(app, "--context", "use `perf script -F +srcline` and --srcline");

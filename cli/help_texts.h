@@ -13,9 +13,10 @@ inline constexpr const char* kExamples = R"(Other commands, each with its own --
   profconv diff BEFORE AFTER -o OUTPUT       what has changed; can fail a build
   profconv info INPUT...                     sections, totals and the top functions
   profconv collapse [INPUT...]               stands in for stackcollapse-perf.pl
-  profconv formats                           list the formats
+  profconv formats                           the formats that can be read and written
 
 Examples:
+  profconv perf.data -o cpu.svg              a flame graph for the browser
   perf script | profconv -o cpu.pb.gz        then: go tool pprof -http : cpu.pb.gz
   profconv perf.txt -o cpu.json              a timeline for speedscope
   profconv cpu.pb.gz --focus Parse -o p.svg  a flame graph of a part

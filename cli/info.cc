@@ -59,8 +59,7 @@ Lines FactLines(const Inspection& inspection) {
   for (const ir::DeclaredCount& count : profile.metadata().declared())
     lines.push_back(absl::StrCat(Printable(profile.string(count.name())), ": ", count.count()));
   for (const auto& [key, values] : inspection.labels) {
-    lines.push_back(
-        absl::StrCat("label ", Printable(key), ": ", values, values == 1 ? " value" : " values"));
+    lines.push_back(absl::StrCat("label ", Printable(key), ": ", tables::CountOf(values, "value")));
   }
   return lines;
 }

@@ -8,7 +8,7 @@
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/common/writing/change_table.h"
-#include "converters/common/writing/function_tables.h"
+#include "converters/common/writing/table.h"
 #include "converters/model/function_weights.h"
 #include "converters/model/short_name.h"
 #include "converters/model/units.h"
@@ -27,7 +27,7 @@ std::string DescribeTotals(std::vector<Total> totals) {
     return absl::StrCat(HumanAmount(totals[0].amount, totals[0].unit), " before, ",
                         HumanAmount(main.amount, main.unit), " after");
   }
-  if (main.unit == "ppm") return "percentages (the text has no event count)";
+  if (main.unit == "ppm") return "weights in percent";
   // A Self column has the same total as its event.
   std::erase_if(totals, [&](const Total& total) {
     return total.type != main.type && IsSelfColumn(total.type);

@@ -1,8 +1,9 @@
 #include "cli/notes.h"
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
-#include "converters/common/writing/function_tables.h"
+#include "converters/common/writing/table.h"
 
 namespace profconv::cli {
 namespace {
@@ -10,9 +11,21 @@ namespace {
 // The notes of a line beyond this length are only counted. The first note is always given whole.
 constexpr size_t kRoomForNotes = 100;
 
-// Counts and examples are for --verbose, except where a note says little without them.
+// The same code also stands for events, threads and records that were left out.
+bool CountsLines(const Diagnostic& note) {
+  return note.code == Code::kOtherText && (absl::StartsWith(note.message, "passed over a line") ||
+                                           absl::StartsWith(note.message, "passed over a comment"));
+}
+
+// Counts and examples are for --verbose, except where a note says little without them. All notes on
+// lines get the empty message, so that their counts add up.
+std::string MessageOf(const Diagnostic& note) {
+  if (CountsLines(note)) return "";
+  return note.code == Code::kOtherText ? note.Describe() : note.message;
+}
+
 std::string PhraseOf(const Diagnostic& note) {
-  if (note.code != Code::kOtherText) return note.message;
+  if (!note.message.empty()) return note.message;
   return absl::StrCat("passed over ", tables::CountOf(note.count, "line"), " of other text");
 }
 
@@ -21,12 +34,11 @@ std::string PhraseOf(const Diagnostic& note) {
 void Notes::Add(absl::string_view file, const Diagnostics& diagnostics) {
   for (const Diagnostic& note : diagnostics.all()) {
     if (SeverityOf(note.code) != Severity::kNote) continue;
-    const bool on_text = note.code == Code::kRepaired || note.code == Code::kOtherText;
+    const bool on_text = note.code == Code::kRepaired || CountsLines(note);
     Group& group = on_text ? on_text_ : on_result_;
     if (group.notes.all().empty()) group.file = std::string(file);
     if (group.file != file) group.file.clear();
-    group.notes.Report(note.code, note.code == Code::kOtherText ? "" : note.message, 0, {},
-                       note.count);
+    group.notes.Report(note.code, MessageOf(note), 0, {}, note.count);
   }
 }
 

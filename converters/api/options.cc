@@ -25,8 +25,6 @@ TransformOptions TransformsOf(const Options& options) {
                               .rate = given.rate,
                               .short_names = given.short_names,
                               .lines = given.lines};
-  if (given.rate != 0 && !(given.rate >= kLowestRate && given.rate <= kHighestRate))
-    throw Error("the rate is out of range");
   for (const auto& [key, value] : given.new_labels) {
     if (key.empty() || value.empty()) throw Error("a new label needs a key and a value");
     transforms.labels.push_back({key, value});

@@ -66,6 +66,7 @@ class BatchWorker {
       if (!outcome.status.ok()) continue;
       outcome.conversion = {.from = section.format->name,
                             .diagnostics = std::move(section.diagnostics)};
+      // The plan did not know this name. Only a file that exists can be one of the inputs.
       const bool exists = Examine(outcome.output).exists();
       outcome.status = Write(*std::move(section.profile),
                              inputs_.first(exists ? inputs_.size() : 0), memory, outcome);

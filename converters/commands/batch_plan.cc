@@ -59,8 +59,8 @@ bool IsWhereOutputsGo(const PlannedFile& file) {
 }
 
 // A batch that writes beside its inputs finds its own outputs when it runs again. A file is taken
-// for one if another input has it as its output, and is not newer. With `update` age does not
-// matter.
+// for an earlier output if it is another input's output, and is no older than that input. With
+// `update`, age does not matter.
 void LeaveOutEarlierOutputs(bool update, std::vector<PlannedFile>& plan) {
   absl::flat_hash_map<std::string, std::pair<int64_t, int64_t>> source_times;
   for (const PlannedFile& file : plan) {

@@ -12,7 +12,7 @@ namespace {
 Purpose ForMerge(Purpose purpose, const Destination& destination) {
   purpose.detail.order = false;
   purpose.default_type_only = false;
-  purpose.keeps_drop_frames = false;  // Each input may have its own, and the sum could have one.
+  purpose.keeps_drop_frames = false;  // Inputs may differ in it, and a sum has room for one only.
   const Writer* writer = destination.writer();
   purpose.wants_host_label = writer == nullptr || writer->keeps.all_labels;
   return purpose;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "converters/base/status.h"
 #include "converters/engine/claim_check.h"
 #include "converters/model/validator.h"
@@ -11,7 +12,7 @@
 namespace profconv {
 namespace {
 
-constexpr size_t kSectionsNamed = 6;
+constexpr size_t kSectionsNamed = 3;
 
 // What every reader's result goes through.
 absl::Status Accept(OpenSection& open, Profile& profile) {
@@ -93,19 +94,17 @@ absl::StatusOr<ReadResult> SectionList::Finish() && {
 }
 
 void SectionList::ReportOtherSections() {
-  std::string message = absl::StrCat("read section ", result_.chosen + 1, " of ",
-                                     result_.sections.size(), "; --section picks another:");
-  for (size_t i = 0, named = 0; i < result_.sections.size(); ++i) {
+  std::vector<std::string> others;
+  for (size_t i = 0; i < result_.sections.size() && others.size() < kSectionsNamed; ++i) {
     if (i == result_.chosen) continue;
-    if (++named > kSectionsNamed) {
-      absl::StrAppend(&message, ", and more");
-      break;
-    }
     const Section& section = result_.sections[i];
-    absl::StrAppend(&message, named > 1 ? ", " : " ", i + 1, " (", section.format->name);
-    if (section.first_line > 0) absl::StrAppend(&message, " at line ", section.first_line);
-    absl::StrAppend(&message, section.status.ok() ? ")" : ", unreadable)");
+    others.push_back(absl::StrCat(i + 1, " (", section.format->name,
+                                  section.status.ok() ? ")" : ", unreadable)"));
   }
+  const bool has_more = others.size() + 1 < result_.sections.size();
+  const std::string message = absl::StrCat(
+      "read section ", result_.chosen + 1, " of ", result_.sections.size(), "; --section picks ",
+      absl::StrJoin(others, ", "), has_more ? "; `profconv info` lists all" : "");
   result_.diagnostics.Report(Code::kOtherSections, message,
                              result_.sections[result_.chosen].first_line);
 }

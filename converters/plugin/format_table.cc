@@ -76,8 +76,8 @@ absl::StatusOr<OutputFormat> FormatTable::ChooseOutput(
                                    " does not say which format to write; ",
                                    "use --to, or an extension that `profconv formats` lists"));
   }
-  // A format whose usual extension is compressed is so by default, unless the path has that very
-  // extension without the suffix: out.pb is plain, and out.pprof is not.
+  // pprof's usual extension, .pb.gz, makes gzip its default: out.pprof is gzipped. A path with the
+  // usual extension less its .gz, as out.pb, is plain.
   std::optional<Compression> usual;
   if (!output.format->output_extensions.empty()) {
     absl::string_view extension = output.format->output_extensions.front();

@@ -24,7 +24,7 @@ std::string CollapsedRoot(const CollapseOptions& options, const Profile& profile
   std::string root = profile.LabelText(labels, kCommLabel);
   std::string pid = profile.LabelText(labels, kPidLabel);
   std::string tid = profile.LabelText(labels, kTidLabel);
-  // The script takes the idle task's "0/0" for a lone number too.
+  // stackcollapse-perf.pl takes a lone number for the tid, and the idle task's "0/0" for one too.
   if (!pid.empty() && (tid.empty() || tid == "0")) tid = std::exchange(pid, "");
   if (options.pid || options.tid) absl::StrAppend(&root, "-", pid.empty() ? "?" : pid);
   if (options.tid) absl::StrAppend(&root, "/", tid.empty() ? "?" : tid);
@@ -126,7 +126,8 @@ class FrameNamer {
   absl::string_view file_;
 };
 
-// Collapses the stacks of either Java commands, whose names are tidied further, or all others.
+// Collapses stacks, each once. Java's names are tidied further, so the stacks of Java commands
+// need an object of their own.
 class CollapsedStacks {
  public:
   CollapsedStacks(const CollapseOptions& options, bool java, Rebuild& result)

@@ -1,11 +1,11 @@
 #include "converters/transforms/demangle.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/demangle.h"
+#include "converters/transforms/tables.h"
 
 namespace profconv {
 
@@ -23,11 +23,10 @@ void Demangle(Profile& profile) {
   ir::Functions& table = *profile.mutable_data().mutable_functions();
   for (int row = 1; row < table.name_size(); ++row) {
     const StringId symbol = table.name(row) != 0 ? table.name(row) : table.system_name(row);
-    std::string name = Demangled(profile.string(symbol));
+    const std::string name = Demangled(profile.string(symbol));
     if (name.empty()) continue;
     if (table.system_name(row) == 0) table.set_system_name(row, symbol);
-    table.set_name(row, profile.string_count());
-    profile.mutable_data().add_strings(std::move(name));
+    table.set_name(row, AppendString(name, profile));
   }
 }
 

@@ -16,6 +16,7 @@
 #include "converters/transforms/canonical.h"
 #include "converters/transforms/judge.h"
 #include "converters/transforms/sample_types.h"
+#include "converters/transforms/tables.h"
 
 namespace profconv {
 namespace {
@@ -60,7 +61,8 @@ std::vector<LabelSetId> ComparableLabels(const Profile& side, ProfileBuilder& bu
   return sets;
 }
 
-// Adds the names that any run has in the kernel. A run from folded text does not know them.
+// Adds the names of the frames that any run marks as the kernel's. Folded text has no such marks,
+// and a frame must get the same marks in every run to be matched.
 void AddKernelNames(absl::Span<const DiffRun> runs, absl::flat_hash_set<std::string>& names) {
   for (const DiffRun& run : runs) {
     for (LocationId id = 1; id < run.profile.location_count(); ++id) {
@@ -168,11 +170,8 @@ absl::StatusOr<Profile> Comparison::SideBySide() && {
   const int type = both_.default_type();
   KeepTypes({type, type + both_.type_count() / 2}, both_);
   ir::Profile& data = both_.mutable_data();
-  for (const int side : {0, 1}) {
-    data.mutable_sample_types(side)->set_name(both_.string_count());
-    const absl::string_view name = side == 0 ? kBeforeType : kAfterType;
-    data.add_strings(name.data(), name.size());
-  }
+  data.mutable_sample_types(0)->set_name(AppendString(kBeforeType, both_));
+  data.mutable_sample_types(1)->set_name(AppendString(kAfterType, both_));
   data.mutable_metadata()->set_default_sample_type(both_.type(1).name());
   return std::move(both_);
 }

@@ -7,6 +7,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "converters/model/rows.h"
 #include "converters/transforms/arrange.h"
 #include "converters/transforms/tables.h"
 
@@ -23,12 +24,7 @@ void EditLabels(absl::FunctionRef<void(std::vector<Label>&)> edit, Profile& prof
     if (edited[id] == kPending) {
       std::vector<Label> labels = id == 0 ? std::vector<Label>() : profile.labels(id);
       edit(labels);
-      for (const Label& label : labels) {
-        table.add_key(label.key);
-        table.add_text(label.text);
-        table.add_number(label.number);
-        table.add_unit(label.unit);
-      }
+      for (const Label& label : labels) AppendRow(label, table);
       edited[id] = labels.empty() ? 0 : table.end_size();
       if (!labels.empty()) table.add_end(table.key_size());
     }

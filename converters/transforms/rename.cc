@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "converters/base/status.h"
+#include "converters/model/rows.h"
 #include "converters/model/short_name.h"
 #include "converters/transforms/tables.h"
 
@@ -36,13 +37,11 @@ absl::Status NameLines(Profile& profile) {
     const auto [line, added] =
         lines.try_emplace({location.function, location.line}, profile.function_count());
     if (added) {
-      const Function function = profile.function(location.function);
+      Function function = profile.function(location.function);
       const absl::string_view file = absl::StripPrefix(profile.string(function.file), "./");
       const std::string name = absl::StrCat(profile.FrameName(id), " ", file, ":", location.line);
-      functions.add_name(AppendString(name, profile));
-      functions.add_system_name(function.system_name);
-      functions.add_file(function.file);
-      functions.add_start_line(function.start_line);
+      function.name = AppendString(name, profile);
+      AppendRow(function, functions);
     }
     profile.mutable_data().mutable_locations()->set_function(static_cast<int>(id), line->second);
   }

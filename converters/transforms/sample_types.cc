@@ -14,7 +14,7 @@
 namespace profconv {
 namespace {
 
-// Of two spellings of a unit the longer wins, since speedscope knows only the long spellings.
+// Of "ns" and "nanoseconds", the longer spelling wins, since speedscope knows only that one.
 const std::string& FinerUnit(const std::string& a, const std::string& b) {
   const auto key = [](const std::string& unit) {
     return std::tuple(SizeOfUnit(unit).size, -std::ssize(unit), absl::string_view(unit));

@@ -7,7 +7,6 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "converters/base/escape.h"
-#include "converters/common/writing/function_tables.h"
 #include "converters/model/units.h"
 
 namespace profconv::tables {
@@ -78,10 +77,7 @@ Tables TabulateChanges(const Changes& changes, size_t count) {
                           "",
                           Printable(change.name)});
   }
-  if (judged > rows) {
-    table.notes.push_back(
-        absl::StrCat("… and ", CountOf(judged - rows, "more function"), "; --top N shows more."));
-  }
+  if (judged > rows) table.notes.push_back(NoteOnRowsLeftOut(judged - rows));
   if (all > judged) {
     table.notes.push_back(absl::StrCat("Not judged: ", CountOf(all - judged, "function"), " below ",
                                        changes.gate.min_share, "% of the total."));

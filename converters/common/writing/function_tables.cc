@@ -128,7 +128,7 @@ std::vector<std::string> Figures::Caption() const {
   if (is_inclusive_) {
     heading = absl::StrCat(functions, ". Each weight includes callees, so the rows overlap.");
   } else if (is_percent_) {
-    heading = absl::StrCat(functions, ", in percent (the text has no event count).");
+    heading = absl::StrCat(functions, ", in percent.");
   } else {
     const int64_t total = functions_.has_self_column ? functions_.whole : profile_.Total(type_);
     const bool estimated = profile_.type(type_).accuracy() == ir::SampleType::ESTIMATED;
@@ -239,15 +239,9 @@ absl::StatusOr<Tables> PeekAtFunctions(const Figures& figures, const std::string
     table.rows.push_back(figures.RowOf(function));
     AddNeighbours(figures, neighbours.callees, count, "  calls ", "lighter callee", table);
   }
-  if (const size_t more = matches.functions.size() - shown.size(); more > 0) {
-    tables.push_back({.notes = {absl::StrCat("… and ", CountOf(more, "more matching function"),
-                                             "; --top N shows more.")}});
-  }
+  if (const size_t more = matches.functions.size() - shown.size(); more > 0)
+    tables.push_back({.notes = {NoteOnRowsLeftOut(more, "matching function")}});
   return tables;
-}
-
-std::string CountOf(size_t count, absl::string_view noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
 }
 
 }  // namespace profconv::tables

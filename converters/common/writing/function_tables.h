@@ -20,7 +20,7 @@ class Figures {
   // Both must outlive this object.
   Figures(const Profile& profile, const FunctionTable& functions);
 
-  // "cpu: 605 ms in 96 functions", and what else a reader must know about the sample type.
+  // "605 ms of cpu in 96 functions.", and what else a reader must know about the sample type.
   std::vector<std::string> Caption() const;
   // "self", "self%", "total" and "total%", as far as the sample type has them.
   std::vector<std::string> Columns() const;
@@ -59,8 +59,5 @@ absl::StatusOr<Tables> PeekAtFunctions(const Figures& figures, const std::string
 
 // The `count` heaviest nodes of the call tree that have at least `percent_limit` of the whole.
 Table DrawCallTree(const Figures& figures, size_t count, double percent_limit);
-
-// "1 function", "96 functions"
-std::string CountOf(size_t count, absl::string_view noun);
 
 }  // namespace profconv::tables

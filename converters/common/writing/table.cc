@@ -61,6 +61,15 @@ void AppendRows(const Table& table, size_t width, std::string& text) {
 
 }  // namespace
 
+std::string CountOf(size_t count, absl::string_view noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string NoteOnRowsLeftOut(size_t count, absl::string_view noun) {
+  return absl::StrCat("… and ", CountOf(count, absl::StrCat("more ", noun)),
+                      "; --top N shows more.");
+}
+
 std::string DrawForTerminal(const Tables& tables, size_t width) {
   std::string text;
   for (const Table& table : tables) {

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/string_view.h"
+
 namespace profconv::tables {
 
 // All text is printable: see base/escape.h.
@@ -25,6 +27,12 @@ struct Table {
 using Tables = std::vector<Table>;
 
 inline constexpr size_t kDefaultWidth = 100;
+
+// "1 function", "96 functions"
+std::string CountOf(size_t count, absl::string_view noun);
+
+// "… and 82 more functions; --top N shows more."
+std::string NoteOnRowsLeftOut(size_t count, absl::string_view noun = "function");
 
 // Aligned columns. Names are cut and sentences are wrapped to fit `width` characters.
 std::string DrawForTerminal(const Tables& tables, size_t width);

@@ -3,7 +3,6 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
 #include "converters/common/writing/change_table.h"
 #include "converters/common/writing/function_tables.h"
@@ -27,10 +26,8 @@ Tables RankingFor(const Figures& figures, const OptionValues& options) {
   const FunctionTable& functions = figures.functions();
   Tables tables{RankFunctions(figures, WeightToRankBy(functions, options),
                               options.Count(kTop, kDefaultRows))};
-  if (const size_t more = functions.functions.size() - tables[0].rows.size(); more > 0) {
-    tables[0].notes.push_back(
-        absl::StrCat("… and ", CountOf(more, "more function"), "; --top N shows more."));
-  }
+  if (const size_t more = functions.functions.size() - tables[0].rows.size(); more > 0)
+    tables[0].notes.push_back(NoteOnRowsLeftOut(more));
   AddWeightNotShown(figures, tables);
   return tables;
 }
@@ -49,13 +46,13 @@ FormatOption SortOption() {
 }
 
 FormatOption WidthOption() {
-  return WritingOption(kWidth, "Fit a table into N columns, not the terminal's",
+  return WritingOption(kWidth, "Fit a table into N columns; the default is the terminal's width",
                        FormatOption::Kind::kCount);
 }
 
 std::vector<FormatOption> TableOptions() {
   using Kind = FormatOption::Kind;
-  return {WritingOption(kTop, "Show N rows of a table, not 20", Kind::kCount),
+  return {WritingOption(kTop, "Show N rows of a table; the default is 20", Kind::kCount),
           SortOption(),
           WritingOption(kPeek, "Show matching functions with their callers and callees",
                         Kind::kText, {"REGEX"}),

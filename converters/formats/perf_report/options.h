@@ -15,7 +15,7 @@ enum class GraphOrder { kAuto, kCaller, kCallee };
 struct GraphOptions {
   static std::vector<FormatOption> Declare() {
     return {{.name = "graph-mode",
-             .help = "What a perf report's branches are shares of: the total, or their parent",
+             .help = "What a perf report's branches are shares of: their parent, or the total",
              .kind = FormatOption::Kind::kChoice,
              .choices = {"fractal", "graph"}},
             {.name = "graph-order",
