@@ -1,15 +1,19 @@
 #include "converters/engine/read.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
+#include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/engine/section_list.h"
 #include "converters/engine/sections.h"
 #include "converters/engine/unread_formats.h"
 #include "converters/io/compression.h"
 #include "converters/text/encoding.h"
+#include "converters/text/words.h"
 
 namespace profconv {
 namespace {
@@ -69,6 +73,30 @@ const Format* DetectDocument(absl::string_view head, const json::Outline& outlin
   return SurestFormat(table, [&](const Format& candidate) {
     return std::max(Ask<DocumentReader>(candidate, head), Ask<JsonReader>(candidate, outline));
   });
+}
+
+// The error for a text in which no section is found, if the text is a damaged document, or a
+// document with other text before it, such as a code fence. Otherwise OK.
+absl::Status ExplainUnreadDocument(absl::string_view head, const json::Outline& outline,
+                                   const FormatTable& table) {
+  if (outline.shape == json::Outline::Shape::kMalformed && !outline.keys.empty()) {
+    return NoSamplesError(
+        1 + std::count(outline.text.begin(), outline.text.end(), '\n'),
+        absl::StrCat("no profile found: the text starts as JSON, but is malformed at ",
+                     Quoted(head.substr(outline.text.size()))));
+  }
+  constexpr int kLinesSearched = 10;
+  absl::string_view rest = head;
+  for (int line = 2; line <= kLinesSearched; ++line) {
+    TakeLine(rest);
+    if (rest.empty() || !absl::StrContains("{[<", rest[0])) continue;
+    const Format* format = DetectDocument(rest, json::OutlineOf(rest), table);
+    if (format == nullptr) break;
+    return NoSamplesError(
+        line, absl::StrCat("no profile found: this looks like ", format->name,
+                           ", which must be the whole input; remove the text around it"));
+  }
+  return absl::OkStatus();
 }
 
 // Runs a reader that takes a whole input, and serves its calls.
@@ -139,23 +167,24 @@ absl::StatusOr<ReadResult> ReadProfile(std::unique_ptr<Source> source, const Rea
 
   ASSIGN_OR_RETURN(input, Decoded(std::move(input)));
   ASSIGN_OR_RETURN(head, HeadOf(*input));
-  absl::Status unclaimed_json;
+  absl::Status unclaimed_document;
   if (format == nullptr) {
     const json::Outline outline = json::OutlineOf(head);
     format = DetectDocument(head, outline, table);
     if (format == nullptr) {
       RETURN_IF_ERROR(known_binary);
-      unclaimed_json = RefuseJson(outline, head.size() < kHeadBytes);
+      unclaimed_document = RefuseJson(outline, head.size() < kHeadBytes);
       // JSON on one line may be a record of a text format, as `perf stat -j` prints them.
       if (outline.shape != json::Outline::Shape::kWhole ||
           absl::StrContains(absl::StripAsciiWhitespace(head), '\n'))
-        RETURN_IF_ERROR(unclaimed_json);
+        RETURN_IF_ERROR(unclaimed_document);
+      unclaimed_document.Update(ExplainUnreadDocument(head, outline, table));
     }
   }
   if (const ReadFunction* read = WholeTextReader(format))
     return WholeInputRun(*format, options, memory).Run(*read, *input);
   absl::StatusOr<ReadResult> result = ReadSections(*input, format, options, memory);
-  if (IsNoSamples(result.status())) RETURN_IF_ERROR(unclaimed_json);
+  if (IsNoSamples(result.status())) RETURN_IF_ERROR(unclaimed_document);
   return result;
 }
 

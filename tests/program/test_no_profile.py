@@ -5,7 +5,7 @@ import json
 import tarfile
 from pathlib import Path
 
-from support import ProgramTest
+from support import CORPUS, ProgramTest
 
 # Every machine that builds profconv has these: headers, manuals, change logs, scripts and tables.
 FOLDERS = ["/usr/include", "/usr/share/doc", "/usr/lib/python3", "/usr/share/perl", "/usr/share/zoneinfo"]
@@ -59,6 +59,12 @@ class NoProfileTest(ProgramTest):
         self.assertIn(b"[guessed-format]", self.profconv("--strict", input=text).stderr)
         self.assertNotIn(b"warning", self.profconv("--from", "folded", input=text).stderr)
         self.assertNotIn(b"warning", self.profconv(self.write("fruit.folded", text)).stderr)
+
+    def test_json_that_is_damaged_or_not_alone_gets_the_cause(self):
+        text = (CORPUS / "stackprof/cpu.json").read_bytes()
+        for changed, cause in [(b"```json\n" + text + b"\n```\n", b":2: no profile found: this looks like stackprof, "),
+                               (text.replace(b"1.2", b"NaN", 1), b"malformed at 'NaN,")]:
+            self.assertIn(cause, self.profconv(input=changed, status=1).stderr)
 
     def test_an_archive_is_refused_by_name(self):
         with tarfile.open(self.folder / "runs.tar.gz", "w:gz") as archive:

@@ -101,6 +101,7 @@ class DeepCopyReader final : public SectionReader {
 
   absl::StatusOr<Profile> Finish(const Gap& /*gap*/) override {
     RETURN_IF_ERROR(damage_.Check(std::ssize(nodes_) - 1));
+    CheckOutermostRows();
     if (dimension_ == Dimension::kBytes && heading_.count.has_value())
       RETURN_IF_ERROR(AddInclusive(&Row::count, builder_.AddSampleType("inuse_objects", "count")));
     const int type = AddMainType();
@@ -158,6 +159,21 @@ class DeepCopyReader final : public SectionReader {
     } else {
       node.labels = parent.labels;
       node.frame = builder_.InternFrame({.name = node.row.symbol});
+    }
+  }
+
+  // The outermost rows overlap if a callee is indented like its caller, or with "Top Functions".
+  void CheckOutermostRows() {
+    constexpr double kLastDigit = 0.1;
+    double percent = 0;
+    for (const Node& node : nodes_) {
+      if (node.parent != 0 || node.row.percent == 0) continue;
+      percent += node.row.percent - kLastDigit;
+      if (percent <= 100) continue;
+      return diagnostics_.Report(
+          Code::kOverlap,
+          "the outermost rows add up to more than 100%, so some weight counts twice",
+          node.row.line);
     }
   }
 

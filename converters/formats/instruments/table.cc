@@ -73,6 +73,14 @@ std::optional<Amount> ParseAmount(absl::string_view cell, absl::string_view defa
                 unit->dimension};
 }
 
+// 74 for "1.48 s   74.0%".
+double PercentIn(absl::string_view cell) {
+  absl::string_view word = LastWord(cell);
+  double percent = 0;
+  double last_digit = 0;
+  return absl::ConsumeSuffix(&word, "%") && ParseNumber(word, percent, last_digit) ? percent : 0;
+}
+
 }  // namespace
 
 std::optional<Heading> ParseHeading(absl::string_view line) {
@@ -114,7 +122,9 @@ std::optional<Row> ParseRow(absl::string_view line, const Heading& heading) {
   };
   const bool read = parse(heading.total, row.total) && parse(heading.self, row.self) &&
                     parse(heading.count, row.count);
-  return read ? std::optional(row) : std::nullopt;
+  if (!read) return std::nullopt;
+  row.percent = PercentIn(Trim(cells[heading.total]));
+  return row;
 }
 
 }  // namespace profconv::instruments

@@ -37,6 +37,7 @@ struct Row {
   Amount total;
   Amount self;
   Amount count;
+  double percent = 0;  // Beside the total, or 0 if none is printed.
   int64_t line = 0;
 };
 

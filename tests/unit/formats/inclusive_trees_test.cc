@@ -62,6 +62,11 @@ TEST(Instruments, WarnsOfAFunctionThatIsIndentedLikeItsProcess) {
   EXPECT_EQ(Read(text).diagnostics.Count(Code::kGuessedStructure), 1);
 }
 
+TEST(Instruments, WarnsWhereTheOutermostRowsOverlap) {
+  const std::string text = EditedCorpusFile("instruments/allocations.txt", "\tmain", "\t main");
+  EXPECT_EQ(Read(text).diagnostics.Count(Code::kOverlap), 1);
+}
+
 TEST(Instruments, AllocationsAreInclusive) {
   const Profile profile = Read(CorpusFile("instruments/allocations.txt")).profile;
   EXPECT_EQ(Stacks(profile),
