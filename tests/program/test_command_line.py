@@ -60,6 +60,10 @@ class CommandLineTest(ProgramTest):
         self.assertIn(b"in.txt:2: ", self.profconv("in.txt", "--strict", "-o", "out.pb.gz", status=1).stderr)
         self.assertEqual(self.files(), ["in.txt"])
 
+    def test_a_note_on_events_is_no_count_of_lines(self):
+        trace = b'[{"ph": "X", "name": "f", "ts": 0, "dur": 5}' + b', {"ph": "b", "name": "g", "ts": 1}' * 3 + b"]"
+        self.assertIn(b"note: left out 3 asynchronous events", self.profconv(input=trace).stderr)
+
     def test_wrong_usage_exits_with_2(self):
         for flags in [["--nope"], ["--to", "nope"], ["--from", "nope"], ["-o", "a.nope"], ["-j", "0"],
                       ["--compress", "xz"]]:

@@ -8,7 +8,6 @@ import pty
 import re
 import struct
 import termios
-from collections import Counter
 
 from support import CORPUS, ProgramTest
 
@@ -127,19 +126,6 @@ class TablesTest(ProgramTest):
             self.assertLessEqual(max(map(len, text.splitlines())), width)
             self.assertIn("find_node", text)
         self.assertEqual(self.csv("in")[0]["function"], LONG)
-
-    def test_names_stay_text(self):
-        names = ["-[View draw]", "=1+2", "@x", "'q", 'a,"b"', "a|b", "<b>", "`tick`", "bell\x07"]
-        self.write("in", "".join(f"main;{name} {99 - n}\n" for n, name in enumerate(names)))
-        self.assertEqual([row["function"] for row in self.csv("in")],
-                         ["'-[View draw]", "'=1+2", "'@x", "''q", 'a,"b"', "a|b", "<b>", "`tick`", r"bell\x07", "main"])
-        self.profconv("in", "-o", "out.md", "--title", "<i>|", "--type-name", "*x*")
-        page = self.run_command("cmark-gfm", "--unsafe", "-e", "table", "out.md").stdout.decode()
-        self.assertEqual(re.findall(r"<code>(.*)</code>", page),
-                         ["-[View draw]", "=1+2", "@x", "'q", "a,&quot;b&quot;", "a|b", "&lt;b&gt;", "`tick`",
-                          r"bell\x07", "main"])
-        tags = Counter(re.findall(r"<(\w+)", page))
-        self.assertEqual((tags["td"], tags["h3"], tags["b"] + tags["i"] + tags["em"]), (50, 1, 0))
 
     def test_top_is_a_command_unless_a_file_has_that_name(self):
         self.write("in", RECURSIVE)

@@ -7,6 +7,7 @@ from collections import Counter
 from decimal import Decimal
 
 from support import CORPUS, ProgramTest, read_folded, read_perf_script
+from wire import varint
 
 SCRIPT = CORPUS / "perf-script/bakery.txt"
 GO_CPU = CORPUS / "pprof/go-cpu.pb.gz"
@@ -18,10 +19,6 @@ def fold(pairs):
     for stack, weight in pairs:
         stacks[tuple(stack)] += weight
     return stacks
-
-
-def varint(number):
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
 
 
 def field_numbers(message):
