@@ -1,5 +1,5 @@
-// Every limit on input, in one place. Each is far above anything real, and docs/limits.md lists
-// them.
+// The limits on input that several formats share. Each is far above anything real, and
+// docs/limits.md lists them.
 
 #pragma once
 
@@ -17,6 +17,8 @@ inline constexpr size_t kMaxSampleTypes = 4096;
 inline constexpr size_t kMaxColumnEntries = size_t{1} << 30;
 // Events of a group in perf's tables, or of a callgrind file. Each row has a value for each.
 inline constexpr size_t kMaxEvents = 64;
+// Labels of one sample, in the formats whose text can list any number.
+inline constexpr size_t kMaxLabels = 256;
 // Arrays and objects inside each other. The formats that are read need six.
 inline constexpr size_t kMaxJsonNesting = 256;
 // The memory that an input may expand to: a fixed amount, plus an amount for each stored byte.

@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import subprocess
 import tempfile
 import unittest
@@ -52,6 +53,11 @@ class ProgramTest(unittest.TestCase):
 
     def files(self):
         return sorted(str(path.relative_to(self.folder)) for path in self.folder.rglob("*") if not path.is_dir())
+
+
+def address_space(kilobytes):
+    """For `preexec_fn`: a cap on the memory of the command."""
+    return lambda: resource.setrlimit(resource.RLIMIT_AS, (kilobytes * 1024, kilobytes * 1024))
 
 
 def read_folded(text):

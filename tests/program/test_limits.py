@@ -5,17 +5,10 @@ import resource
 import struct
 import subprocess
 
-from support import ProgramTest
+from support import ProgramTest, address_space
+from wire import field, varint
 
 MIB = 1 << 20
-
-
-def varint(number):
-    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
-
-
-def field(number, content):
-    return varint(number << 3 | 2) + varint(len(content)) + content
 
 
 def pprof_tables(name=b"f", lines=1):
@@ -27,10 +20,6 @@ def pprof_tables(name=b"f", lines=1):
 
 def pprof_sample(depth):
     return field(2, field(1, b"\x01" * depth) + field(2, b"\x01"))
-
-
-def address_space(kilobytes):
-    return lambda: resource.setrlimit(resource.RLIMIT_AS, (kilobytes * 1024, kilobytes * 1024))
 
 
 class LimitsTest(ProgramTest):

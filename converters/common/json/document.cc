@@ -6,6 +6,7 @@
 #include <cmath>
 #include <string>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/limits.h"
@@ -186,8 +187,7 @@ absl::Status Value::ForEachMember(
   for (const simdjson::dom::key_value_pair member : *object) {
     const absl::string_view key(member.key.data(), member.key.size());
     const absl::Status status = visit(key, ValueOf(member.value));
-    if (!status.ok())
-      return InputError(absl::StrCat(name, "[", Quoted(key), "]", status.message()));
+    if (!status.ok()) return ErrorInItem(name, Quoted(key), status);
   }
   return absl::OkStatus();
 }
@@ -201,10 +201,17 @@ absl::Status Value::ForEach(absl::string_view name,
   size_t index = 0;
   for (const simdjson::dom::element item : *array) {
     const absl::Status status = visit(ValueOf(item));
-    if (!status.ok()) return InputError(absl::StrCat(name, "[", index, "]", status.message()));
+    if (!status.ok()) return ErrorInItem(name, absl::StrCat(index), status);
     ++index;
   }
   return absl::OkStatus();
+}
+
+absl::Status ErrorInItem(absl::string_view name, absl::string_view index,
+                         const absl::Status& error) {
+  const absl::string_view message = error.message();
+  const bool is_sentence = !message.empty() && absl::ascii_isalpha(message[0]);
+  return InputError(absl::StrCat(name, "[", index, "]", is_sentence ? ": " : "", message));
 }
 
 Document::Document() : tape_(std::make_unique<Tape>()) {}

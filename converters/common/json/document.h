@@ -135,4 +135,9 @@ inline __int128_t Billionths(const Decimal& number) {
   return static_cast<__int128_t>(number.whole) * kBillion + number.billionths;
 }
 
+// Puts "name[index]" before an error's message. The message may continue the path, as ".ts is not a
+// time" does, or be a sentence of its own.
+absl::Status ErrorInItem(absl::string_view name, absl::string_view index,
+                         const absl::Status& error);
+
 }  // namespace profconv::json

@@ -153,7 +153,7 @@ struct Stream::State {
     const simdjson::dom::array items = batch.root().get_array().value_unsafe();
     for (const simdjson::dom::element item : items) {
       const absl::Status status = visit(ValueOf(item));
-      if (!status.ok()) return InputError(absl::StrCat(name, "[", index, "]", status.message()));
+      if (!status.ok()) return ErrorInItem(name, absl::StrCat(index), status);
       ++index;
     }
     return absl::OkStatus();
@@ -211,7 +211,7 @@ absl::Status Stream::ForEachLargeItem(absl::string_view name,
   return ForEachChild(']', [&] {
     absl::Status status = VisitOrSkip(visit);
     if (!status.ok() && state_->window.failure().ok())
-      status = InputError(absl::StrCat(name, "[", index, "]", status.message()));
+      status = ErrorInItem(name, absl::StrCat(index), status);
     ++index;
     return status;
   });

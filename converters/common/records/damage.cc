@@ -33,4 +33,8 @@ absl::Status TooDeepError(int64_t line) {
   return InputError(line, absl::StrCat("the stack has more than ", kMaxStackFrames, " frames"));
 }
 
+absl::Status TooManyLabelsError(int64_t line) {
+  return InputError(line, absl::StrCat("the sample has more than ", kMaxLabels, " labels"));
+}
+
 }  // namespace profconv

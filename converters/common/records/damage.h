@@ -33,5 +33,6 @@ class DamageLog {
 };
 
 absl::Status TooDeepError(int64_t line);
+absl::Status TooManyLabelsError(int64_t line);
 
 }  // namespace profconv

@@ -2,6 +2,7 @@
 
 #include <expat.h>
 
+#include <cstring>
 #include <memory>
 
 #include "absl/strings/ascii.h"
@@ -17,6 +18,15 @@ constexpr size_t kChunkBytes = size_t{1} << 20;
 // quadratic time.
 constexpr int64_t kMaxTokenBytes = int64_t{16} << 20;
 constexpr int kMaxNesting = 256;  // The formats that are read need seven.
+// expat keeps each distinct name of an element or an attribute, outside the budget.
+constexpr size_t kMaxNameBytes = 256;
+
+bool HasLongName(const char* element, const char** attributes) {
+  for (; *attributes != nullptr; attributes += 2) {
+    if (std::strlen(*attributes) > kMaxNameBytes) return true;
+  }
+  return std::strlen(element) > kMaxNameBytes;
+}
 
 class Parser {
  public:
@@ -30,6 +40,13 @@ class Parser {
     });
     XML_SetEntityDeclHandler(expat_.get(), [](void* parser, auto...) {
       static_cast<Parser*>(parser)->Check(InputError("XML that declares entities is not read"));
+    });
+    // expat would add each declared default to every element, and compare them all.
+    XML_SetAttlistDeclHandler(expat_.get(), [](void* parser, auto...) {
+      static_cast<Parser*>(parser)->Check(InputError("XML that declares attributes is not read"));
+    });
+    XML_SetStartDoctypeDeclHandler(expat_.get(), [](void* parser, const char* root, auto...) {
+      static_cast<Parser*>(parser)->handler_.Doctype(root);
     });
     XML_SetSkippedEntityHandler(expat_.get(), [](void* parser, const char*, int) {
       static_cast<Parser*>(parser)->Check(InputError("the XML uses an entity that is not defined"));
@@ -57,6 +74,9 @@ class Parser {
     parser.text_.clear();
     if (++parser.depth_ > kMaxNesting)
       parser.Check(InputError(absl::StrCat("XML elements nest more than ", kMaxNesting, " deep")));
+    if (HasLongName(name, attributes))
+      parser.Check(
+          InputError(absl::StrCat("an XML name is longer than ", kMaxNameBytes, " bytes")));
     if (parser.status_.ok()) parser.Check(parser.handler_.Start({name, attributes}));
   }
 
@@ -84,6 +104,8 @@ class Parser {
 };
 
 struct RootFinder final : Handler {
+  // The parser may refuse the declarations that follow. The reader then says why.
+  void Doctype(absl::string_view root) override { name = std::string(root); }
   absl::Status Start(const Tag& tag) override {
     name = std::string(tag.name);
     return absl::CancelledError();

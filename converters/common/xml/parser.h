@@ -26,6 +26,8 @@ struct Tag {
 class Handler {
  public:
   virtual ~Handler() = default;
+  // <!DOCTYPE root ...>
+  virtual void Doctype(absl::string_view /*root*/) {}
   virtual absl::Status Start(const Tag& tag) = 0;
   // `text` is what stands between the last tag and this end tag.
   virtual absl::Status End(absl::string_view name, absl::string_view text) = 0;

@@ -100,6 +100,7 @@ void AddKeys(absl::string_view text, Entry& entry) {
   }
   bool first = true;
   for (const absl::string_view key : absl::StrSplit(text.substr(0, close), ',')) {
+    if (entry.keys.size() > kMaxLabels) return;  // That is enough for Read() to refuse it.
     if (!std::exchange(first, false)) entry.keys.emplace_back();
     if (!Trim(key).empty()) entry.keys.back().text = Trim(key);
   }
@@ -109,7 +110,8 @@ Entry PeekEntry(LineReader& lines) {
   Entry entry;
   const size_t indent = IndentOf(lines.Text());
   AddKeys(TrimLeft(lines.Text()).substr(MapOf(lines.Text()).size()), entry);
-  for (entry.lines = 1; !entry.closed && entry.lines <= kMaxStackFrames; ++entry.lines) {
+  constexpr size_t kMostLines = 2 * kMaxStackFrames;  // Room for keys and blank lines too.
+  for (entry.lines = 1; !entry.closed && entry.lines < kMostLines; ++entry.lines) {
     const Line* line = lines.Peek(entry.lines);
     if (line == nullptr || !MapOf(line->text).empty() || IsBoundary(line->text)) break;
     const absl::string_view text = TrimLeft(line->text);
@@ -155,6 +157,7 @@ class MapReader final : public SectionReader {
   absl::Status Read(LineReader& lines, const Gap& gap) override {
     const Entry entry = PeekEntry(lines);
     const Line& line = *lines.Peek();
+    if (entry.keys.size() > kMaxLabels) return TooManyLabelsError(line.number);
     if (map_.empty()) {
       map_ = std::string(MapOf(line.text));
       first_entry_ = Fingerprint(entry);

@@ -104,7 +104,7 @@ class TraceReader {
                     threads_.Find(pid, tid).durations);
         break;
       case 'M':
-        if (name == "thread_name") threads_.Find(pid, tid).name = event["args"]["name"].Text();
+        if (name == "thread_name") threads_.NameThread(pid, tid, event["args"]["name"].Text());
         if (name == "process_name") threads_.NameProcess(pid, event["args"]["name"].Text());
         break;
       case 'P':
@@ -160,14 +160,12 @@ class TraceReader {
   }
 
   absl::Status ChargeEvents() {
-    constexpr int64_t kEventsBetweenCharges = 1024;
-    constexpr size_t kBytesPerThread = 512;
+    constexpr int64_t kEventsBetweenCharges = 64;
     constexpr size_t kBytesPerName = 256;
     if (++events_ % kEventsBetweenCharges != 0) return absl::OkStatus();
     if (duration_events_ > INT32_MAX) return InputError(" is more than a trace may have");
     RETURN_IF_ERROR(builder_.status());
-    return charge_.Set(duration_events_ * Durations::kBytesPerEvent +
-                       threads_.all().size() * kBytesPerThread +
+    return charge_.Set(duration_events_ * Durations::kBytesPerEvent + threads_.Bytes() +
                        builder_.profile().location_count() * kBytesPerName);
   }
 

@@ -13,7 +13,10 @@ std::optional<int64_t> ParseMicroseconds(absl::string_view text) {
 Thread& Threads::LookUp(const json::Value& pid, const json::Value& tid) {
   const auto by_text = [&] {
     const auto [entry, added] = by_text_.try_emplace({pid.Text(), tid.Text()});
-    if (added) entry->second = &threads_.emplace_back(Thread{pid.Text(), tid.Text()});
+    if (added) {
+      entry->second = &threads_.emplace_back(Thread{pid.Text(), tid.Text()});
+      text_bytes_ += 2 * (entry->second->pid.size() + entry->second->tid.size());
+    }
     return entry->second;
   };
   const std::optional<int64_t> pid_number = pid.Integer();

@@ -37,8 +37,19 @@ class Threads {
                       tid.Integer() == latest_ids_.second;
     return same ? *latest_ : LookUp(pid, tid);
   }
+  void NameThread(const json::Value& pid, const json::Value& tid, std::string name) {
+    text_bytes_ += name.size();
+    Find(pid, tid).name = std::move(name);
+  }
   void NameProcess(const json::Value& pid, std::string name) {
+    text_bytes_ += name.size() + pid.Text().size();
     process_names_[pid.Text()] = std::move(name);
+  }
+
+  // An estimate of the memory that is held, without the threads' events.
+  size_t Bytes() const {
+    constexpr size_t kBytesPerEntry = 512;
+    return (threads_.size() + process_names_.size()) * kBytesPerEntry + text_bytes_;
   }
 
   // In the order of their first events.
@@ -55,6 +66,7 @@ class Threads {
   absl::flat_hash_map<std::pair<int64_t, int64_t>, Thread*> by_numbers_;
   absl::flat_hash_map<std::pair<std::string, std::string>, Thread*> by_text_;
   absl::flat_hash_map<std::string, std::string> process_names_;
+  size_t text_bytes_ = 0;  // Of ids and names.
 };
 
 }  // namespace profconv::chrome_trace

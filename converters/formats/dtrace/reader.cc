@@ -18,6 +18,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/common/records/stack_dump.h"
 #include "converters/common/records/stray_lines.h"
@@ -172,16 +173,19 @@ class AggregationReader final : public SectionReader {
         dump_->AddFrame(record.frames[i]);
       }
     }
-    return dump_->Keep(first.number, LabelsOf(record), weight);
+    ASSIGN_OR_RETURN(const LabelSetId labels, LabelsOf(record, first.number));
+    return dump_->Keep(first.number, labels, weight);
   }
 
   // DTrace does not name the keys, and parts them with several blanks. The first that is no number
   // is nearly always execname.
-  LabelSetId LabelsOf(const Record& record) {
+  absl::StatusOr<LabelSetId> LabelsOf(const Record& record, int64_t line) {
     std::vector<absl::string_view> keys;
-    for (const absl::string_view line : record.keys) {
-      for (const absl::string_view key : absl::StrSplit(line, "  ", absl::SkipWhitespace()))
+    for (const absl::string_view text : record.keys) {
+      for (const absl::string_view key : absl::StrSplit(text, "  ", absl::SkipWhitespace())) {
+        if (keys.size() == kMaxLabels) return TooManyLabelsError(line);
         keys.push_back(Trim(key));
+      }
     }
     std::vector<std::string> names(keys.size());
     std::vector<TextLabel> labels = {{kCommLabel, record.comm}, {kPidLabel, record.pid}};

@@ -22,12 +22,15 @@ absl::Status ReadWantedMembers(json::Stream& stream, Members& members) {
   });
 }
 
-absl::Status ReadProcess(json::Stream& stream, int nesting, std::deque<Process>& processes) {
+absl::Status ReadProcess(json::Stream& stream, int nesting, std::deque<Process>& processes,
+                         MemoryCharge& charge) {
   if (nesting > kMaxProcessNesting)
     return InputError(absl::StrCat(" is nested more than ", kMaxProcessNesting, " deep"));
+  RETURN_IF_ERROR(charge.Add(2 * sizeof(Process)));
   Process& process = processes.emplace_back();
-  const auto read_thread = [&] {
+  const auto read_thread = [&]() -> absl::Status {
     if (!stream.At('{')) return InputError(" is no object; profiles from before 2017 are not read");
+    RETURN_IF_ERROR(charge.Add(2 * sizeof(Members)));
     return ReadWantedMembers(stream, process.threads.emplace_back());
   };
   const auto read_member = [&](absl::string_view key) {
@@ -36,8 +39,9 @@ absl::Status ReadProcess(json::Stream& stream, int nesting, std::deque<Process>&
     if (key == "threads")
       return stream.ForEachLargeItem(nesting > 0 ? ".threads" : key, read_thread);
     if (key != "processes") return absl::OkStatus();
-    return stream.ForEachLargeItem(nesting > 0 ? ".processes" : key,
-                                   [&] { return ReadProcess(stream, nesting + 1, processes); });
+    return stream.ForEachLargeItem(nesting > 0 ? ".processes" : key, [&] {
+      return ReadProcess(stream, nesting + 1, processes, charge);
+    });
   };
   return stream.ForEachMember([&](absl::string_view key) {
     // Firefox's former developer tools saved the profile inside a recording.
@@ -53,9 +57,9 @@ json::Value Members::operator[](absl::string_view key) const {
   return found != documents_.end() ? found->second.root() : json::Value();
 }
 
-absl::StatusOr<std::deque<Process>> ReadProcesses(json::Stream& stream) {
+absl::StatusOr<std::deque<Process>> ReadProcesses(json::Stream& stream, MemoryCharge& charge) {
   std::deque<Process> processes;
-  RETURN_IF_ERROR(ReadProcess(stream, 0, processes));
+  RETURN_IF_ERROR(ReadProcess(stream, 0, processes, charge));
   RETURN_IF_ERROR(stream.ExpectEnd());
   return processes;
 }

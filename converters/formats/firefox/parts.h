@@ -31,8 +31,9 @@ struct Process {
   std::vector<Members> threads;
 };
 
-// The first process is the file's own, and those under `processes` follow.
-absl::StatusOr<std::deque<Process>> ReadProcesses(json::Stream& stream);
+// The first process is the file's own, and those under `processes` follow. `charge` gets the lists
+// of processes and threads. Each document has a charge of its own.
+absl::StatusOr<std::deque<Process>> ReadProcesses(json::Stream& stream, MemoryCharge& charge);
 
 // A table in either layout: {"schema": {"a": 0}, "data": [[1], [2]]}, or {"a": [1, 2]}.
 class Table {

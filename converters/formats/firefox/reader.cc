@@ -189,7 +189,8 @@ Match Detect(const json::Outline& outline) {
 
 absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
   json::Stream stream(input, context.memory);
-  ASSIGN_OR_RETURN(const std::deque<Process> processes, ReadProcesses(stream));
+  MemoryCharge charge(&context.memory);
+  ASSIGN_OR_RETURN(const std::deque<Process> processes, ReadProcesses(stream, charge));
   SampleReader reader(processes.front().members["meta"], context);
   for (const Process& process : processes) RETURN_IF_ERROR(reader.AddProcess(process));
   return std::move(reader).Finish();

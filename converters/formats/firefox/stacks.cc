@@ -95,7 +95,7 @@ absl::StatusOr<std::vector<LocationId>> StackReader::ProcessedFrames(const Membe
   return frames;
 }
 
-absl::Status StackReader::ReadStacks(const Members& tables) {
+absl::StatusOr<std::vector<StackId>> StackReader::ReadStacks(const Members& tables) {
   ASSIGN_OR_RETURN(const std::vector<LocationId> frames,
                    tables["funcTable"].present() ? ProcessedFrames(tables) : GeckoFrames(tables));
   const Table table(tables["stackTable"]);
@@ -104,7 +104,7 @@ absl::Status StackReader::ReadStacks(const Members& tables) {
   const std::vector<json::Value> leaves = table.Column("frame");
   if (prefixes.size() != leaves.size())
     return InputError("the columns of stackTable differ in length");
-  stacks_.clear();
+  std::vector<StackId> stacks;
   for (size_t row = 0; row < leaves.size(); ++row) {
     const auto frame = static_cast<size_t>(leaves[row].Integer().value_or(-1));
     if (frame >= frames.size()) return RowError("stackTable", row, "names no frame");
@@ -113,17 +113,21 @@ absl::Status StackReader::ReadStacks(const Members& tables) {
     const size_t parent = has_offsets ? row - prefix : prefix;
     if (!is_root && parent >= row)
       return RowError("stackTable", row, "has no earlier row as its prefix");
-    const StackId caller = is_root ? 0 : stacks_[parent];
-    stacks_.push_back(frames[frame] != 0 ? builder_.Push(caller, frames[frame]) : caller);
+    const StackId caller = is_root ? 0 : stacks[parent];
+    stacks.push_back(frames[frame] != 0 ? builder_.Push(caller, frames[frame]) : caller);
   }
-  return absl::OkStatus();
+  return stacks;
 }
 
 absl::StatusOr<const std::vector<StackId>*> StackReader::StacksOf(const Members& thread) {
-  const Members* tables = thread["stackTable"].present() ? &thread : &process_.members;
-  if (tables != stacks_from_) RETURN_IF_ERROR(ReadStacks(*tables));
-  stacks_from_ = tables;
-  return &stacks_;
+  if (thread["stackTable"].present()) {
+    ASSIGN_OR_RETURN(thread_stacks_, ReadStacks(thread));
+    return &thread_stacks_;
+  }
+  if (!shared_stacks_.has_value()) {
+    ASSIGN_OR_RETURN(shared_stacks_, ReadStacks(process_.members));
+  }
+  return &*shared_stacks_;
 }
 
 }  // namespace profconv::firefox

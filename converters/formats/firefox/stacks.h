@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -31,7 +32,7 @@ class StackReader {
 
   absl::StatusOr<std::vector<LocationId>> GeckoFrames(const Members& tables);
   absl::StatusOr<std::vector<LocationId>> ProcessedFrames(const Members& tables);
-  absl::Status ReadStacks(const Members& tables);
+  absl::StatusOr<std::vector<StackId>> ReadStacks(const Members& tables);
   LocationId Intern(Frame frame);
 
   const Process& process_;
@@ -39,8 +40,8 @@ class StackReader {
   const std::vector<json::Value> shared_strings_;
   const std::vector<json::Value> source_files_;  // Indexes of strings.
   std::map<uint64_t, Library> libraries_;        // By their end.
-  std::vector<StackId> stacks_;
-  const Members* stacks_from_ = nullptr;
+  std::vector<StackId> thread_stacks_;           // Of the latest thread that has tables of its own.
+  std::optional<std::vector<StackId>> shared_stacks_;
   int64_t unnamed_frames_ = 0;
 };
 

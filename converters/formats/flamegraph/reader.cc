@@ -86,6 +86,9 @@ bool HasWeights(const Drawing& drawing) {
 
 Match DetectSvg(absl::string_view head) {
   if (xml::RootElement(head) != "svg") return Match::kNo;
+  // The parser refuses these before the first box, and its error says why.
+  if (absl::StrContains(head, "<!ENTITY") || absl::StrContains(head, "<!ATTLIST"))
+    return Match::kLikely;
   Drawing drawing(nullptr);
   xml::ParseHead(head, drawing);
   return HasWeights(drawing) ? Match::kCertain : Match::kPossible;

@@ -219,7 +219,8 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
     const size_t whole = text.rfind('\n') + 1;
     if (whole == 0 && text.size() < wanted) return std::move(reader).Finish(number);
     if (whole == 0 && (wanted *= 2) > kMaxLineBytes)
-      return InputError(number + 1, "the line is too long");
+      return InputError(number + 1,
+                        absl::StrCat("the line is longer than ", kMaxLineBytes >> 20, " MiB"));
     for (text = text.substr(0, whole); !text.empty();) {
       ++number;
       if (const absl::Status status = reader.ReadLine(TakeLine(text)); !status.ok())

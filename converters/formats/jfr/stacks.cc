@@ -4,6 +4,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
+#include "converters/base/limits.h"
 
 namespace profconv::jfr {
 namespace {
@@ -42,7 +43,9 @@ void ChunkStacks::ReadFrames(Constant frames) {
   if (method_field < 0) return;
   const std::vector<Field>& fields = frames.type->fields;
   const int line_field = builder_.detail().sources ? frames.type->Find("lineNumber") : -1;
-  for (size_t count = frames.bytes.Count(); count > 0 && frames.bytes.ok(); --count) {
+  // One frame past the limit is enough for the profile to be refused.
+  size_t count = std::min(frames.bytes.Count(), kMaxStackFrames + 1);
+  for (; count > 0 && frames.bytes.ok(); --count) {
     uint64_t method = 0;
     int64_t line = 0;
     for (int i = 0; i < std::ssize(fields); ++i) {

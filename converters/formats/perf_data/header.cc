@@ -33,6 +33,7 @@ constexpr size_t kOldNameBytes = 72;
 constexpr size_t kMaxSectionBytes = size_t{256} << 20;
 constexpr size_t kMaxIds = size_t{1} << 24;  // Events times cpus or threads.
 constexpr size_t kMaxHeaderLines = 16;
+constexpr size_t kMaxPathBytes = 4096;  // Linux opens no longer path.
 
 absl::Status HeaderError(absl::string_view cause) {
   return InputError(absl::StrCat("the header of the recording is damaged: ", cause));
@@ -211,6 +212,7 @@ void Header::AddBuildId(uint16_t misc, Cursor entry) {
   const absl::string_view path = entry.Text();
   const CpuMode mode = Record{.misc = misc}.mode();
   if (!entry.ok() || mode == CpuMode::kGuestKernel || mode == CpuMode::kGuestUser) return;
+  if (path.size() > kMaxPathBytes) return;
   if ((misc & kHasSize) != 0) id = id.substr(0, static_cast<uint8_t>(size[0]));
   if (id.find_first_not_of('\0') == id.npos) return;
   const std::string hex = absl::BytesToHexString(id);

@@ -7,6 +7,8 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "converters/base/limits.h"
+#include "converters/common/records/damage.h"
 #include "converters/common/records/stack_dump.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
@@ -49,12 +51,18 @@ std::optional<Frame> ParseGoFrame(absl::string_view line) {
   return frame;
 }
 
-std::optional<LabelSetId> ParseGoLabels(absl::string_view line, ProfileBuilder& builder) {
-  if (TakeWord(line) != "#" || TakeWord(line) != "labels:") return std::nullopt;
+bool HasGoLabels(absl::string_view line) {
+  return TakeWord(line) == "#" && TakeWord(line) == "labels:";
+}
+
+absl::StatusOr<LabelSetId> ParseGoLabels(const Line& line, ProfileBuilder& builder) {
   std::deque<std::string> texts;
   std::vector<TextLabel> labels;
-  for (std::string key, value; TakeQuoted(line, key) && TakeQuoted(line, value);)
+  absl::string_view rest = line.text;
+  for (std::string key, value; TakeQuoted(rest, key) && TakeQuoted(rest, value);) {
+    if (labels.size() == kMaxLabels) return TooManyLabelsError(line.number);
     labels.push_back({texts.emplace_back(key), texts.emplace_back(value)});
+  }
   return builder.InternTextLabels(labels);
 }
 

@@ -4,8 +4,10 @@
 
 #include <optional>
 
+#include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "converters/model/builder.h"
+#include "converters/text/line_reader.h"
 
 namespace profconv::pprof_legacy {
 
@@ -13,7 +15,8 @@ namespace profconv::pprof_legacy {
 std::optional<Frame> ParseGoFrame(absl::string_view line);
 
 // `# labels: {"field":"clover"}`, below a row of Go.
-std::optional<LabelSetId> ParseGoLabels(absl::string_view line, ProfileBuilder& builder);
+bool HasGoLabels(absl::string_view line);
+absl::StatusOr<LabelSetId> ParseGoLabels(const Line& line, ProfileBuilder& builder);
 
 // "0x0000006 org.canal.Lock.open (Lock.java:61)", in the table that ends a profile of Java.
 std::optional<Frame> ParseJavaFrame(absl::string_view line);

@@ -133,8 +133,8 @@ class TextProfileReader final : public SectionReader {
 
   absl::Status ReadNames(LineReader& lines, Row& row) {
     ProfileBuilder& builder = profile_.builder();
-    if (const std::optional<LabelSetId> labels = ParseGoLabels(lines.Text(), builder)) {
-      row.labels = *labels;
+    if (HasGoLabels(lines.Text())) {
+      ASSIGN_OR_RETURN(row.labels, ParseGoLabels(*lines.Peek(), builder));
       lines.Advance();
     }
     std::vector<LocationId> frames;

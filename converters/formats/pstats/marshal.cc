@@ -83,7 +83,9 @@ class Unmarshaller {
   absl::Status AddItem(Object& container, int depth) {
     ASSIGN_OR_RETURN(const Object* item, Next(depth + 1));
     container.items.push_back(item);
-    return absl::OkStatus();
+    // An item may only refer to an earlier object. A vector takes up to three times its size to
+    // grow.
+    return charge_.Add(3 * sizeof(void*));
   }
 
   bool ReadNumber(char code, Object& object) {

@@ -137,9 +137,8 @@ class TableReader final : public xml::Handler {
     if (!element.is_reference) RETURN_IF_ERROR(Complete(element, name, Trim(text)));
     if (open_.back().children.size() > kMaxStackFrames) return TooDeepError(0);
     open_.back().children.push_back(element.value);
-    if (!element.id.has_value()) return absl::OkStatus();
-    values_[*element.id] = element.value;
-    return charge_.Set(2 * values_.size() * sizeof(*values_.begin()));
+    if (element.id.has_value()) values_[*element.id] = element.value;
+    return element.is_reference ? absl::OkStatus() : Charge();
   }
 
   absl::StatusOr<Profile> Finish() && {
@@ -151,6 +150,15 @@ class TableReader final : public xml::Handler {
   }
 
  private:
+  // The builder charges its tables only when it gets a sample, but any element can add to them.
+  absl::Status Charge() {
+    const Profile& profile = builder_.profile();
+    for (; strings_counted_ < profile.string_count(); ++strings_counted_)
+      string_bytes_ += profile.string(strings_counted_).size();
+    return charge_.Set(2 * values_.size() * sizeof(*values_.begin()) + string_bytes_ +
+                       2 * profile.RowBytes());
+  }
+
   absl::Status StartTable(absl::string_view schema) {
     if (schema != "time-profile" && schema != "cpu-profile")
       return InputError(absl::StrCat("the table ", Quoted(schema), " is not read; ", kAdvice));
@@ -287,6 +295,8 @@ class TableReader final : public xml::Handler {
   MemoryCharge charge_;
   std::vector<Element> open_;
   absl::flat_hash_map<int64_t, Value> values_;  // By id.
+  StringId strings_counted_ = 0;
+  size_t string_bytes_ = 0;
   std::string schema_;
   bool has_waiting_ = false;
 };
