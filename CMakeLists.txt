@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 project(profconv VERSION 0.1.0 LANGUAGES CXX
-  DESCRIPTION "Converts profiles between perf, Haiku, folded stacks, pprof and speedscope")
+  DESCRIPTION "Converts, merges and compares the profiles of perf, pprof and other profilers")
 
 option(PROFCONV_PROGRAM "Build the program, and not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(PROFCONV_TESTS "Build the tests, if GoogleTest is there" ${PROJECT_IS_TOP_LEVEL})

@@ -15,6 +15,11 @@ install(FILES ${manual}/_profconv DESTINATION ${data}/zsh/site-functions)
 install(FILES proto/profconv/ir.proto tools/examples/du_to_ir.py DESTINATION ${data}/profconv)
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+# The licences of the libraries ask that their notices go with a program that holds their code.
+foreach(package IN LISTS PROFCONV_DEBIAN_PACKAGES ITEMS libcli11-dev)
+  install(FILES /usr/share/doc/${package}/copyright
+    DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${package} OPTIONAL)
+endforeach()
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME library)
 set(config ${CMAKE_INSTALL_LIBDIR}/cmake/profconv)
