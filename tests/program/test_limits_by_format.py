@@ -159,7 +159,7 @@ class LimitsByFormatTest(ProgramTest):
     def test_many_labels(self):
         self.assert_all_refused([("more than 256 labels", text) for text in [
             BPFTRACE + ", a" * 300 + "]: 1\n",
-            "dtrace: description 'p' matched 2 probes\n\n" + "  a" * 300 + "\n              a`f+0x5d\n                3\n",
+            "dtrace: description 'p' matched 2 probes\n\n" + "  a" * 300 + "\n        a`f+0x5d\n          3\n",
             GO_ROW + "# labels: {" + '"a":"b", ' * 300 + "}\n",
         ]])
 
