@@ -66,6 +66,8 @@ class Inflater final : public Source {
       // Tapes and some archivers pad the last member with zeros, which gzip ignores too.
       if (*state_.next_in != 0) break;
     }
+    if (*state_.next_in != 0x1f)
+      return InputError("the gzip data is damaged: other data follows it");
     isal_inflate_reset(&state_);
     in_member_ = true;
     return absl::OkStatus();
@@ -86,7 +88,7 @@ class Inflater final : public Source {
   size_t step_size_ = 0;
   bool is_last_step_ = false;
   bool in_member_ = false;
-  inflate_state state_;
+  inflate_state state_{};
 };
 
 // Writes a single member, since not every viewer reads on after the first.
@@ -136,7 +138,8 @@ class Deflater final : public Sink {
     // Bytes that do not pack are stored, with 5 more for each 64 KiB.
     const size_t bound = bytes.size() + bytes.size() / 1024 + 1024;
     const auto memory = std::make_unique_for_overwrite<char[]>(ISAL_DEF_LVL2_DEFAULT + bound);
-    const auto stream = std::make_unique_for_overwrite<isal_zstream>();
+    // It must start as zeros: ISA-L reads fields that it never sets, and its output would vary.
+    const auto stream = std::make_unique<isal_zstream>();
     char* const deflated = memory.get() + ISAL_DEF_LVL2_DEFAULT;
     isal_deflate_stateless_init(stream.get());
     stream->level = 2;

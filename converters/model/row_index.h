@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "converters/base/prefetch.h"
+
 namespace profconv {
 
 class RowIndex {
@@ -27,6 +29,10 @@ class RowIndex {
       }
       if (slot.hash == hash && is_wanted(slot.id)) return slot.id;
     }
+  }
+
+  void Prefetch(uint32_t hash) const {
+    if (!slots_.empty()) PrefetchMemory(&slots_[hash & (slots_.size() - 1)]);
   }
 
   [[gnu::noinline]] void Reserve(size_t rows) {

@@ -14,9 +14,9 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
+#include "converters/base/text_cache.h"
 #include "converters/model/pair_index.h"
 #include "converters/model/profile.h"
-#include "converters/text/text_cache.h"
 
 namespace profconv {
 
@@ -32,6 +32,7 @@ class FrameBatch {
     // Not 0, and without kDependsOnCaller.
     virtual uint32_t KeyOf(absl::string_view text) = 0;
     virtual LocationId LocationOf(uint32_t key, uint32_t /*number*/) { return key; }
+    virtual void PrefetchLocation(uint32_t /*key*/, uint32_t /*number*/) {}
     virtual LocationId WhenCalledBy(LocationId /*caller*/, LocationId frame) { return frame; }
   };
 
@@ -58,8 +59,10 @@ class FrameBatch {
 
   // `text` must last until the block is committed.
   void Add(absl::string_view text, uint32_t number = 0) {
-    frames_.push_back(
-        {text.data(), static_cast<uint32_t>(text.size()), TextCache::Hash(text), number});
+    Entry& frame = frames_.emplace_back();
+    frame.start = text.data();
+    frame.size = text.size();
+    frame.number = number;
   }
   // Turns the frames from `first` on around, for a stack that was added from its leaf.
   void Reverse(uint32_t first) { std::reverse(frames_.begin() + first, frames_.end()); }
@@ -74,8 +77,8 @@ class FrameBatch {
     return (location & kDependsOnCaller) == 0 ? location : 0;
   }
 
-  // For the thread whose turn it is: MakeRoom() once, and then Locate() for any frames.
-  void MakeRoom();
+  // For the thread whose turn it is: Prepare() once, and then Locate() for any frames.
+  void Prepare(Interpreter& format);
   LocationId Locate(uint32_t index, StackId caller, const Profile& profile, Interpreter& format) {
     const LocationId known = Known(index);
     return known != 0 ? known : Learn(frames_[index], profile.leaf(caller), format);
@@ -85,10 +88,10 @@ class FrameBatch {
   struct Entry {
     absl::string_view text() const { return {start, size}; }
 
-    const char* start;
-    uint32_t size;
-    uint32_t hash;
-    uint32_t number;
+    const char* start = nullptr;
+    uint32_t size = 0;
+    uint32_t number = 0;
+    uint32_t hash = 0;
     uint32_t key = 0;
     LocationId location = 0;
   };
@@ -102,7 +105,7 @@ class FrameBatch {
   // At most what the block adds to the dictionary.
   size_t new_texts_ = 0;
   size_t new_text_bytes_ = 0;
-  size_t new_locations_ = 0;
+  std::vector<uint32_t> unlocated_;  // The frames for which Known() is 0, if numbers matter.
 };
 
 }  // namespace profconv
