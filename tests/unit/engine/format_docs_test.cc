@@ -1,5 +1,5 @@
 // Keeps docs/formats.md in step with what the formats declare. With PROFCONV_UPDATE_DOCS=1 in the
-// environment, this writes the page's tables anew. tests/program/test_manual.py follows their links.
+// environment, this writes the page's tables anew.
 
 #include <gtest/gtest.h>
 
