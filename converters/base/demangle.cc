@@ -3,9 +3,43 @@
 #define HAVE_DECL_BASENAME 1  // Or libiberty declares it again, in a way that C++ rejects.
 #include <libiberty/demangle.h>
 
+#include <array>
 #include <csetjmp>
+#include <cstdint>
 
 namespace profconv {
+
+// The classes of ASCII characters, which the Rust demangler looks up. libiberty's own table is
+// under the LGPL, with no exception for static linking. With this one in its place, that one is not
+// linked.
+[[gnu::weak]] extern const std::array<uint16_t, 256> kCharacterClasses asm("_sch_istable");
+constinit const std::array<uint16_t, 256> kCharacterClasses = [] {
+  std::array<uint16_t, 256> classes{};
+  for (int c = 0; c < 128; ++c) {
+    const bool digit = c >= '0' && c <= '9';
+    const bool lower = c >= 'a' && c <= 'z';
+    const bool upper = c >= 'A' && c <= 'Z';
+    const bool printable = c >= ' ' && c <= '~';
+    const bool space = c == ' ' || (c >= '\t' && c <= '\r');
+    const bool line_end = c == '\n' || c == '\r';
+    // From the lowest bit on, in the order of safe-ctype.h.
+    const bool bits[] = {c == ' ' || c == '\t',
+                         !printable,
+                         digit,
+                         lower,
+                         printable,
+                         printable && !digit && !lower && !upper && !space,
+                         space,
+                         upper,
+                         digit || (c >= 'a' && c <= 'f') || (c >= 'A' && c <= 'F'),
+                         lower || upper || c == '_',
+                         line_end,
+                         c == 0 || (space && !line_end)};
+    for (size_t bit = 0; bit < std::size(bits); ++bit) classes[c] |= bits[bit] ? 1 << bit : 0;
+  }
+  return classes;
+}();
+
 namespace {
 
 // A symbol can refer back to its own parts, so that a short one expands to gigabytes.
