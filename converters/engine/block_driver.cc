@@ -21,7 +21,6 @@ namespace {
 
 constexpr int64_t kShortestInterval = 8;  // Records.
 constexpr int64_t kLongestInterval = 1 << 16;
-constexpr uint32_t kBlocksBeforeThreads = 2;
 constexpr size_t kBlocksInFlight = 2;  // For each thread.
 
 }  // namespace
@@ -197,7 +196,8 @@ class BlockDriver::Run {
 };
 
 int BlockOptions::ThreadCount() const {
-  if (threads > 0) return threads;
+  constexpr int kMostThreads = 4096;  // Tables are sized by the count, so it must be sane.
+  if (threads > 0) return std::min(threads, kMostThreads);
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
   return static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
@@ -218,7 +218,12 @@ absl::StatusOr<bool> BlockDriver::Offer(LineReader& lines) {
   if (first_line == 0) return false;
 
   Run run(std::move(parser), lines.input(), options_.block_bytes, first_line);
-  if (run.Work(1, kBlocksBeforeThreads)) run.Work(options_.ThreadCount());
+  // Threads join in steps, since the work on all blocks in flight is lost when a run ends.
+  const int all_threads = options_.ThreadCount();
+  bool goes_on = true;
+  for (int threads = 1; goes_on && threads < all_threads; threads *= 4)
+    goes_on = run.Work(threads, kBlocksInFlight * threads);
+  if (goes_on) run.Work(all_threads);
   RETURN_IF_ERROR(run.Finish());
   lines.TakeBack(run.next_line() - first_line, run.empty_lines(), run.last_line());
   if (run.bytes_taken() >= options_.block_bytes) until_attempt_ = interval_ = kShortestInterval;

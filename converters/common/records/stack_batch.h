@@ -1,7 +1,7 @@
 // The stacks of one block of input, on their way into a builder that several threads share.
 //
 // Find() looks the stacks up as far as they are known, beside other threads. Intern() adds the rest
-// when it is the block's turn. The caller keeps the frames, in an array for the whole block.
+// when it is the block's turn. The parser keeps the frames, in an array for the whole block.
 
 #pragma once
 
@@ -28,7 +28,8 @@ class StackBatch {
     uint32_t base = kNoBase;
     uint32_t dropped = 0;
     StackId callers = 0;  // With no base: the builder's stack to which the own frames are added.
-    uint32_t first = 0;  // The own frames, outermost first, are [first, end) of the caller's array.
+    // The own frames, outermost first, are [first, end) of the parser's array.
+    uint32_t first = 0;
     uint32_t end = 0;
   };
 
