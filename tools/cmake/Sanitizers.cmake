@@ -1,8 +1,10 @@
 # PROFCONV_SANITIZE=address builds everything with AddressSanitizer, UBSan and the counters that
 # libFuzzer steers by; =thread with ThreadSanitizer. Both need Clang.
 
+set(PROFCONV_SANITIZE_LEVEL -O1 CACHE STRING "How much the build with AddressSanitizer is optimised")
+
 if(PROFCONV_SANITIZE STREQUAL "address")
-  set(flags -fsanitize=address,undefined -fno-sanitize-recover=all -O1)
+  set(flags -fsanitize=address,undefined -fno-sanitize-recover=all ${PROFCONV_SANITIZE_LEVEL})
   # Only the counters. -fsanitize=fuzzer-no-link would also trace each comparison, which is slow;
   # tools/fuzz gives libFuzzer dictionaries instead.
   add_compile_options(-fsanitize-coverage=inline-8bit-counters,pc-table
