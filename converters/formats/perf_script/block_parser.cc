@@ -9,6 +9,7 @@
 #include "converters/base/status.h"
 #include "converters/common/records/frame_batch.h"
 #include "converters/common/records/stack_batch.h"
+#include "converters/formats/perf_script/deferred.h"
 #include "converters/formats/perf_script/head_cache.h"
 #include "converters/formats/perf_script/record.h"
 #include "converters/formats/perf_script/site.h"
@@ -181,6 +182,7 @@ class ScriptBlockParser final : public BlockParser {
                    Extent& taken) {
     const size_t size = text.size();
     if (!heads_.Find(TakeLine(text), record.head)) return false;
+    if (!record.head.tail.empty() && DeferredCookieOf({.tail = record.head.tail})) return false;
     LineSpan chain;
     if (absl::StartsWith(text, "\t")) {
       chain = LinesBeforeShortOne(text);

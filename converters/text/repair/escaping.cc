@@ -19,12 +19,14 @@ std::string OnOneLine(absl::string_view name) {
 }
 
 std::string WithoutMarks(absl::string_view text) {
-  return absl::StrReplaceAll(text, {{"&", R"(\x26)"},
-                                    {"<", R"(\x3c)"},
-                                    {"`", R"(\x60)"},
-                                    {"\xc2\xa0", R"(\xc2\xa0)"},
-                                    {" \xa0", R"( \xa0)"},
-                                    {"\xef\xbb\xbf", R"(\xef\xbb\xbf)"}});
+  const std::string escaped = absl::StrReplaceAll(text, {{"&", R"(\x26)"},
+                                                         {"<", R"(\x3c)"},
+                                                         {"`", R"(\x60)"},
+                                                         {"\xc2\xa0", R"(\xc2\xa0)"},
+                                                         {" \xa0", R"( \xa0)"},
+                                                         {"\xef\xbb\xbf", R"(\xef\xbb\xbf)"}});
+  // In the line, a blank may stand before the name.
+  return absl::StartsWith(escaped, "\xa0") ? EscapeFirstByte(escaped) : escaped;
 }
 
 }  // namespace
