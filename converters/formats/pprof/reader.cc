@@ -56,7 +56,8 @@ absl::Status SortFields(absl::string_view file, Tables& tables,
       others.append(start, rest.data());
     }
   }
-  RETURN_IF_ERROR(charge.Add(protobuf::ParsedSizeBound(others, wire::Profile::kStringTableFieldNumber)));
+  RETURN_IF_ERROR(
+      charge.Add(protobuf::ParsedSizeBound(others, wire::Profile::kStringTableFieldNumber)));
   return tables.rest.ParseFromString(others) ? absl::OkStatus() : Invalid("a table is damaged");
 }
 
