@@ -33,10 +33,12 @@ MappingId Copier::CopyMapping(MappingId id) {
 
 FunctionId Copier::CopyFunction(FunctionId id) {
   if (id == 0 || functions_[id] != 0) return functions_[id];
-  const Function function = from_.function(id);
-  return functions_[id] =
-             to_.InternFunction({CopyString(function.name), CopyString(function.system_name),
-                                 CopyString(function.file), function.start_line});
+  return functions_[id] = CopyFunction(from_.function(id));
+}
+
+FunctionId Copier::CopyFunction(const Function& function) {
+  return to_.InternFunction({CopyString(function.name), CopyString(function.system_name),
+                             CopyString(function.file), function.start_line});
 }
 
 LocationId Copier::CopyLocation(LocationId id) {

@@ -49,6 +49,8 @@ class Copier {
   LocationId CopyLocation(LocationId id);
   StackId CopyStack(StackId id);
   LabelSetId CopyLabels(LabelSetId id);
+  // A function that is no row of `from`, but whose strings are.
+  FunctionId CopyFunction(const Function& function);
   // A frame that no longer follows the one that it was inlined into.
   LocationId CopyAsCall(LocationId id);
 

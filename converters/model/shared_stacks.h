@@ -13,7 +13,6 @@
 #include <mutex>
 #include <shared_mutex>
 
-#include "converters/base/prefetch.h"
 #include "converters/model/builder.h"
 
 namespace profconv {
@@ -26,34 +25,20 @@ class SharedStacks {
    public:
     explicit View(const SharedStacks& shared)
         : lock_(shared.growth_),
-          size_(shared.published_.load(std::memory_order_acquire)),
-          parents_(shared.table_.parent().data()),
-          leaves_(shared.table_.location().data()),
-          forks_(shared.index_.forks()) {}
+          rows_(shared.table_, shared.published_.load(std::memory_order_acquire)),
+          index_(shared.index_) {}
 
     // The stack in which `caller` calls `frame`, or 0 if the view has none.
     StackId Find(StackId caller, LocationId frame) const {
-      const StackId next = caller + 1;
-      if (next >= size_) return 0;
-      if (leaves_[next] == frame && parents_[next] == caller) return next;
-      const StackId fork = forks_.Find(caller, frame);
-      return fork < size_ ? fork : 0;
+      return index_.Find(caller, frame, rows_);
     }
-
-    void Prefetch(StackId caller, LocationId frame) const {
-      PrefetchMemory(leaves_ + caller + 1);
-      PrefetchMemory(parents_ + caller + 1);
-      forks_.Prefetch(caller, frame);
-    }
-
-    StackId parent(StackId id) const { return parents_[id]; }
+    void Prefetch(StackId caller, LocationId frame) const { index_.Prefetch(caller, frame, rows_); }
+    StackId parent(StackId id) const { return rows_.parents[id]; }
 
    private:
     const std::shared_lock<std::shared_mutex> lock_;
-    const uint32_t size_;
-    const uint32_t* const parents_;
-    const uint32_t* const leaves_;
-    const PairIndex& forks_;
+    const StackIndex::Rows rows_;
+    const StackIndex& index_;
   };
 
   // The builder must stay where it is, and outlive this object.

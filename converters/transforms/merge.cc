@@ -134,7 +134,7 @@ class Merger::Importer {
       for (size_t i = 0; i < count; ++i) known.PrefetchEntry(batch[i].hash);
       for (const auto& [function, text, hash] : absl::MakeSpan(batch).first(count)) {
         TextCache::Handle entry = known.Find(text, hash);
-        if (entry == 0) entry = known.Insert(text, hash, InternFunction(KeptOf(function)));
+        if (entry == 0) entry = known.Insert(text, hash, copy_.CopyFunction(KeptOf(function)));
         functions_[function] = known.value(entry);
       }
     }
@@ -147,12 +147,6 @@ class Merger::Importer {
     const int64_t numbers[] = {function.start_line, std::ssize(name), std::ssize(system_name)};
     text.assign(reinterpret_cast<const char*>(numbers), sizeof numbers);
     absl::StrAppend(&text, name, system_name, from_.string(function.file));
-  }
-
-  FunctionId InternFunction(const Function& function) {
-    return to_.InternFunction({copy_.CopyString(function.name),
-                               copy_.CopyString(function.system_name),
-                               copy_.CopyString(function.file), function.start_line});
   }
 
   LocationId ImportLocation(LocationId id) {

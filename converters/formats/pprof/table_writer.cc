@@ -127,19 +127,17 @@ void TableWriter::AddUsesOfLocation(StackId stack) {
 }
 
 void TableWriter::WriteTables(Output& out) const {
+  const auto write_rows = [&](size_t count, auto encode) {
+    out.WriteInParallel(
+        count, kRowsInRun,
+        [this, encode, message = protobuf::Encoder()](size_t row, std::string& bytes) mutable {
+          (this->*encode)(row, message);
+          message.MoveTo(bytes);
+        });
+  };
   out.Write(head_.SerializeAsString());
-  out.WriteInParallel(
-      locations_.examples().size(), kRowsInRun,
-      [this, message = protobuf::Encoder()](size_t row, std::string& bytes) mutable {
-        EncodeLocation(row, message);
-        message.MoveTo(bytes);
-      });
-  out.WriteInParallel(
-      functions_.size(), kRowsInRun,
-      [this, message = protobuf::Encoder()](size_t row, std::string& bytes) mutable {
-        EncodeFunction(row, message);
-        message.MoveTo(bytes);
-      });
+  write_rows(locations_.examples().size(), &TableWriter::EncodeLocation);
+  write_rows(functions_.size(), &TableWriter::EncodeFunction);
   out.Write(tail_.SerializeAsString());
 }
 
