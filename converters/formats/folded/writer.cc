@@ -164,6 +164,13 @@ bool IsMistakable(absl::string_view stack) {
   return StartsLikeDamage(line) || !ParseRow(line, 1).has_value();
 }
 
+// Whether several blanks stand before a stack's final number. That number would then pass for a
+// column of weights, however far from it the real weight stands.
+bool EndsInColumn(absl::string_view stack) {
+  const std::optional<Row> row = ParseRow(stack, 1);
+  return row.has_value() && row->padded;
+}
+
 // Writes lines so that they read back as they are meant. Any thread may call Append().
 class LineWriter {
  public:
@@ -193,11 +200,16 @@ class LineWriter {
     const std::string& root = roots_.names[line.root];
     const size_t start = bytes.size();
     absl::StrAppend(&bytes, root, frames);
-    if (const absl::string_view stack = absl::string_view(bytes).substr(start);
-        IsMistakable(stack)) {
+    const auto stack = [&] { return absl::string_view(bytes).substr(start); };
+    if (IsMistakable(stack())) {
       escaped_[index] = 1;
       bytes.replace(start, bytes.npos,
-                    absl::StrReplaceAll(EscapeFirstByte(std::string(stack)), {{"@", "\\x40"}}));
+                    absl::StrReplaceAll(EscapeFirstByte(stack()), {{"@", "\\x40"}}));
+    }
+    if (set_apart_ && EndsInColumn(stack())) {
+      escaped_[index] = 1;
+      const size_t blank = LastWord(stack()).data() - 1 - bytes.data();
+      bytes.replace(blank, bytes.npos, EscapeFirstByte(bytes.substr(blank)));
     }
     bytes += set_apart_ && EndsInNumber(frames.empty() ? root : frames) ? "  " : " ";
     if (pairs_) absl::StrAppend(&bytes, FormatValue(line.before, profile_.type(0).decimals()), " ");
@@ -211,9 +223,9 @@ class LineWriter {
           absl::StrCat("a stack needs a line of more than ", kMaxLineBytes >> 20, " MiB"));
     if (const auto first = std::find(escaped_.begin(), escaped_.end(), 1);
         first != escaped_.end()) {
-      diagnostics.Report(
-          Code::kChangedName, "escaped the start of a line that looks like other text", 0,
-          FirstFrame(lines_[first - escaped_.begin()]), std::count(first, escaped_.end(), 1));
+      diagnostics.Report(Code::kChangedName, "escaped a character in a line that would be misread",
+                         0, FirstFrame(lines_[first - escaped_.begin()]),
+                         std::count(first, escaped_.end(), 1));
     }
     return lines_.empty() ? AllZeroError(profile_) : absl::OkStatus();
   }

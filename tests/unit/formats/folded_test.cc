@@ -77,6 +77,14 @@ TEST(Folded, NamesThatAllEndInNumbersAreNoComparison) {
   EXPECT_THAT(Warnings(Read("run;phase 1 4\n").diagnostics), ElementsAre("guessed-format"));
 }
 
+TEST(Folded, ANumberSetApartInEveryNameIsNoComparisonEither) {
+  const Profile laps = Read("run;lap  1 4\nrun;phase 2 6\nrun;x 0\n").profile;
+  Diagnostics diagnostics;
+  const std::string written = *TryWrite(laps, "folded", &diagnostics);
+  EXPECT_EQ(Stacks(Read(written).profile), (Weights{{"run;lap \\x201", 4}, {"run;phase 2", 6}}));
+  EXPECT_THAT(Warnings(diagnostics), ElementsAre("changed-name"));
+}
+
 TEST(Folded, TimesAndTotalsBesideTheStacksAreLeftOutAndNamed) {
   for (const char* text : {"a;b 1\na;c 2\nreal 1.25\nuser 1.00\nsys 0.25\n",
                            "a;b 1\na;c 2\ntotal 3\n", "elapsed 0.5\na;b 1\na;c 2\n"}) {
