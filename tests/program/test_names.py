@@ -22,7 +22,7 @@ MARKUP = ["</script><b>", "&lt;", "a|b", r"a\|b", "`tick`", "``", "**bold**", "[
 CALLGRIND = ["(12)", "(1) main", "fn=x", "# hash", "calls=1 0", "totals: 5"]
 SHOWN = UNPRINTABLE | {name.encode(): name for name in FORMULAS + MARKUP + CALLGRIND}
 WEIGHTS = {name: 100 + n for n, name in enumerate(SHOWN)}
-TYPE = b"<b>*t*\n\x1b\xff=|[a](b)"
+TYPE = b"<b>*t*\n\x1b\xff=|[a](b) http://a.b www.a.b a@b.c"
 
 
 def number(key, value):

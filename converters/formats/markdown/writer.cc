@@ -20,7 +20,6 @@ namespace {
 // A longer name would push the figures out of a comment's narrow column.
 constexpr size_t kRoomForName = 90;
 
-// A sentence may hold the name of a sample type, which comes from the input.
 std::string AsPlainText(absl::string_view sentence) {
   return absl::StrReplaceAll(sentence, {{"\\", "\\\\"},
                                         {"`", "\\`"},
@@ -33,6 +32,15 @@ std::string AsPlainText(absl::string_view sentence) {
                                         {"]:", "\\]:"},
                                         {"&", "&amp;"},
                                         {"<", "&lt;"}});
+}
+
+// A sentence may hold the name of a sample type, which comes from the input. GitHub links
+// addresses, "@user" and "#1" whatever is escaped, so an invisible word joiner parts them.
+std::string WithoutLinks(absl::string_view text) {
+  return absl::StrReplaceAll(text, {{"://", ":&NoBreak;//"},
+                                    {"www.", "www&NoBreak;."},
+                                    {"@", "@&NoBreak;"},
+                                    {"#", "#&NoBreak;"}});
 }
 
 // In a code span nothing is markup, and neither "@plt" nor "#1" becomes a link. The span's fence is
@@ -63,7 +71,8 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
   const auto write_paragraph = [&](const std::vector<std::string>& sentences) {
     if (sentences.empty()) return;
     start_block();
-    for (const std::string& sentence : sentences) out.Write(AsPlainText(sentence), "\n");
+    for (const std::string& sentence : sentences)
+      out.Write(WithoutLinks(AsPlainText(sentence)), "\n");
   };
   if (const absl::string_view title = context.options.Text(kTitle); !title.empty()) {
     start_block();
