@@ -12,6 +12,7 @@ LONGEST_WORD = 40
 # Below converters/. Any other target has the folder of its format.
 SOURCES = {
     'detection': ['formats/*/reader.cc', 'formats/*/detect*.cc', 'engine/unread_formats.cc', 'text/encoding.cc'],
+    'compression': ['io/compression.cc', 'io/gzip.cc', 'io/zstd.cc'],
     'repair': ['text/repair/*'],
     'perf-data-with-files': ['formats/perf_data/*'],
     'elf': ['symbols/*_file.cc', 'symbols/plt.cc'],
@@ -21,7 +22,8 @@ SOURCES = {
     'jitdump': [],
     'names': ['symbols/demangle.cc', 'model/short_name.cc'],
 }
-BINARY = {'perf-data', 'perf-data-with-files', 'elf', 'unwinding', 'jitdump', 'jfr', 'pstats', 'pprof', 'ir'}
+BINARY = {'compression', 'perf-data', 'perf-data-with-files', 'elf', 'unwinding', 'jitdump', 'jfr', 'pstats', 'pprof',
+          'ir'}
 
 EXTREMES = [2**31 - 1, 2**31, 2**32 - 1, 2**32, 2**53 + 1, 2**62, 2**63 - 1, 2**63, 2**64 - 1]
 TEXT_WORDS = [str(number).encode() for number in EXTREMES] + [

@@ -31,6 +31,7 @@ using profconv::test::Checks;
 constexpr size_t kInputsPerWriter = 32;
 // Of CPU time, since libFuzzer's -timeout would also fail an input while the machine is busy.
 constexpr itimerval kTimeForAnInput = {.it_value = {.tv_sec = 10}};
+constexpr std::string_view kZstdMagic = "\x28\xb5\x2f\xfd";
 
 absl::string_view chosen_target;
 bool all_checks = false;
@@ -79,6 +80,8 @@ extern "C" int LLVMFuzzerInitialize(const int* argc, char*** argv) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view bytes(reinterpret_cast<const char*>(data), size);
+  // A few bytes of zstd can unpack to megabytes, and such inputs would take most of the time.
+  if (bytes.starts_with(kZstdMagic) && !all_checks && chosen_target != "compression") return -1;
   if (!all_checks && std::hash<std::string_view>()(bytes) % kInputsPerWriter == 0) {
     Check(bytes, Checks::kOneWriter);
     // Or libFuzzer would keep inputs only because they happened to go to a writer.

@@ -18,6 +18,7 @@ from literals import literals_in
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 SEED_BYTES = 800
 LARGEST_SEED = 3000
+STACK = b'main;work 1\n'
 NAMES = [b'_ZN4oven4bakeIiEEvT_RKSt6vectorIS1_SaIS1_EE.cold', b'_ZN3std2io5stdio6_print17h0123456789abcdefE',
          b'_RINvNtCs1234_4core3mem4swapjEB4_', b'camlStdlib__list__$2b_12', b'Ljava/lang/String;charAt([ILa/B;)C',
          b'void std::vector<int>::operator<< <8>(size_t) const', b'http.(*Client).Do (a.go)',
@@ -33,6 +34,12 @@ def unpacked(path):
     if path.suffix == '.zst':
         return subprocess.run(['zstd', '-dc', path], check=True, stdout=subprocess.PIPE).stdout
     return gzip.decompress(path.read_bytes()) if path.suffix == '.gz' else path.read_bytes()
+
+
+def packed(content):
+    """With gzip and with zstd, each once and twice in a row."""
+    zstd = subprocess.run(['zstd'], input=content, check=True, stdout=subprocess.PIPE).stdout
+    return [stream * times for stream in (gzip.compress(content, mtime=0), zstd) for times in (1, 2)]
 
 
 def pruned(value, items):
@@ -83,8 +90,10 @@ def seeds_of(fuzzer, target):
         return PASTES + literals_in(SOURCE.glob('tests/unit/text/*.cc'))
     if target == 'detection':
         files = [path for path in sorted(SOURCE.glob('corpus/*/*')) if path.parent.name != 'jfr']
-        packed = [gzip.compress(b'main;work 1\n', mtime=0), 'main;work 1\n'.encode('utf-16')]
-        return [excerpts(unpacked(path))[0][:SEED_BYTES] for path in files] + texts_of_tests(target) + packed
+        starts = [excerpts(unpacked(path))[0][:SEED_BYTES] for path in files]
+        return starts + texts_of_tests(target) + [STACK.decode().encode('utf-16')]
+    if target == 'compression':
+        return packed(STACK) + [outer for inner in packed(STACK * 9) for outer in packed(inner)]
     files = [unpacked(path) for path in sorted(SOURCE.glob(f'corpus/{target}/*'))]
     if target not in BINARY:
         files = [part for text in files for part in excerpts(text)] + texts_of_tests(target)

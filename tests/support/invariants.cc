@@ -109,10 +109,11 @@ absl::Status CheckWriter(const Profile& profile, const Format& format) {
   return Expect(ValidUtf8(*bytes) == *bytes, "it is not UTF-8");
 }
 
-absl::Status CheckFastPath(absl::string_view bytes, ReadOptions options, const ReadResult& slow) {
+absl::Status CheckFastPath(absl::string_view bytes, ReadOptions options, int threads,
+                           const ReadResult& slow) {
   if (slow.format().name != "perf-script" && slow.format().name != "folded")
     return absl::OkStatus();
-  options.blocks.block_bytes = 256 + bytes.size() % 512;
+  options.blocks = {threads, 256 + bytes.size() % 512};
   ASSIGN_OR_RETURN(const ReadResult fast, TryRead(bytes, options));
   return Expect(Write(fast.profile, "ir") == Write(slow.profile, "ir") &&
                     Warnings(fast.diagnostics) == Warnings(slow.diagnostics),
@@ -147,8 +148,9 @@ absl::Status CheckReader(absl::string_view bytes, ReadOptions options, Checks ch
   RETURN_IF_ERROR(Validate(reading->profile.data()));
   RETURN_IF_ERROR(CheckMessages(reading->diagnostics));
   if (checks == Checks::kAll || bytes.size() % 4 == 0)
-    RETURN_IF_ERROR(CheckFastPath(bytes, options, *reading));
+    RETURN_IF_ERROR(CheckFastPath(bytes, options, 1, *reading));
   if (checks == Checks::kNoWriter) return absl::OkStatus();
+  RETURN_IF_ERROR(CheckFastPath(bytes, options, 3, *reading));
   RETURN_IF_ERROR(CheckWithoutDetail(bytes, options, *reading));
   if (checks == Checks::kAll) return CheckWriters(reading->profile);
   const Format& format = *WritableFormats()[bytes.size() % WritableFormats().size()];
@@ -206,7 +208,7 @@ constexpr PartTarget kPartTargets[] = {{"repair", CheckRepair},       {"elf", Ch
 }  // namespace
 
 std::vector<std::string> FuzzTargets() {
-  std::vector<std::string> targets = {"detection", "perf-data-with-files"};
+  std::vector<std::string> targets = {"detection", "compression", "perf-data-with-files"};
   for (const PartTarget& part : kPartTargets) targets.emplace_back(part.name);
   for (const Format& format : BuiltInFormats().formats()) {
     if (format.can_read()) targets.push_back(format.name);
@@ -219,7 +221,8 @@ absl::Status CheckInvariants(absl::string_view target, absl::string_view bytes, 
     if (target == part.name) return part.check(bytes);
   }
   if (target == "perf-data-with-files") return CheckPerfDataWithFiles(bytes, checks);
-  return CheckReader(bytes, {.format = std::string(target == "detection" ? "" : target)}, checks);
+  const bool detects = target == "detection" || target == "compression";
+  return CheckReader(bytes, {.format = std::string(detects ? "" : target)}, checks);
 }
 
 absl::Status CheckWriters(const Profile& profile) {
