@@ -19,6 +19,9 @@ inline constexpr size_t kMaxColumnEntries = size_t{1} << 30;
 inline constexpr size_t kMaxEvents = 64;
 // Labels of one sample, in the formats whose text can list any number.
 inline constexpr size_t kMaxLabels = 256;
+// A name this long counts against the memory limit at each use. It is stored only once, but each
+// use takes the time to find it, and a file can refer to it in a few bytes.
+inline constexpr size_t kHugeNameBytes = size_t{64} << 10;
 // Arrays and objects inside each other. The formats that are read need six.
 inline constexpr size_t kMaxJsonNesting = 256;
 // The memory that an input may expand to: a fixed amount, plus an amount for each stored byte.

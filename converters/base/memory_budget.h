@@ -50,6 +50,8 @@ class MemoryCharge {
   // Both return an error if the budget is now exceeded.
   absl::Status Set(uint64_t bytes);
   absl::Status Add(uint64_t bytes) { return Set(bytes_ + bytes); }
+  // Whether so many more bytes would fit. They are not charged.
+  bool HasRoomFor(uint64_t more) const { return budget_ == nullptr || budget_->Check(more).ok(); }
 
  private:
   MemoryBudget* budget_;

@@ -7,7 +7,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
-#include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/model/row_index.h"
 
@@ -82,7 +81,7 @@ ProfileBuilder::~ProfileBuilder() = default;
 
 StringId ProfileBuilder::InternString(absl::string_view text) {
   constexpr size_t kLongString = 4096;  // Shorter ones are charged with the next samples.
-  if (text.empty()) return 0;
+  if (text.empty() || !Admits(text)) return 0;
   const StringId fresh = profile_.string_count();
   const StringId id = indexes_->strings.FindOrInsert(
       absl::Hash<absl::string_view>()(text), fresh,
@@ -132,7 +131,7 @@ Location ProfileBuilder::LocationOf(const Frame& frame) {
     location.line = frame.line;
   }
   if (detail_.addresses) location.address = frame.address;
-  if (detail_.binaries && !frame.binary.empty()) {
+  if (detail_.binaries && !frame.binary.empty() && Admits(frame.binary)) {
     auto known = indexes_->binaries.find(frame.binary);
     if (known == indexes_->binaries.end()) {
       ir::Mapping mapping;
@@ -261,6 +260,14 @@ void ProfileBuilder::ChargeTables(size_t more_values) {
   // Indexes and the room that columns keep for growth take about twice as much as the rows.
   status_.Update(
       charge_.Set(string_bytes_ + 3 * (profile_.RowBytes() + more_values * sizeof(int64_t))));
+}
+
+bool ProfileBuilder::AdmitsHuge(absl::string_view name) {
+  if (status_.ok() && !charge_.HasRoomFor(huge_name_bytes_ += name.size())) {
+    Fail(absl::StrCat("the input uses names of ", kHugeNameBytes >> 10,
+                      " KiB or more too often for its size; one has ", name.size(), " bytes"));
+  }
+  return status_.ok();
 }
 
 void ProfileBuilder::Fail(absl::string_view cause) {

@@ -17,6 +17,7 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
+#include "converters/base/limits.h"
 #include "converters/base/memory_budget.h"
 #include "converters/model/detail.h"
 #include "converters/model/profile.h"
@@ -73,7 +74,7 @@ class ProfileBuilder {
   }
 
   void PrefetchPush(StackId caller, LocationId frame) const {
-    stacks_.Prefetch(caller, frame, *stack_table_);
+    stacks_.Prefetch(caller, frame, StackIndex::Rows(*stack_table_, stack_table_->parent_size()));
   }
 
   // Returns the index of the new type. Samples that exist already get a zero for it.
@@ -121,6 +122,8 @@ class ProfileBuilder {
   struct Indexes;
 
   SampleId NextInOrder(StackId stack, LabelSetId labels, std::optional<int64_t> time);
+  bool Admits(absl::string_view name) { return name.size() < kHugeNameBytes || AdmitsHuge(name); }
+  bool AdmitsHuge(absl::string_view name);
   void Fail(absl::string_view cause);
   void FailSum(int type);
   void ChargeTables(size_t more_values = 0);
@@ -135,6 +138,7 @@ class ProfileBuilder {
   std::vector<uint64_t> magnitudes_;  // For each type, the sum of all that was added.
   MemoryCharge charge_;
   size_t string_bytes_ = 0;
+  uint64_t huge_name_bytes_ = 0;  // Of each use.
   absl::Status status_;
 };
 

@@ -72,6 +72,7 @@ ENTITIES = '<!ENTITY a0 "ha">' + numbered('<!ENTITY a{1} "' + "&a{0};" * 10 + '"
 STACKS = {
     "bpftrace": lambda n: "@[\n" + "    f+1\n" * n + "]: 1\n",
     "chrome-trace": lambda n: "[" + '{"ph": "X", "name": "f", "ts": 0, "dur": 5},' * n,
+    "dtrace": lambda n: "    a`f+0x1\n" * n + "      1\n",
     "firefox": lambda n: firefox([None, *range(n - 1)]),
     "flamegraph": lambda n: "<svg>" + numbered(BOX, n + 1) + "</svg>",
     "gdb": lambda n: "Thread 1 (LWP 3):\n" + numbered("#{0}  0x0000000000000010 in f () at a.c:1\n", n),
@@ -161,6 +162,18 @@ class LimitsByFormatTest(ProgramTest):
             BPFTRACE + ", a" * 300 + "]: 1\n",
             "dtrace: description 'p' matched 2 probes\n\n" + "  a" * 300 + "\n        a`f+0x5d\n          3\n",
             GO_ROW + "# labels: {" + '"a":"b", ' * 300 + "}\n",
+        ]])
+
+    def test_a_huge_name_that_is_used_very_often(self):
+        name, uses = "n" * (1 << 20), 60000
+        gecko = json.loads(firefox([None]))
+        gecko["threads"][0].update(frameTable={"location": [0] * uses}, stringTable=[name])
+        self.assert_all_refused([("too often for its size", content) for content in [
+            HEAPTRACK + f"s {len(name):x} {name}\n" + numbered("i {0:x} 1 3\n", uses),
+            XCTRACE + f'<row><thread id="2" fmt="{name}"/><weight>1</weight></row>'
+            + '<row><thread ref="2"/><weight>1</weight></row>' * uses,
+            json.dumps(gecko),
+            f"# callgrind format\nevents: Ir\nfn=(1) {name}\n" + numbered("ob=o{0}\nfn=(1)\n1 1\n", uses),
         ]])
 
     def test_a_small_file_that_unpacks_to_much(self):

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <optional>
 
+#include "absl/strings/match.h"
 #include "converters/base/status.h"
 #include "converters/text/words.h"
 
@@ -63,6 +64,7 @@ void GraphBuilder::AddCall(uint32_t caller, uint32_t callee, absl::Span<const in
 
 // With -call_tree, pprof calls "work [2/3]" a function that it defines as "work".
 Name GraphBuilder::WithoutOrdinal(Name name) const {
+  if (!absl::EndsWith(name, "]")) return name;
   absl::string_view rest = name;
   absl::string_view ordinal = TakeLastWord(rest);
   if (!TakeShape(ordinal, "[*/*]") || !ordinal.empty()) return name;

@@ -2,6 +2,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
+#include "converters/base/limits.h"
 #include "converters/common/perf/names.h"
 #include "converters/common/records/stray_lines.h"
 #include "converters/text/gap.h"
@@ -11,7 +12,8 @@
 namespace profconv::dtrace {
 namespace {
 
-// The kernel gives bcc 127 frames for each half, and DTrace's default is 100.
+// The kernel gives bcc 127 frames for each half. DTrace's stacks may be as deep as its user asks,
+// so their frames do not count here.
 constexpr size_t kMaxRecordLines = 4096;
 constexpr size_t kMaxIdleLines = 2 * kMaxStrayLines;
 constexpr size_t kAddressDigits = 16;  // In the column that bcc's -a adds.
@@ -66,7 +68,7 @@ class RecordParser {
       : lines_(lines), place_(place), start_(ahead), at_(ahead) {}
 
   Record Run() && {
-    for (; !record_.count.has_value() && at_ - start_ < kMaxRecordLines; ++at_) {
+    for (; !record_.count.has_value() && at_ - start_ - sure_frames_ < kMaxRecordLines; ++at_) {
       const Line* line = lines_.Peek(at_);
       if (line == nullptr || IsBoundary(line->text) || !ReadLine(line->text)) break;
     }
@@ -92,6 +94,7 @@ class RecordParser {
       record_.proven |= IsDigits(TrimLeft(lines_.Text(at_ + 1)));
     } else if (HasModule(text)) {
       record_.proven |= absl::StrContains(text, "+0x") || absl::StrContains(text, "`0x");
+      if (record_.proven && sure_frames_ < kMaxStackFrames && MayBeFrame(text)) ++sure_frames_;
       AddFrame(text, indent);
     } else if (!has_frames && IsKeyBeforeFrames(indent)) {
       record_.keys.push_back(text);
@@ -153,7 +156,8 @@ class RecordParser {
   size_t at_;
   Record record_;
   size_t frame_indent_ = 0;
-  size_t idle_lines_ = 0;  // Blank and stray ones.
+  size_t sure_frames_ = 0;  // Those with a module, in a record that is proven.
+  size_t idle_lines_ = 0;   // Blank and stray ones.
 };
 
 }  // namespace

@@ -56,6 +56,7 @@ absl::StatusOr<std::vector<LocationId>> StackReader::GeckoFrames(const Members& 
     if (!frame.file.empty())
       frame.line = ItemAt(lines, frames.size()).Integer().value_or(frame.line);
     frames.push_back(*location == kRoot ? 0 : Intern(frame));
+    RETURN_IF_ERROR(builder_.status());
   }
   return frames;
 }
@@ -91,6 +92,7 @@ absl::StatusOr<std::vector<LocationId>> StackReader::ProcessedFrames(const Membe
       frame.binary = text(ItemAt(resource_names, resource));
     if (ItemAt(inline_depths, row).Integer().value_or(0) > 0) frame.marks = ir::INLINED;
     frames.push_back(*name == kRoot ? 0 : Intern(frame));
+    RETURN_IF_ERROR(builder_.status());
   }
   return frames;
 }

@@ -165,6 +165,7 @@ class DataReader {
           builder_, {*name, *module, *pointer, *file, static_cast<int64_t>(*line & INT32_MAX),
                      text.empty() ? 0U : uint32_t{ir::INLINED}}));
     } while (!text.empty());
+    RETURN_IF_ERROR(builder_.status());
     return charge_.Add(2 * sizeof(Address) + kBytesPerNode * address.frames.size());
   }
 

@@ -45,7 +45,7 @@ void ChunkStacks::ReadFrames(Constant frames) {
   const int line_field = builder_.detail().sources ? frames.type->Find("lineNumber") : -1;
   // One frame past the limit is enough for the profile to be refused.
   size_t count = std::min(frames.bytes.Count(), kMaxStackFrames + 1);
-  for (; count > 0 && frames.bytes.ok(); --count) {
+  for (; count > 0 && frames.bytes.ok() && builder_.status().ok(); --count) {
     uint64_t method = 0;
     int64_t line = 0;
     for (int i = 0; i < std::ssize(fields); ++i) {
