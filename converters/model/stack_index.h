@@ -16,8 +16,8 @@ class StackIndex {
  public:
   // The first `size` rows of a table.
   struct Rows {
-    Rows(const ir::Stacks& table, uint32_t size)
-        : parents(table.parent().data()), frames(table.location().data()), size(size) {}
+    Rows(const ir::Stacks& table, uint32_t count)
+        : parents(table.parent().data()), frames(table.location().data()), size(count) {}
 
     const uint32_t* parents;
     const uint32_t* frames;
