@@ -157,7 +157,9 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
   const NameTree tree(profile, [&](LocationId id) { return FrameJson(profile, id); });
   const std::vector<Track> tracks =
       profile.is_comparison() ? SideTracks(profile, tree) : ThreadTracks(profile, tree);
-  if (tracks.empty()) return AllZeroError(profile);
+  if (std::all_of(tracks.begin(), tracks.end(),
+                  [](const Track& track) { return track.entries.empty(); }))
+    return AllZeroError(profile);
   for (const Track& track : tracks) {
     const auto is_negative = [](const Track::Entry& entry) { return entry.weight < 0; };
     if (std::any_of(track.entries.begin(), track.entries.end(), is_negative)) {

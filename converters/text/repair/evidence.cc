@@ -30,6 +30,13 @@ bool EndsInsideTemplate(absl::string_view line) {
          std::count(line.begin(), line.end(), '<') > std::count(line.begin(), line.end(), '>');
 }
 
+// Whether the final "=" of `line` may end a name, as in Ruby's `Order#total=`. It then follows a
+// word, and the next line is a row of its own, not the rest of a broken one.
+bool MayEndInSetter(absl::string_view line, absl::string_view following) {
+  const absl::string_view next = TakeLine(following);
+  return LastWord(line) != "=" && (next.empty() || absl::StartsWith(next, "  ") || HasPrefix(next));
+}
+
 }  // namespace
 
 bool Evidence::Search(const Place& place, Finding& finding,
@@ -43,20 +50,21 @@ bool Evidence::Search(const Place& place, Finding& finding,
 }
 
 bool Evidence::ShowsQuotedPrintable(const Place& place) {
-  const auto weight_of = [&](absl::string_view line) {
-    const EncodingHints hints = HintsOfQuotedPrintable(line);
+  const auto weight_of = [&](absl::string_view line, const auto& following) {
+    EncodingHints hints = HintsOfQuotedPrintable(line);
+    if (hints.soft_break > 0 && MayEndInSetter(line, following())) hints.soft_break = 0;
     if (hints.soft_break + hints.codes == 0 || !IsRecord(line))
       return hints.soft_break + hints.codes;
     return std::min(hints.soft_break, 1);  // A tracepoint's text may end in "name=".
   };
-  int weight = weight_of(place.line);
+  int weight = weight_of(place.line, place.following);
   if (weight >= EncodingHints::kProof || place.number < next_search_for_encoding_)
     return weight >= EncodingHints::kProof;
   int64_t searched = 0;
   for (absl::string_view rest = WholeLinesAfter(place); !rest.empty(); ++searched) {
     const absl::string_view line = TakeLine(rest);
     if (!FitsQuotedPrintable(line)) break;
-    weight += weight_of(line);
+    weight += weight_of(line, [&] { return rest; });
     if (weight >= EncodingHints::kProof) return true;
   }
   next_search_for_encoding_ = place.number + std::min(searched, kLinesBetweenSearches);

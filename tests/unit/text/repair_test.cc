@@ -64,6 +64,14 @@ TEST(Repair, KeepsTheNumbersOfLinesThatItJoins) {
               ElementsAre(Pair(1, "a"), Pair(2, start + "y=1"), Pair(4, "b")));
 }
 
+TEST(Repair, ASetterAtTheEndOfALongRowIsNoSoftLineBreak) {
+  const std::string row = "    60.00%  ruby  [.] " + std::string(47, 'A') + "#total=";
+  EXPECT_THAT(NumberedLines(row + "\n    40.00%  ruby  [.] run\n"),
+              ElementsAre(Pair(1, row), Pair(2, "    40.00%  ruby  [.] run")));
+  EXPECT_THAT(NumberedLines(row + "\n  x\n  |=20\n"),
+              ElementsAre(Pair(1, row.substr(0, 75) + "  x"), Pair(3, "  |")));
+}
+
 TEST(Repair, SplitsAFlattenedQuotationButNotItsNames) {
   EXPECT_THAT(NumberedLines("Hi\n> v<p<int> >::at > operator>> > a->b > end\n"),
               ElementsAre(Pair(1, "Hi"), Pair(2, "v<p<int> >::at"), Pair(2, "operator>>"),

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -23,7 +24,7 @@
 namespace profconv::perf_report {
 namespace {
 
-// Escapes what would read back as the end of a cell or as a mark of a tree.
+// Escapes what would read back as the end of a cell, a mark of a tree or a scroll bar.
 std::string AsCell(absl::string_view text, Diagnostics& diagnostics) {
   std::string cell = absl::StrReplaceAll(ValidUtf8(EscapeForText(text)), {{"  ", " \\x20"}});
   if (!cell.empty() &&
@@ -32,6 +33,9 @@ std::string AsCell(absl::string_view text, Diagnostics& diagnostics) {
     cell = absl::StrFormat("\\x%02x%s", static_cast<uint8_t>(cell[0]), cell.substr(1));
   }
   if (absl::EndsWith(cell, " ")) cell.replace(cell.size() - 1, 1, "\\x20");
+  bool clipped = false;
+  const size_t bar = WithoutScrollBar(cell, clipped).size();
+  cell.replace(bar, cell.npos, absl::CHexEscape(cell.substr(bar)));
   if (cell != text)
     diagnostics.Report(Code::kChangedName, "escaped a character in a name", 0, text);
   return cell;
