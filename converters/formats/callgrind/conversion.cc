@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
 #include "converters/common/records/call_edges.h"
+#include "converters/common/records/event_types.h"
 #include "converters/formats/callgrind/own_files.h"
 #include "converters/model/builder.h"
 #include "converters/text/words.h"
@@ -59,20 +60,16 @@ int AddType(const File& file, const std::string& event, ProfileBuilder& builder)
   return type;
 }
 
-// Returns the sample type of each event. The first event goes last, as the default.
+// Returns the sample type of each event.
 std::vector<int> AddTypes(const File& file, ProfileBuilder& builder) {
-  const std::vector<std::string>& events = file.events;
-  std::vector<int> types(events.size());
   if (IsFromHaiku(file)) {
-    types[kTicks] = builder.AddSampleType("samples", "count");
-    types[kTime] = builder.AddSampleType("cpu", "nanoseconds");
-  } else {
-    for (size_t i = 1; i <= events.size(); ++i)
-      types[i % events.size()] = AddType(file, events[i % events.size()], builder);
+    std::vector<int> types = {builder.AddSampleType("samples", "count"),
+                              builder.AddSampleType("cpu", "nanoseconds")};
+    builder.metadata().set_default_sample_type(builder.sample_type(types[kTime]).name());
+    return types;
   }
-  builder.metadata().set_default_sample_type(
-      builder.sample_type(builder.profile().type_count() - 1).name());
-  return types;
+  return AddEventTypes(file.events.size(), builder,
+                       [&](size_t event) { return AddType(file, file.events[event], builder); });
 }
 
 LocationId FrameOf(const CallGraph::Function& function, ProfileBuilder& builder) {

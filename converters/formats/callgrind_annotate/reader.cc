@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
 #include "converters/common/records/damage.h"
+#include "converters/common/records/event_types.h"
 #include "converters/common/records/stray_lines.h"
 #include "converters/formats/callgrind_annotate/grammar.h"
 #include "converters/model/builder.h"
@@ -82,13 +83,9 @@ class TableReader final : public SectionReader {
   absl::StatusOr<Profile> Finish(const Gap& /*gap*/) override {
     RETURN_IF_ERROR(damage_.Check(std::ssize(functions_)));
     if (functions_.empty()) return Profile();
-    // The first event goes last, as the default.
-    std::vector<int> types(columns_);
-    for (size_t i = 1; i <= columns_; ++i) {
-      const size_t event = i % columns_;
-      types[event] = builder_.AddSampleType(NameOf(event), "count");
-    }
-    builder_.metadata().set_default_sample_type(builder_.sample_type(types[0]).name());
+    const std::vector<int> types = AddEventTypes(columns_, builder_, [&](size_t event) {
+      return builder_.AddSampleType(NameOf(event), "count");
+    });
     for (const auto& [stack, costs] : functions_) {
       for (size_t event = 0; event < columns_; ++event)
         builder_.Add(builder_.Sample(stack), types[event], costs[event]);

@@ -36,7 +36,7 @@ struct Tick {
 };
 
 std::string Escaped(absl::string_view name, Diagnostics& diagnostics) {
-  std::string text = EscapeForText(name);
+  std::string text = EscapeForLineEnd(name);
   if (text != name)
     diagnostics.Report(Code::kChangedName, "escaped markup or a control character in a name", 0,
                        name);

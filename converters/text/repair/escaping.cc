@@ -6,6 +6,7 @@
 #include "converters/base/escape.h"
 #include "converters/io/compression.h"
 #include "converters/text/repair/stages.h"
+#include "converters/text/words.h"
 
 namespace profconv {
 namespace {
@@ -38,6 +39,14 @@ std::string EscapeForText(absl::string_view name) {
     if (hints.codes > 0 || hints.soft_break > 0) absl::StrReplaceAll({{"=", R"(\x3d)"}}, &text);
   }
   return repair::HasMarksInside(text) || absl::StrContains(text, "```") ? WithoutMarks(text) : text;
+}
+
+std::string EscapeForLineEnd(absl::string_view name) {
+  std::string text = EscapeForText(name);
+  // In the right column, a "=" that stands alone is a mail's soft line break.
+  if (LastWord(text) == "=" && !absl::EndsWith(text, "operator ="))
+    text.replace(text.rfind('='), 1, R"(\x3d)");
+  return text;
 }
 
 std::string EscapeForRecord(absl::string_view name) {

@@ -12,6 +12,9 @@ namespace profconv {
 // For a name anywhere in any line.
 std::string EscapeForText(absl::string_view name);
 
+// The same, for a name that is the last thing in a padded row.
+std::string EscapeForLineEnd(absl::string_view name);
+
 // For a name in a line that its format's TextReader::is_record accepts. Far less is escaped, since
 // such a line is not taken as evidence of damage.
 std::string EscapeForRecord(absl::string_view name);

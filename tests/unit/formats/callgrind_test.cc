@@ -24,6 +24,10 @@ TEST(Callgrind, HaikuHasTheTypesOfItsTextReport) {
   EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("lost-samples", "estimated"));
 }
 
+TEST(Callgrind, TheFirstEventIsTheDefaultThoughAnotherHasItsName) {
+  EXPECT_EQ(Stacks(Read("events: A A\nfn=x\n0 40 4\n").profile), (Weights{{"x", 40}}));
+}
+
 TEST(Callgrind, EachEventIsSharedByItsOwnCalls) {
   const Profile profile =
       Read(absl::StrCat("events: A B\nfn=x\n", CallLines("leaf", "30 1"), "fn=y\n",

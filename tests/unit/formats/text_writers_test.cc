@@ -84,5 +84,24 @@ TEST(TextWriters, NoNameCanPassForAnotherField) {
   }
 }
 
+TEST(TextWriters, ANameThatEndsItsRowIsNotTakenForDamage) {
+  for (const char* format : {"haiku", "perf-report"}) {
+    for (size_t length = 1; length < 60; ++length) {
+      const std::string start(length, 'n');
+      for (const auto& [end, written] :
+           {std::pair("=", "="), {" =", " \\x3d"}, {"::operator =", "::operator ="}}) {
+        const std::string name = start + end;
+        const ReadResult back = Read(Write(OneFrameProfile({name}, "a", 7), format));
+        EXPECT_EQ(Stacks(back.profile, format[0] == 'h' ? "samples" : "my weight"),
+                  (Weights{{start + written, 7}}))
+            << format;
+        EXPECT_EQ(back.diagnostics.Count(Code::kRepaired), 0) << format << " " << name;
+      }
+    }
+  }
+  EXPECT_EQ(Stacks(Read(Write(OneFrameProfile({"f▒"}, "a", 7), "perf-report")).profile),
+            (Weights{{R"(f\xe2\x96\x92)", 7}}));
+}
+
 }  // namespace
 }  // namespace profconv::test

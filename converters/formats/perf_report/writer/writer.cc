@@ -26,7 +26,7 @@ namespace {
 
 // Escapes what would read back as the end of a cell, a mark of a tree or a scroll bar.
 std::string AsCell(absl::string_view text, Diagnostics& diagnostics) {
-  std::string cell = absl::StrReplaceAll(ValidUtf8(EscapeForText(text)), {{"  ", " \\x20"}});
+  std::string cell = absl::StrReplaceAll(ValidUtf8(EscapeForLineEnd(text)), {{"  ", " \\x20"}});
   if (!cell.empty() &&
       (absl::StrContains(" |", cell[0]) || (cell[0] == '-' && !absl::StartsWith(cell, "-[")) ||
        absl::StartsWith(cell, "..") || IsEllipsis(cell) || IsBoundary(cell))) {
