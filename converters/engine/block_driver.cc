@@ -56,6 +56,7 @@ class BlockDriver::Run {
     return status_;
   }
 
+  const absl::Status& section_status() const { return section_status_; }
   int64_t next_line() const { return next_line_; }
   int64_t empty_lines() const { return empty_lines_; }
   absl::string_view last_line() const { return last_line_; }
@@ -155,8 +156,8 @@ class BlockDriver::Run {
               BlockParser::Extent taken) {
     if (!status_.ok()) return;
     status_ = block.status();
-    if (status_.ok() && left_over_.empty()) {
-      status_ = parser.Commit(next_line_);
+    if (status_.ok() && section_status_.ok() && left_over_.empty()) {
+      section_status_ = parser.Commit(next_line_);
       next_line_ += taken.lines;
       empty_lines_ += taken.empty_lines;
       bytes_taken_ += taken.bytes;
@@ -168,7 +169,7 @@ class BlockDriver::Run {
       taken = {};
     }
     if (status_.ok()) left_over_.append(block->begin() + taken.bytes, block->end());
-    if (!status_.ok() || !left_over_.empty()) ending_ = true;
+    if (!status_.ok() || !section_status_.ok() || !left_over_.empty()) ending_ = true;
   }
 
   const BlockParser& first_parser_;
@@ -192,7 +193,8 @@ class BlockDriver::Run {
   int64_t empty_lines_ = 0;
   size_t bytes_taken_ = 0;
   std::string last_line_;
-  absl::Status status_;
+  absl::Status section_status_;
+  absl::Status status_;  // Of the input.
 };
 
 int BlockOptions::ThreadCount() const {
@@ -209,8 +211,8 @@ BlockDriver::BlockDriver(SectionReader& section, BlockOptions options)
       interval_(kShortestInterval),
       until_attempt_(options.block_bytes == 0 ? INT64_MAX : kShortestInterval) {}
 
-absl::StatusOr<bool> BlockDriver::Offer(LineReader& lines) {
-  if (--until_attempt_ > 0) return false;
+absl::StatusOr<bool> BlockDriver::Offer(LineReader& lines, absl::Status& section_status) {
+  if (!section_status.ok() || --until_attempt_ > 0) return false;
   until_attempt_ = interval_ = std::min(interval_ * 2, kLongestInterval);
   // A parser holds what the section knew when it was made, so each run has new ones.
   std::unique_ptr<BlockParser> parser = section_.NewBlockParser();
@@ -225,6 +227,7 @@ absl::StatusOr<bool> BlockDriver::Offer(LineReader& lines) {
     goes_on = run.Work(threads, kBlocksInFlight * threads);
   if (goes_on) run.Work(all_threads);
   RETURN_IF_ERROR(run.Finish());
+  section_status = run.section_status();
   lines.TakeBack(run.next_line() - first_line, run.empty_lines(), run.last_line());
   if (run.bytes_taken() >= options_.block_bytes) until_attempt_ = interval_ = kShortestInterval;
   return run.bytes_taken() > 0;

@@ -28,8 +28,9 @@ class BlockDriver {
 
   // Called before each record that the section is about to read line by line. At intervals, this
   // tries the fast path instead, and reads blocks for as long as their records are ordinary.
-  // Returns whether any record was read.
-  absl::StatusOr<bool> Offer(LineReader& lines);
+  // Returns whether any record was read, or why the input cannot be read. A record that the section
+  // refuses sets `section_status`, and the rest of that section is then read line by line.
+  absl::StatusOr<bool> Offer(LineReader& lines, absl::Status& section_status);
 
  private:
   class Run;

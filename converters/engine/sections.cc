@@ -93,12 +93,14 @@ class Scanner {
     open_->size += lines_.passed() - passed;
     open_->section.last_line = lines_.last_number();
     gap_ = {};
+    // A section that has failed is read on to find its end, but not past the memory limit.
+    if (!open_->section.status.ok() && !memory_.Check().ok()) fatal_.Update(open_->section.status);
     return true;
   }
 
   void ReadFurtherBlock() {
     if (gap_.other_lines == 0 && gap_.prompts == 0 && gap_.comments.empty()) {
-      const absl::StatusOr<bool> read = open_->driver.Offer(lines_);
+      const absl::StatusOr<bool> read = open_->driver.Offer(lines_, open_->section.status);
       fatal_ = read.status();
       if (read.ok() && !*read) ReadBlock();
       return;

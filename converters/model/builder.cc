@@ -202,7 +202,10 @@ ir::SampleType& ProfileBuilder::sample_type(int index) {
 
 SampleId ProfileBuilder::NewSample(StackId stack, LabelSetId labels) {
   constexpr int kRowsBetweenChecks = 16;
-  if (!status_.ok()) return 0;
+  if (!status_.ok()) {
+    ChargeTables();  // A reader may go on adding stacks, to find the end of its section.
+    return 0;
+  }
   if (static_cast<size_t>(std::max(sample_table_->values_size(), stack_table_->parent_size())) >
       kMaxColumnEntries) {
     Fail("the profile has more values or stacks than a table can hold");

@@ -95,6 +95,10 @@ class LimitsTest(ProgramTest):
             with self.subTest(name):
                 self.assert_refused(f"{name}(:\\d+)?: the input expands", self.packed(name, pieces))
 
+    def test_a_section_that_has_failed_cannot_expand_either(self):
+        rows = (b"root%d" % n + b";f" * 60000 + b" 9223372036854775807\n" for n in range(10000))
+        self.assert_refused("in:2: the sum", self.packed("in", rows))
+
     def test_a_small_file_that_a_step_expands(self):
         frames = range(60000)
         events = [{"type": "O", "at": i, "frame": i} for i in frames]

@@ -1,5 +1,6 @@
 // Reads folded stacks, whose lines grammar.h describes.
 
+#include <iterator>
 #include <memory>
 #include <optional>
 
@@ -87,12 +88,13 @@ class FoldedReader final : public SectionReader {
       context_.diagnostics.Report(Code::kRounded, "rounded a weight to nine decimals", line.number,
                                   LastWord(line.text));
     }
+    const auto names = absl::StrSplit(row->stack, ';', absl::SkipEmpty());
+    if (row->stack.size() > kMaxStackFrames &&
+        static_cast<size_t>(std::distance(names.begin(), names.end())) > kMaxStackFrames)
+      return TooDeepError(line.number);
     StackId stack = 0;
-    size_t depth = 0;
-    for (const absl::string_view name : absl::StrSplit(row->stack, ';', absl::SkipEmpty())) {
-      if (++depth > kMaxStackFrames) return TooDeepError(line.number);
+    for (const absl::string_view name : names)
       stack = tally_->builder().Push(stack, tally_->InternFrame(name));
-    }
     if (tally_->Add(stack, row->weights, row->padded)) return absl::OkStatus();
     return InputError(line.number, tally_->builder().status().message());
   }
