@@ -142,20 +142,6 @@ bool EndsInNumber(absl::string_view name) {
   return word.size() < name.size() && ParseDecimal(absl::StripSuffix(word, ".")).has_value();
 }
 
-// Whether the first lines would all end in two numbers, as those of a comparison do.
-bool LooksLikeComparison(const std::vector<Entry>& lines, const NameTree& tree,
-                         const Roots& roots) {
-  bool any = false;
-  for (const Entry& line : absl::MakeSpan(lines).subspan(0, kSurveyLines)) {
-    const std::string& leaf =
-        line.node != 0 ? tree.names()[tree.name(line.node)] : roots.names[line.root];
-    const bool has_calls = line.node != 0 && (line.root != 0 || tree.parent(line.node) != 0);
-    if (!EndsInNumber(leaf) && (has_calls || IsSymbolLike(leaf))) return false;
-    any |= EndsInNumber(leaf);
-  }
-  return any;
-}
-
 // Whether a reader would take a line with this stack for other text, or repair it.
 bool IsMistakable(absl::string_view stack) {
   // A letter starts no quotation, comment or timestamp, but may start a prompt: "me@box:~$ ls".
@@ -182,7 +168,7 @@ class LineWriter {
               [&](LocationId id) { return AsFrame(profile.FrameName(id), context.diagnostics); }),
         roots_(FindRoots(profile, context)),
         lines_(Summed(SortedEntries(profile, tree_, roots_))),
-        set_apart_(!pairs_ && LooksLikeComparison(lines_, tree_, roots_)),
+        set_apart_(!pairs_ && LooksLikeComparison()),
         escaped_(lines_.size()) {}
 
   size_t size() const { return lines_.size(); }
@@ -191,15 +177,11 @@ class LineWriter {
   void Append(size_t index, StackText& text, std::string& bytes) {
     if (too_long_) return;
     const Entry& line = lines_[index];
-    absl::string_view frames = text.Of(line.node);
-    if (frames.size() > kMaxLineBytes) {
+    const size_t start = bytes.size();
+    if (!AppendStack(line, text, bytes)) {
       too_long_ = true;
       return;
     }
-    if (line.root == 0) frames = frames.empty() ? kUnknown : frames.substr(1);
-    const std::string& root = roots_.names[line.root];
-    const size_t start = bytes.size();
-    absl::StrAppend(&bytes, root, frames);
     const auto stack = [&] { return absl::string_view(bytes).substr(start); };
     if (IsMistakable(stack())) {
       escaped_[index] = 1;
@@ -211,7 +193,7 @@ class LineWriter {
       const size_t blank = LastWord(stack()).data() - 1 - bytes.data();
       bytes.replace(blank, bytes.npos, EscapeFirstByte(bytes.substr(blank)));
     }
-    bytes += set_apart_ && EndsInNumber(frames.empty() ? root : frames) ? "  " : " ";
+    bytes += set_apart_ && EndsInNumber(stack()) ? "  " : " ";
     if (pairs_) absl::StrAppend(&bytes, FormatValue(line.before, profile_.type(0).decimals()), " ");
     absl::StrAppend(&bytes, FormatValue(line.weight, decimals_), "\n");
   }
@@ -231,6 +213,29 @@ class LineWriter {
   }
 
  private:
+  // False if the stack is too long for a line.
+  bool AppendStack(const Entry& line, StackText& text, std::string& bytes) const {
+    absl::string_view frames = text.Of(line.node);
+    if (frames.size() > kMaxLineBytes) return false;
+    if (line.root == 0) frames = frames.empty() ? kUnknown : frames.substr(1);
+    absl::StrAppend(&bytes, roots_.names[line.root], frames);
+    return true;
+  }
+
+  // Whether the first lines would all end in two numbers, as those of a comparison do. A reader
+  // does not count lines that may be prose.
+  bool LooksLikeComparison() const {
+    bool any = false;
+    StackText text(tree_);
+    for (const Entry& line : absl::MakeSpan(lines_).subspan(0, kSurveyLines)) {
+      std::string stack;
+      if (!AppendStack(line, text, stack) || (!EndsInNumber(stack) && IsStack(Trim(stack))))
+        return false;
+      any |= EndsInNumber(stack);
+    }
+    return any;
+  }
+
   absl::string_view FirstFrame(const Entry& line) const {
     if (line.root != 0) return roots_.names[line.root];
     uint32_t node = line.node;

@@ -77,6 +77,12 @@ TEST(Folded, NamesThatAllEndInNumbersAreNoComparison) {
   EXPECT_THAT(Warnings(Read("run;phase 1 4\n").diagnostics), ElementsAre("guessed-format"));
 }
 
+TEST(Folded, AStackThatLooksLikeProseDoesNotTellThatThereIsOneWeight) {
+  const Profile profile =
+      Read("z;x 0\nrun;lap 1 4\nthread 7; wait 6\n", {.format = "folded"}).profile;
+  EXPECT_EQ(Write(profile, "folded"), "run;lap 1  4\nthread 7; wait 6\n");
+}
+
 TEST(Folded, ANumberSetApartInEveryNameIsNoComparisonEither) {
   const Profile laps = Read("run;lap  1 4\nrun;phase 2 6\nrun;x 0\n").profile;
   Diagnostics diagnostics;
