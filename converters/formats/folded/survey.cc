@@ -128,13 +128,13 @@ int CountWeights(LineReader& lines) {
   for (size_t ahead = 0; ahead < kSurveyLines && std::ssize(stacks) < survey.with_two_weights;
        ++ahead) {
     const std::optional<Row> pair = ParseRow(lines.Text(ahead), 2);
-    if (!pair.has_value()) continue;
-    const Row row = *ParseRow(lines.Text(ahead), 1);
+    const std::optional<Row> row = ParseRow(lines.Text(ahead), 1);
+    if (!pair.has_value() || !row.has_value()) continue;
     // A comparison lists each stack once.
-    if (!stacks.insert(pair->stack).second && !whole_stacks.contains(row.stack)) return 1;
-    whole_stacks.insert(row.stack);
+    if (!stacks.insert(pair->stack).second && !whole_stacks.contains(row->stack)) return 1;
+    whole_stacks.insert(row->stack);
     // As profconv writes such a name, with more room before the weight than inside the name.
-    all_set_apart &= row.padded && !pair->padded;
+    all_set_apart &= row->padded && !pair->padded;
   }
   return all_set_apart ? 1 : 2;
 }
