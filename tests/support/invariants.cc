@@ -71,6 +71,9 @@ absl::Status CheckReadBack(const Profile& profile, const Format& format, absl::s
         (format.name == "perf-report" || format.name == "haiku"))
       return absl::OkStatus();
   }
+  // A flame graph shows nanoseconds as "s" or "ms", so those units read back as nanoseconds.
+  const absl::string_view unit = profile.type_unit(profile.default_type());
+  if (format.name == "flamegraph" && (unit == "s" || unit == "ms")) return absl::OkStatus();
   ASSIGN_OR_RETURN(const ReadResult back, TryRead(bytes, {.format = format.name, .blocks = {1}}));
   RETURN_IF_ERROR(Expect(back.diagnostics.Count(Code::kRepaired) == 0, "it is repaired"));
   RETURN_IF_ERROR(Expect(back.sections.size() == 1, "it has several sections"));

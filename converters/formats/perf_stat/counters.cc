@@ -5,6 +5,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "converters/base/escape.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/common/perf/names.h"
@@ -17,13 +18,14 @@ namespace {
 constexpr size_t kFreeValues = size_t{1} << 20;
 constexpr size_t kMaxValuesPerRow = 64;
 
-// Old releases print the clocks in milliseconds without saying so.
-absl::string_view UnitOf(const Row& row) {
-  if (!row.unit.empty()) return row.unit;
+// The unit of a counter that is printed without one. Old releases print the clocks in milliseconds
+// with decimals, and new ones in whole nanoseconds.
+absl::string_view UnsaidUnit(absl::string_view name, bool has_fractions) {
+  const absl::string_view event = name.substr(0, name.find('#'));
   const bool is_clock =
-      perf::UnitOfEvent(row.event) == "nanoseconds" || absl::EndsWith(row.event, "-msecs");
+      perf::UnitOfEvent(event) == "nanoseconds" || absl::EndsWith(event, "-msecs");
   if (!is_clock) return "count";
-  return row.value.value_or(Decimal{}).billionths != 0 ? "msec" : "ns";
+  return has_fractions ? "msec" : "ns";
 }
 
 // A table has two decimals, a metric up to three, and -j prints six.
@@ -66,8 +68,12 @@ void Counters::Add(const Row& row, int64_t line) {
     return;
   }
   const auto [it, added] = by_name_.try_emplace(name, counters_.size());
-  if (added) counters_.push_back({name, std::string(UnitOf(row))});
+  if (added) counters_.push_back({name, std::string(row.unit)});
   Counter& counter = counters_[it->second];
+  if (row.unit != counter.unit && status_.ok()) {
+    status_ = InputError(line, absl::StrCat("the unit of ", Quoted(name), " changes from ",
+                                            Quoted(counter.unit), " to ", Quoted(row.unit)));
+  }
   counter.decimals = std::max(counter.decimals, DecimalsOf(*row.value));
   counter.is_zero &= row.value->whole == 0 && row.value->billionths == 0;
   if (++counter.cells == 2 && row.is_ratio) {
@@ -102,6 +108,8 @@ void Counters::MarkLastAsScaled(int64_t line) {
 }
 
 void Counters::AddType(Counter& counter) {
+  if (counter.unit.empty())
+    counter.unit = std::string(UnsaidUnit(counter.name, counter.decimals > 0));
   const bool is_time = counter.unit == "msec" || counter.unit == "ns";
   counter.type =
       builder_.AddSampleType(counter.name, is_time ? "nanoseconds" : counter.unit,
@@ -121,6 +129,7 @@ void Counters::AddType(Counter& counter) {
 }
 
 absl::StatusOr<Profile> Counters::Finish(absl::string_view target) {
+  RETURN_IF_ERROR(status_);
   if (rows_ == 0) return Profile();
   if (cells_.empty()) {
     return NoSamplesError(first_line_,

@@ -63,6 +63,7 @@ class Counters {
   bool last_row_has_value_ = false;
   int64_t rows_ = 0;
   int64_t first_line_ = 0;
+  absl::Status status_;
 };
 
 }  // namespace profconv::perf_stat

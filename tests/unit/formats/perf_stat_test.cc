@@ -24,6 +24,22 @@ TEST(Stat, CountersAreTypesAndUncountedOnesAreLeftOut) {
   EXPECT_EQ(reading.diagnostics.Count(Code::kNotCounted), 4);
 }
 
+TEST(Stat, AClockWithNoUnitIsJudgedByAllItsRows) {
+  const Profile profile = Read(
+                              "1.000100000,0.000000,,task-clock,1000,100.00\n"
+                              "2.000200000,12.500000,,task-clock,1000,100.00\n",
+                              {.format = "perf-stat"})
+                              .profile;
+  EXPECT_EQ(profile.Total(0), 12'500'000);
+}
+
+TEST(Stat, RowsInDifferentUnitsAreNotAdded) {
+  EXPECT_EQ(ErrorOf("1.000100000,2.50,s,task-clock,1000,100.00\n"
+                    "2.000200000,12.50,msec,task-clock,1000,100.00\n",
+                    {.format = "perf-stat"}),
+            "in:2: the unit of 'task-clock' changes from 's' to 'msec'");
+}
+
 TEST(Stat, AnyThousandsSeparator) {
   const std::pair<const char*, const char*> kLocales[] = {{"1234567", "1234.50"},
                                                           {"1,234,567", "1,234.50"},
