@@ -35,7 +35,8 @@ std::string AsPlainText(absl::string_view sentence) {
 }
 
 // A sentence may hold the name of a sample type, which comes from the input. GitHub links
-// addresses, "@user" and "#1" whatever is escaped, so an invisible word joiner parts them.
+// addresses, "@user" and "#1" in spite of backslashes, so an invisible word joiner is put into
+// them.
 std::string WithoutLinks(absl::string_view text) {
   return absl::StrReplaceAll(text, {{"://", ":&NoBreak;//"},
                                     {"www.", "www&NoBreak;."},

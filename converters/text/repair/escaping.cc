@@ -43,7 +43,7 @@ std::string EscapeForText(absl::string_view name) {
 
 std::string EscapeForLineEnd(absl::string_view name) {
   std::string text = EscapeForText(name);
-  // In the right column, a "=" that stands alone is a mail's soft line break.
+  // Near column 76, a final "=" that stands alone would be read as a mail's soft line break.
   if (LastWord(text) == "=" && !absl::EndsWith(text, "operator ="))
     text.replace(text.rfind('='), 1, R"(\x3d)");
   return text;
