@@ -29,9 +29,8 @@ std::string SpellComm(absl::string_view label) {
   }
   if (comm.empty()) return "unknown";  // The tools that read this text all need one.
   if (IsBoundary(comm)) absl::StrReplaceAll({{"@", "\\x40"}}, &comm);
-  // At the start of a line, these begin a comment, a quotation or a prompt.
-  if (absl::StrContains("#>$~`{", comm[0]))
-    comm.replace(0, 1, absl::StrCat("\\x", absl::Hex(comm[0])));
+  // At the start of a line, these begin a comment, a quotation, a prompt or a log's timestamp.
+  if (absl::StrContains("#>$~`{", comm[0]) || StartsLikeDamage(comm)) return EscapeFirstByte(comm);
   return comm;
 }
 

@@ -70,8 +70,8 @@ TEST(HaikuWriter, SaysWhatItLoses) {
 
 TEST(TextWriters, NoNameCanPassForAnotherField) {
   for (const char* format : {"perf-script", "haiku"}) {
-    for (const char* comm :
-         {"# x", "$", "a 1.25: 7 b:", "me@box:~$", "two\nlines", "pool 2", "x\" (1):"}) {
+    for (const char* comm : {"# x", "$", "a 1.25: 7 b:", "me@box:~$", "two\nlines", "pool 2",
+                             "x\" (1):", "[10:11:12]"}) {
       const Frame frame{.name = "f\n\x1b[0m (x)+0x1f", .binary = "/a (b"};
       const ReadResult back = Read(Write(OneFrameProfile(frame, comm, 7), format));
       EXPECT_EQ(Stacks(back.profile, format[0] == 'h' ? "samples" : "my_weight"),
