@@ -113,7 +113,8 @@ TEST(BlockDriver, ARecordThatIsRefusedFailsOnlyItsSection) {
   std::string rows;
   for (int line = 0; line < 500; ++line) rows += "a;b 1\n";
   const std::string huge = "a;b 9223372036854775807\n";
-  for (const auto& [failing, line] : {std::pair(huge + rows, 2), {rows + huge + rows, 501}}) {
+  for (const auto& [failing, line] :
+       {std::pair(huge + rows, 2), {absl::StrCat(rows, huge, rows), 501}}) {
     for (const BlockOptions blocks : {BlockOptions{1, 0}, {1, 512}, {3, 512}}) {
       const std::string text = absl::StrCat(failing, "After:\n", rows, rows, rows);
       EXPECT_EQ(Stacks(Read(text, {.blocks = blocks}).profile), (Weights{{"a;b", 1500}}));
