@@ -122,6 +122,7 @@ class ProfileBuilder {
   struct Indexes;
 
   SampleId NextInOrder(StackId stack, LabelSetId labels, std::optional<int64_t> time);
+  // Counts a use of a huge name against the memory limit. False if it is not to be looked up.
   bool Admits(absl::string_view name) { return name.size() < kHugeNameBytes || AdmitsHuge(name); }
   bool AdmitsHuge(absl::string_view name);
   void Fail(absl::string_view cause);
@@ -138,7 +139,7 @@ class ProfileBuilder {
   std::vector<uint64_t> magnitudes_;  // For each type, the sum of all that was added.
   MemoryCharge charge_;
   size_t string_bytes_ = 0;
-  uint64_t huge_name_bytes_ = 0;  // Of each use.
+  uint64_t huge_name_bytes_ = 0;  // Added up over all uses.
   absl::Status status_;
 };
 

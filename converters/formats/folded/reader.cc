@@ -89,6 +89,7 @@ class FoldedReader final : public SectionReader {
                                   LastWord(line.text));
     }
     const auto names = absl::StrSplit(row->stack, ';', absl::SkipEmpty());
+    // Counted first, since frames that are pushed and get no sample escape the memory limit.
     if (row->stack.size() > kMaxStackFrames &&
         static_cast<size_t>(std::distance(names.begin(), names.end())) > kMaxStackFrames)
       return TooDeepError(line.number);

@@ -30,7 +30,7 @@ std::string AsCell(absl::string_view text, Diagnostics& diagnostics) {
   if (!cell.empty() &&
       (absl::StrContains(" |", cell[0]) || (cell[0] == '-' && !absl::StartsWith(cell, "-[")) ||
        absl::StartsWith(cell, "..") || IsEllipsis(cell) || IsBoundary(cell))) {
-    cell = absl::StrFormat("\\x%02x%s", static_cast<uint8_t>(cell[0]), cell.substr(1));
+    cell = EscapeFirstByte(cell);
   }
   if (absl::EndsWith(cell, " ")) cell.replace(cell.size() - 1, 1, "\\x20");
   bool clipped = false;
