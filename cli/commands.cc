@@ -60,7 +60,7 @@ void Summarize(const Request& request, absl::string_view inputs, const Conversio
 int RunConvert(const Request& request, const ConvertOptions& options, Console& console) {
   Diagnostics of_search;
   const absl::StatusOr<std::vector<InputFile>> inputs =
-      FindInputs(request.inputs, {request.output}, options.read, &of_search);
+      FindInputs(request.inputs, options.read, of_search, request.output);
   if (!inputs.ok()) return Fail(inputs.status());
   const absl::StatusOr<Conversion> conversion = Convert(*inputs, {request.output}, options);
   console.EndProgress();
@@ -78,6 +78,7 @@ int RunBatch(const Request& request, const ConvertOptions& options, Console& con
   const absl::StatusOr<BatchCounts> counts = ConvertBatch(request.inputs, request.batch, options);
   console.EndProgress();
   if (!counts.ok()) return Fail(counts.status());
+  console.Report(request.batch.folder, counts->diagnostics);
   console.PrintNotes();
   const bool sections = options.read.section == ReadOptions::kEverySection;
   if (!request.quiet) PrintSummary(request.batch.folder, *counts, sections ? "section" : "file");
@@ -89,7 +90,7 @@ int RunDiff(const Request& request, const ConvertOptions& options, Console& cons
   const auto find_runs = [&](const std::string& path) {
     InputList side = request.inputs;
     side.paths = {path};
-    return FindInputs(side, {request.output}, options.read, &of_search);
+    return FindInputs(side, options.read, of_search, request.output);
   };
   const absl::StatusOr<std::vector<InputFile>> before = find_runs(request.before);
   if (!before.ok()) return Fail(before.status());
@@ -107,9 +108,12 @@ int RunDiff(const Request& request, const ConvertOptions& options, Console& cons
 }
 
 int RunInfo(const Request& request, const ConvertOptions& options, Console& console) {
+  Diagnostics of_search;
   const absl::StatusOr<std::vector<InputFile>> inputs =
-      FindInputs(request.inputs, {"-"}, options.read);
+      FindInputs(request.inputs, options.read, of_search);
   if (!inputs.ok()) return Fail(inputs.status());
+  console.Report("", of_search);
+  console.PrintNotes();
   int exit_status = 0;
   absl::string_view separator;
   const auto show = [&](const absl::StatusOr<Inspection>& inspection) {
@@ -143,6 +147,15 @@ bool ImpliesTable(const Request& request) {
   return request.diff.gate.fail_above.has_value();
 }
 
+absl::Status CheckTopWritesTable(const Request& request, const ConvertOptions& options) {
+  const absl::StatusOr<OutputFormat> output =
+      options.read.formats->ChooseOutput(request.output, options.to, {});
+  if (request.command != Command::kTop || !output.ok() || output->writer().is_table)
+    return absl::OkStatus();
+  return UsageError(absl::StrCat("top writes a table, not ", output->format->name,
+                                 "; name a .txt, .csv or .md file, or leave out `top`"));
+}
+
 // The settings that follow from the command, and from where its output goes.
 void FillInDefaults(const Request& request, ConvertOptions& options) {
   if (request.command == Command::kCollapse) {
@@ -169,6 +182,8 @@ int Run(const Request& request) {
   if (const absl::Status status = request.filters.ParseInto(options.transforms); !status.ok())
     return Fail(status);
   FillInDefaults(request, options);
+  if (const absl::Status status = CheckTopWritesTable(request, options); !status.ok())
+    return Fail(status);
   if (request.command == Command::kDiff) return RunDiff(request, options, console);
   if (request.command == Command::kInfo) return RunInfo(request, options, console);
   return request.batch.folder.empty() ? RunConvert(request, options, console)

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "cli/flag_kinds.h"
 #include "cli/help_texts.h"
 #include "cli/messages.h"
@@ -145,7 +146,7 @@ void AddManyFilesFlags(CLI::App& app, Request& request) {
       ->needs(folder)
       ->option_text("FILE");
   app.add_flag("--update", request.batch.update,
-               "With --out-dir, pass over inputs no newer than their output")
+               "With --out-dir, pass over inputs whose output is up to date")
       ->needs(folder)
       ->option_text(" ");
 }
@@ -247,6 +248,20 @@ void DescribeFormats(CLI::App& app, Request& /*request*/) {
   app.description("Lists the formats that can be read and written.");
 }
 
+// Flags are told apart by their headings in the help, so that a new flag needs no line here.
+GivenFlags FlagsGiven(const CLI::App& app) {
+  GivenFlags flags{.of_samples = app.get_name(), .of_output = PROFCONV_VERSION};
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string& group = option->get_group();
+    if (option->count() == 0 || group == "Options" || group == "Many files") continue;
+    if (option->check_lname("include") || option->check_lname("exclude")) continue;
+    std::string& text = group.starts_with("Output") ? flags.of_output : flags.of_samples;
+    for (const std::string& value : option->results())
+      absl::StrAppend(&text, " ", option->get_name(), "=", JsonString(value));
+  }
+  return flags;
+}
+
 struct CommandEntry {
   std::unique_ptr<CLI::App> Describe(Request& request) const {
     auto app =
@@ -293,6 +308,7 @@ Request ParseCommandLine(int argc, char** argv) {
   }
   try {
     app->parse(argc - words, argv + words);
+    request.options.flags = FlagsGiven(*app);
   } catch (const CLI::Success& success) {
     request.exit_status = app->exit(success);
   } catch (const CLI::ParseError& error) {

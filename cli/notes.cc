@@ -21,7 +21,8 @@ bool CountsLines(const Diagnostic& note) {
 // lines get the empty message, so that their counts add up.
 std::string MessageOf(const Diagnostic& note) {
   if (CountsLines(note)) return "";
-  return note.code == Code::kOtherText ? note.Describe() : note.message;
+  return note.code == Code::kOtherText || note.code == Code::kRepeatedInput ? note.Describe()
+                                                                            : note.message;
 }
 
 std::string PhraseOf(const Diagnostic& note) {

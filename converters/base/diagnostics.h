@@ -13,28 +13,32 @@ namespace profconv {
 // The codes are stable: scripts match on their names, which docs/diagnostics.md lists.
 enum class Code {
   // Notes: the result is right, and this is how it came about.
-  kOtherText,     // Lines around the profile were passed over.
-  kRepaired,      // Damage from pasting was undone.
-  kHiddenWeight,  // Weight that the source hides went to [not shown].
-  kScaled,        // Fractions were multiplied by a power of ten.
-  kNotExpressed,  // The output format has no place for something.
-  kMergedTypes,   // The inputs have different sample types, which were joined or left out.
+  kOtherText,      // Lines around the profile were passed over.
+  kRepaired,       // Damage from pasting was undone.
+  kHiddenWeight,   // Weight that the source hides went to [not shown].
+  kScaled,         // Fractions were multiplied by a power of ten.
+  kNotExpressed,   // The output format has no place for something.
+  kMergedTypes,    // The inputs have different sample types, which were joined or left out.
+  kRepeatedInput,  // A file or a stack was left out, since it repeats another.
+
   // Warnings: the result is faithful to the text, but may not be what it seems.
-  kOtherSections,   // The input holds further profiles.
-  kLostSamples,     // The profiler says that it lost, dropped or missed samples.
-  kNotCounted,      // A counter has no value, which is not zero.
-  kEstimated,       // Values or stacks could only be estimated.
-  kOverlap,         // Values are inclusive, or add up to more than the whole.
-  kSumMismatch,     // The result misses a figure that the source states.
-  kRounded,         // Digits were lost.
-  kClippedName,     // The source cut names short.
-  kChangedName,     // A name was escaped to fit the output format.
-  kViewer,          // The usual viewer will not open this output.
-  kSkippedInput,    // An input was left out on request.
-  kGuessedFormat,   // The text is in this format, unless it is no profile at all.
-  kUnlikeWeights,   // Weights of one name do not measure the same thing.
-  kUnknownUnit,     // A unit that the user gave is none of time, memory or count.
-  kMissingSymbols,  // Frames have no name, since a binary is missing, stripped or rebuilt.
+  kOtherSections,      // The input holds further profiles.
+  kLostSamples,        // The profiler says that it lost, dropped or missed samples.
+  kNotCounted,         // A counter has no value, which is not zero.
+  kEstimated,          // Values or stacks could only be estimated.
+  kOverlap,            // Values are inclusive, or add up to more than the whole.
+  kSumMismatch,        // The result misses a figure that the source states.
+  kRounded,            // Digits were lost.
+  kClippedName,        // The source cut names short.
+  kChangedName,        // A name was escaped to fit the output format.
+  kViewer,             // The usual viewer will not open this output.
+  kSkippedInput,       // An input was left out on request.
+  kGuessedFormat,      // The text is in this format, unless it is no profile at all.
+  kUnlikeWeights,      // Weights of one name do not measure the same thing.
+  kUnknownUnit,        // A unit that the user gave is none of time, memory or count.
+  kMissingSymbols,     // Frames have no name, since a binary is missing, stripped or rebuilt.
+  kUnverifiedSymbols,  // Names come from a file that cannot be shown to be the recorded one.
+
   // Damage: warnings that --strict turns into errors.
   kDamagedRecord,     // A record could not be read, and was skipped.
   kSkippedLines,      // Lines inside the profile could not be read.

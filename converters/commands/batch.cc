@@ -4,11 +4,13 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "converters/base/in_order.h"
 #include "converters/base/status.h"
 #include "converters/commands/batch_plan.h"
 #include "converters/commands/destination.h"
 #include "converters/commands/loader.h"
+#include "converters/commands/provenance.h"
 #include "converters/commands/report_json.h"
 #include "converters/commands/sections.h"
 #include "converters/io/file_sink.h"
@@ -19,21 +21,26 @@ namespace {
 // How far the other threads may run ahead of a slow file. Only outcomes wait, not profiles.
 constexpr size_t kOutcomesHeld = 4096;
 
-bool IsUpToDate(const InputFile& input, const std::string& output) {
-  const FileFacts facts = Examine(output);
-  return input.facts.is_regular && facts.size > 0 && facts.modified >= input.facts.modified;
+bool IsUpToDate(const InputFile& input, const std::string& output, const ConvertOptions& options) {
+  const std::optional<Provenance> made = Provenance::Read(output);
+  return input.facts.is_regular && made.has_value() &&
+         made->recipe == Provenance::Of({input}, output, options).recipe;
 }
 
 // Converts the inputs of a batch. Any thread may call Convert().
 class BatchWorker {
  public:
   BatchWorker(const Loader& loader, absl::Span<const InputFile> inputs, bool update)
-      : loader_(loader), inputs_(inputs), update_(update) {}
+      : loader_(loader), update_(update) {
+    for (const InputFile& input : inputs) {
+      if (input.facts.exists()) inputs_.insert(input.facts.identity);
+    }
+  }
 
   std::vector<Outcome> Convert(const PlannedFile& file) const {
     if (loader_.options().read.section == ReadOptions::kEverySection) return ConvertSections(file);
     Outcome outcome{.input = file.input.path, .output = file.output()};
-    outcome.up_to_date = update_ && IsUpToDate(file.input, outcome.output);
+    outcome.up_to_date = update_ && IsUpToDate(file.input, outcome.output, loader_.options());
     if (outcome.up_to_date) {
       loader_.observer().Advance(file.input.facts.size);
     } else {
@@ -47,8 +54,7 @@ class BatchWorker {
     MemoryBudget memory;
     ASSIGN_OR_RETURN(ReadResult result, loader_.Arranged(input, memory));
     outcome.conversion = Conversion::Of(result);
-    // The plan has checked that this output is no input.
-    return Write(std::move(result.profile), {}, memory, outcome);
+    return Write(std::move(result.profile), input, memory, outcome);
   }
 
   std::vector<Outcome> ConvertSections(const PlannedFile& file) const {
@@ -66,10 +72,10 @@ class BatchWorker {
       if (!outcome.status.ok()) continue;
       outcome.conversion = {.from = section.format->name,
                             .diagnostics = std::move(section.diagnostics)};
-      // The plan did not know this name. Only a file that exists can be one of the inputs.
-      const bool exists = Examine(outcome.output).exists();
-      outcome.status = Write(*std::move(section.profile),
-                             inputs_.first(exists ? inputs_.size() : 0), memory, outcome);
+      // The plan did not know this name, so it could not check it.
+      outcome.status = inputs_.contains(Examine(outcome.output).identity)
+                           ? InFile(outcome.output, InputError("the output would replace an input"))
+                           : Write(*std::move(section.profile), file.input, memory, outcome);
     }
     return outcomes;
   }
@@ -83,18 +89,20 @@ class BatchWorker {
   }
 
   // The folder is made only now, so that a bad input leaves no folder either.
-  absl::Status Write(Profile profile, absl::Span<const InputFile> must_survive,
-                     MemoryBudget& memory, Outcome& outcome) const {
-    const std::string folder = outcome.output.substr(0, outcome.output.rfind('/') + 1);
+  absl::Status Write(Profile profile, const InputFile& input, MemoryBudget& memory,
+                     Outcome& outcome) const {
+    const std::string folder = FolderOf(outcome.output);
     RETURN_IF_ERROR(InFile(folder, MakeFolders(folder)));
-    ASSIGN_OR_RETURN(Destination destination,
-                     Destination::Open({outcome.output}, loader_.options(), must_survive));
+    ASSIGN_OR_RETURN(
+        Destination destination,
+        Destination::Open({.path = outcome.output, .is_named = false, .section = outcome.section},
+                          loader_.options(), {input}));
     destination.set_threads(loader_.threads_for_each_file());
     return std::move(destination).Write(std::move(profile), memory, outcome.conversion);
   }
 
   const Loader& loader_;
-  absl::Span<const InputFile> inputs_;
+  absl::flat_hash_set<FileFacts::Identity> inputs_;
   bool update_;
 };
 
@@ -108,18 +116,20 @@ absl::StatusOr<BatchCounts> ConvertBatch(const InputList& list, const BatchOptio
   RETURN_IF_ERROR(CheckOptions(options));
   ASSIGN_OR_RETURN(const OutputFormat format,
                    options.read.formats->ChooseOutput("-", options.to, options.compression));
+  Diagnostics of_search;
   ASSIGN_OR_RETURN(std::vector<InputFile> inputs,
-                   FindInputs(list, {batch.folder, batch.report}, options.read));
+                   FindInputs(list, options.read, of_search, batch.folder));
   ASSIGN_OR_RETURN(const std::vector<PlannedFile> plan,
                    PlanBatch(std::exchange(inputs, {}), batch, format, options.read));
   for (const PlannedFile& file : plan) inputs.push_back(file.input);
   const Loader loader(options, PurposeOf(&format.writer()), inputs);
   RETURN_IF_ERROR(InFile(batch.folder, MakeFolders(batch.folder)));
   absl::StatusOr<std::unique_ptr<Sink>> report = nullptr;
-  if (!batch.report.empty()) report = OpenFileSink(batch.report);
+  if (!batch.report.empty())
+    report = OpenFileSink(batch.report, {.stamp = Provenance().Note(), .stamp_is_needed = true});
   RETURN_IF_ERROR(InFile(OutputName(batch.report), report.status()));
 
-  BatchCounts counts{.to = format.format->name};
+  BatchCounts counts{.to = format.format->name, .diagnostics = std::move(of_search)};
   absl::Status report_status;
   const BatchWorker worker(loader, inputs, batch.update);
   RunInOrder(plan.size(), loader.parallel_files(), kOutcomesHeld, [&](size_t i) -> Conclusion {

@@ -14,7 +14,7 @@ namespace profconv {
 struct BatchOptions {
   std::string folder;
   std::string report;   // A file for one line of JSON about each input.
-  bool update = false;  // Pass over an input that is no newer than its output.
+  bool update = false;  // Pass over an input whose output was made from it with the same flags.
 };
 
 struct BatchCounts {
@@ -22,6 +22,7 @@ struct BatchCounts {
   size_t converted = 0;
   size_t up_to_date = 0;
   size_t failed = 0;
+  Diagnostics diagnostics;  // Of the search for inputs.
 };
 
 // If every section is asked for, each section gets a file and an outcome of its own. An input that

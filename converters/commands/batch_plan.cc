@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -52,49 +51,10 @@ std::string ExtensionOf(const OutputFormat& output_format) {
   return absl::StrCat(LessCompression(usual), suffix);
 }
 
-// Whether a file that was found in a folder lies where its own output would go.
-bool IsWhereOutputsGo(const PlannedFile& file) {
-  return file.input.found_in_folder && file.input.facts.is_regular &&
-         Examine(file.output()).identity == file.input.facts.identity;
-}
-
-// A batch that writes beside its inputs finds its own outputs when it runs again. A file is taken
-// for an earlier output if it is another input's output, and is no older than that input. With
-// `update`, age does not matter.
-void LeaveOutEarlierOutputs(bool update, std::vector<PlannedFile>& plan) {
-  absl::flat_hash_map<std::string, std::pair<int64_t, int64_t>> source_times;
-  for (const PlannedFile& file : plan) {
-    if (file.input.status.ok() && !IsWhereOutputsGo(file))
-      source_times[file.stem] = file.input.facts.modified;
-  }
-  std::erase_if(plan, [&](const PlannedFile& file) {
-    const auto source = source_times.find(file.stem);
-    return source != source_times.end() && IsWhereOutputsGo(file) &&
-           (update || file.input.facts.modified >= source->second);
-  });
-}
-
-// The same for outputs such as ci-3-lsan.pb.gz, beside an input with the stem "ci".
-void LeaveOutEarlierSections(std::vector<PlannedFile>& plan) {
-  absl::flat_hash_set<std::string> stems;
-  for (const PlannedFile& file : plan) stems.insert(file.stem);
-  std::erase_if(plan, [&](const PlannedFile& file) {
-    const absl::string_view stem = file.stem;
-    for (size_t dash = stem.find('-'); dash != stem.npos; dash = stem.find('-', dash + 1)) {
-      const size_t end = stem.find_first_not_of("0123456789", dash + 1);
-      const bool numbered = end != stem.npos && end > dash + 1 && stem[end] == '-';
-      if (numbered && stems.contains(stem.substr(0, dash))) return IsWhereOutputsGo(file);
-    }
-    return false;
-  });
-}
-
 absl::Status ClashError(const PlannedFile& first, const PlannedFile& second) {
-  const bool in_place = IsWhereOutputsGo(first) || IsWhereOutputsGo(second);
-  return UsageError(
-      absl::StrCat(Printable(first.input.path), " and ", Printable(second.input.path),
-                   " both need the name ", Printable(first.output()), "; nothing was written",
-                   in_place ? "; if that file is an earlier output, --update replaces it" : ""));
+  return UsageError(absl::StrCat(Printable(first.input.path), " and ", Printable(second.input.path),
+                                 " both need the name ", Printable(first.output()),
+                                 "; nothing was written"));
 }
 
 absl::Status CheckNamesDiffer(const std::vector<PlannedFile>& plan) {
@@ -153,10 +113,8 @@ absl::StatusOr<std::vector<PlannedFile>> PlanBatch(std::vector<InputFile> inputs
     std::string stem = JoinPaths(batch.folder, std::string(StemOf(input.place, *read.formats)));
     plan.push_back({std::move(input), std::move(stem), extension});
   }
-  LeaveOutEarlierOutputs(batch.update, plan);
-  if (read.section == ReadOptions::kEverySection) LeaveOutEarlierSections(plan);
-  RETURN_IF_ERROR(CheckNamesDiffer(plan));
   RETURN_IF_ERROR(CheckInputsSurvive(plan, batch.report));
+  RETURN_IF_ERROR(CheckNamesDiffer(plan));
   return plan;
 }
 

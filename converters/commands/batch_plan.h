@@ -21,8 +21,7 @@ struct PlannedFile {
   std::string extension;
 };
 
-// Leaves out the inputs that an earlier run of the same batch has written. It is a usage error if
-// two outputs clash, or if an output would replace an input or the report.
+// It is a usage error if two outputs clash, or if an output would replace an input or the report.
 absl::StatusOr<std::vector<PlannedFile>> PlanBatch(std::vector<InputFile> inputs,
                                                    const BatchOptions& batch,
                                                    const OutputFormat& output_format,

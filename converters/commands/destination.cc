@@ -4,11 +4,13 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "converters/base/status.h"
+#include "converters/commands/provenance.h"
 #include "converters/io/file_sink.h"
 #include "converters/model/name_tree.h"
 #include "converters/model/units.h"
 #include "converters/transforms/arrange.h"
 #include "converters/transforms/judge.h"
+#include "converters/transforms/secrets.h"
 
 namespace profconv {
 namespace {
@@ -43,12 +45,26 @@ std::vector<Total> TotalsOf(const Profile& profile) {
   return totals;
 }
 
-absl::StatusOr<std::unique_ptr<Sink>> OpenUnlessInput(const std::string& path,
-                                                      absl::Span<const InputFile> inputs) {
+absl::StatusOr<std::unique_ptr<Sink>> OpenOutputFile(const Target& target, const Format& format,
+                                                     absl::Span<const InputFile> inputs,
+                                                     const ConvertOptions& options) {
+  const FileFacts old = ExamineOutput(target.path);
+  Provenance made = Provenance::Of(inputs, target.path, options);
+  made.samples += target.section;
+  if (!format.can_read()) made.generation = 0;
+  FileSettings settings{.stamp = made.Note(), .stamp_is_needed = !target.is_named};
   for (const InputFile& input : inputs) {
-    if (IsSameFile(input.path, path)) return InputError("the output would replace the input");
+    if (old.is_regular && input.facts.identity == old.identity)
+      return InputError("the output would replace the input of that name; choose another");
+    settings.stamp_is_needed |= input.found_in_folder;
+    if (format.writer->keeps.secrets && input.facts.exists())
+      settings.as_private_as.push_back(input.facts);
   }
-  return OpenFileSink(path);
+  if (!target.is_named && old.exists() && !Provenance::Read(target.path).has_value()) {
+    return InputError(
+        "this file is in the way, and is not an unchanged output of profconv; move or delete it");
+  }
+  return OpenFileSink(target.path, settings);
 }
 
 }  // namespace
@@ -67,7 +83,8 @@ absl::StatusOr<Destination> Destination::Open(Target target, const ConvertOption
   ASSIGN_OR_RETURN(const OutputFormat format, options.read.formats->ChooseOutput(
                                                   target.path, options.to, options.compression));
   if (target.sink == nullptr) {
-    absl::StatusOr<std::unique_ptr<Sink>> sink = OpenUnlessInput(target.path, inputs);
+    absl::StatusOr<std::unique_ptr<Sink>> sink =
+        OpenOutputFile(target, *format.format, inputs, options);
     RETURN_IF_ERROR(InFile(OutputName(target.path), sink.status()));
     target.sink = *std::move(sink);
   }
@@ -92,6 +109,7 @@ absl::Status Destination::Write(Profile profile, MemoryBudget& memory, Conversio
 
 absl::Status Destination::WriteToSink(Profile& profile, MemoryBudget& memory,
                                       Conversion& conversion) {
+  if (!writer()->keeps.secrets) RemoveSecrets(profile);
   if (!writer()->keeps.all_labels) {
     // These labels are in the output as frames, so they must not be reported as lost.
     std::erase_if(grouped_labels_, [](const std::string& key) {

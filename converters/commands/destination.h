@@ -19,6 +19,8 @@ struct Target {
   std::string path = "-";  // "-" is standard output. Messages use this name in any case.
   std::unique_ptr<Sink> sink;
   Profile* profile = nullptr;
+  bool is_named = true;  // The user chose the path. Otherwise only an earlier output is replaced.
+  size_t section = 0;    // From 1, if each section of the input has an output.
 };
 
 // What converting one input for this writer needs. A null writer stands for a profile in memory.

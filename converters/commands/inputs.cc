@@ -11,6 +11,8 @@
 #include "absl/strings/strip.h"
 #include "converters/base/path.h"
 #include "converters/base/status.h"
+#include "converters/commands/provenance.h"
+#include "converters/io/file_sink.h"
 
 namespace profconv {
 namespace {
@@ -58,14 +60,8 @@ bool MatchesAnyGlob(const std::vector<std::string>& patterns, const std::string&
 
 class InputFinder {
  public:
-  InputFinder(const InputList& list, const std::vector<std::string>& outputs,
-              const ReadOptions& read, Diagnostics* diagnostics)
-      : list_(list), read_(read), diagnostics_(diagnostics) {
-    for (const std::string& output : outputs) {
-      const FileFacts facts = Examine(output == "-" ? "/dev/stdout" : output);
-      if (facts.exists()) outputs_.push_back(facts.identity);
-    }
-  }
+  InputFinder(const InputList& list, const ReadOptions& read, FileFacts output)
+      : list_(list), read_(read), output_(std::move(output)) {}
 
   // `listed` is whether the path comes from InputList::files_from.
   void Add(const std::string& path, bool listed) {
@@ -91,15 +87,7 @@ class InputFinder {
              MainFileIn(read_, JoinPaths(folder, below.path)).empty();
     });
     const size_t unwanted = std::erase_if(entries, [&](const auto& e) { return !IsWanted(e); });
-    std::erase_if(entries, [&](const TreeEntry& entry) {
-      if (!IsOutput(entry)) return false;
-      if (diagnostics_ != nullptr && entry.facts.size > 0) {
-        diagnostics_->Report(Code::kSkippedInput,
-                             "replaced a file of the input folder, and did not read it as an input",
-                             0, JoinPaths(folder, entry.path));
-      }
-      return true;
-    });
+    std::erase_if(entries, [&](const TreeEntry& entry) { return IsOutput(entry); });
     if (entries.empty()) {
       entries.push_back({.status = InputError(unwanted > 0 ? "the patterns leave no file"
                                                            : "the folder holds no files")});
@@ -115,13 +103,13 @@ class InputFinder {
   }
 
   bool IsOutput(const TreeEntry& entry) const {
-    return std::count(outputs_.begin(), outputs_.end(), entry.facts.identity) > 0;
+    // A shell empties the file that standard output goes to before profconv starts.
+    return output_.exists() && entry.facts.identity == output_.identity && output_.size == 0;
   }
 
   const InputList& list_;
   const ReadOptions& read_;
-  Diagnostics* diagnostics_;
-  std::vector<FileFacts::Identity> outputs_;
+  const FileFacts output_;
   std::vector<InputFile> files_;
 };
 
@@ -131,14 +119,13 @@ InputFile InputFile::At(const std::string& path) {
   return {.path = path, .place = std::string(BaseName(path)), .facts = Examine(path)};
 }
 
-absl::StatusOr<std::vector<InputFile>> FindInputs(const InputList& list,
-                                                  const std::vector<std::string>& outputs,
-                                                  const ReadOptions& read,
-                                                  Diagnostics* diagnostics) {
+absl::StatusOr<std::vector<InputFile>> FindInputs(const InputList& list, const ReadOptions& read,
+                                                  Diagnostics& diagnostics,
+                                                  const std::string& output) {
   if (std::count(list.paths.begin(), list.paths.end(), "-") > (list.files_from == "-" ? 0 : 1))
     return UsageError("standard input can be read only once");
   if (list.paths.empty() && list.files_from.empty()) return std::vector{InputFile::At("-")};
-  InputFinder finder(list, outputs, read, diagnostics);
+  InputFinder finder(list, read, ExamineOutput(output));
   for (const std::string& path : list.paths) finder.Add(path, /*listed=*/false);
   if (!list.files_from.empty()) {
     const absl::StatusOr<std::vector<std::string>> paths = ReadPathList(list.files_from);
@@ -147,12 +134,20 @@ absl::StatusOr<std::vector<InputFile>> FindInputs(const InputList& list,
   }
   std::vector<InputFile> files = std::move(finder).files();
   if (files.empty()) return InFile(InputName(list.files_from), InputError("this lists no files"));
+  for (InputFile& file : files) {
+    if (!file.facts.is_regular || file.path == "-") continue;
+    if (std::optional<Provenance> made = Provenance::Read(file.path))
+      file.made = std::make_shared<Provenance>(*std::move(made));
+  }
+  const std::string first = files.front().path;
+  LeaveOutRepeats(files, diagnostics);
+  if (files.empty()) return InFile(FolderOf(first), InputError("the folder holds no profiles"));
   return files;
 }
 
 InputPlace PlaceOf(const InputFile& input) {
   InputPlace place{.file = std::string(BaseName(InputName(input.path)))};
-  std::string folder = input.path.substr(0, input.path.rfind('/') + 1);
+  std::string folder = FolderOf(input.path);
   // A path such as "a.txt" or "../a.txt" does not spell its folder's name.
   if (Confined(folder).empty()) {
     const std::unique_ptr<char, decltype(&std::free)> resolved(

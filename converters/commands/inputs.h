@@ -14,6 +14,8 @@
 
 namespace profconv {
 
+struct Provenance;
+
 struct InputList {
   std::vector<std::string> paths;  // Files and folders. "-" is standard input.
   std::string files_from;          // A file that lists more paths.
@@ -36,16 +38,16 @@ struct InputFile {
   std::function<std::unique_ptr<Source>()> open;
   const Profile* profile = nullptr;
   bool found_in_folder = false;
+  std::shared_ptr<const Provenance> made;  // Null unless profconv wrote the file.
 };
 
-// If nothing is named, the input is standard input. Folders are searched, but not for the files and
-// folders in `outputs`, so that a second run does not read what the first run wrote. If that leaves
-// out a file that is not empty, `diagnostics` gets a warning. Finding no file is an error. A folder
-// that a format claims as one recording is one input.
-absl::StatusOr<std::vector<InputFile>> FindInputs(const InputList& list,
-                                                  const std::vector<std::string>& outputs,
-                                                  const ReadOptions& read,
-                                                  Diagnostics* diagnostics = nullptr);
+// If nothing is named, the input is standard input. Folders are searched, and `diagnostics` gets
+// a note on each file there that repeats another input. The search passes over `output` if that is
+// a folder or an empty file. Finding no file is an error. A folder that a format claims as one
+// recording is one input.
+absl::StatusOr<std::vector<InputFile>> FindInputs(const InputList& list, const ReadOptions& read,
+                                                  Diagnostics& diagnostics,
+                                                  const std::string& output = "-");
 
 // The names that {file} and {dir} stand for in a label.
 InputPlace PlaceOf(const InputFile& input);

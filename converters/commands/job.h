@@ -64,6 +64,12 @@ class Observer {
   virtual void BeginWriting(const std::string& /*output*/) {}
 };
 
+// The flags as the user gave them, for the stamp of an output.
+struct GivenFlags {
+  std::string of_samples;  // Those that choose and change samples.
+  std::string of_output;   // Those that say how to write them, and the version of the program.
+};
+
 struct ConvertOptions {
   // The commands set read.detail and read.only_type from what the transforms and the writer need.
   // read.format_options go to the writer too.
@@ -74,6 +80,7 @@ struct ConvertOptions {
   bool strict = false;      // Fail where lines were skipped or structure was guessed.
   bool keep_going = false;  // Leave inputs that cannot be read out of a merge.
   Observer* observer = nullptr;
+  GivenFlags flags;
 };
 
 }  // namespace profconv

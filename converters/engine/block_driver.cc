@@ -1,19 +1,17 @@
 #include "converters/engine/block_driver.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <deque>
 #include <exception>
 #include <mutex>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "converters/base/in_order.h"
 #include "converters/base/status.h"
 #include "converters/engine/turnstile.h"
+#include "converters/io/system.h"
 #include "converters/text/words.h"
 
 namespace profconv {
@@ -199,10 +197,7 @@ class BlockDriver::Run {
 
 int BlockOptions::ThreadCount() const {
   constexpr int kMostThreads = 4096;  // Tables are sized by the count, so it must be sane.
-  if (threads > 0) return std::min(threads, kMostThreads);
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
+  return threads > 0 ? std::min(threads, kMostThreads) : CountCores();
 }
 
 BlockDriver::BlockDriver(SectionReader& section, BlockOptions options)

@@ -66,7 +66,22 @@ class Scanner {
   struct Candidate {
     const Format* format;
     const TextReader* reader;
+    int64_t peeks_in_vain = 0;
   };
+
+  // A format looks ahead to judge a line. In text that nearly fits it, such as indented XML, that
+  // can be thousands of lines for each line. So each format has an allowance of looks that find
+  // nothing, and is not asked while it has used that up. The time then stays linear.
+  template <typename Question>
+  bool AskWithinAllowance(int64_t& peeks_in_vain, const Question& is_yours) {
+    constexpr int64_t kPeeksAtStart = 1 << 20;
+    constexpr int64_t kPeeksPerLine = 32;
+    if (peeks_in_vain > kPeeksAtStart + kPeeksPerLine * lines_.passed()) return false;
+    const int64_t before = lines_.peeks();
+    if (is_yours()) return true;
+    peeks_in_vain += lines_.peeks() - before;
+    return false;
+  }
 
   bool IsRecord(absl::string_view line) const {
     return std::any_of(candidates_.begin(), candidates_.end(), [&](const Candidate& candidate) {
@@ -78,7 +93,9 @@ class Scanner {
   bool ReadAtLine() {
     const int64_t passed = lines_.passed();
     if (open_.has_value()) lines_.set_unwanted_repairs(open_->traits.unwanted_repairs);
-    if (open_.has_value() && open_->reader->Continues(lines_, gap_)) {
+    if (open_.has_value() && AskWithinAllowance(continued_in_vain_, [&] {
+          return open_->reader->Continues(lines_, gap_);
+        })) {
       ReadFurtherBlock();
     } else if (const Candidate* found = Detect()) {
       CloseSection();
@@ -124,8 +141,11 @@ class Scanner {
     const absl::string_view repaired = TrimLeft(lines_.Text());
     const Candidate* best = nullptr;
     Match best_match = Match::kNo;
-    for (const Candidate& candidate : candidates_) {
-      const Match match = Ask(*candidate.reader, repaired);
+    for (Candidate& candidate : candidates_) {
+      Match match = Match::kNo;
+      AskWithinAllowance(candidate.peeks_in_vain, [&] {
+        return (match = Ask(*candidate.reader, repaired)) > Match::kPossible;
+      });
       if (match == Match::kPossible && !IsNamed(*candidate.format)) {
         if (possible_.format == nullptr) possible_ = {candidate.format, lines_.Peek()->number};
       } else if (match > best_match) {
@@ -196,6 +216,7 @@ class Scanner {
   LineReader lines_;
   Gap gap_{.at_start = true};
   std::optional<TextSection> open_;
+  int64_t continued_in_vain_ = 0;  // As Candidate::peeks_in_vain, for the open sections.
   absl::Status fatal_;
   SectionList sections_;
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "absl/strings/str_cat.h"
+#include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/engine/losses.h"
 #include "converters/io/compression.h"
@@ -34,6 +36,11 @@ absl::Status WriteProfile(Profile& profile, const WriteOptions& options, std::un
 
   sink = Compressing(options.format.compression, std::move(sink));
   Output out(*sink, options.threads);
+  // A chain of n frames stands for n stacks, which most formats spell out in full.
+  out.LimitSize(kBudgetBytes + kOutputPerStoredByte * memory.stored_bytes(),
+                InputError(absl::StrCat("the output would be more than ", kOutputPerStoredByte,
+                                        " times as large as the input; write --to ir, or ",
+                                        "decompress the input first")));
   RETURN_IF_ERROR(writer.write(profile, context, out));
   RETURN_IF_ERROR(out.Flush());
   return sink->Close();

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
+#include "converters/io/expansion.h"
 #include "converters/io/gzip.h"
 #include "converters/io/zstd.h"
 
@@ -24,6 +25,27 @@ constexpr Container kOtherContainers[] = {
     {"\x04\x22\x4d\x18", "lz4", "lz4 -dc"},
 };
 
+class LimitedSource final : public Source {
+ public:
+  // All layers share `limit`, and the outermost `grants`.
+  LimitedSource(std::unique_ptr<Decoder> decoder, std::shared_ptr<ExpansionLimit> limit,
+                bool grants)
+      : decoder_(std::move(decoder)), limit_(std::move(limit)), grants_(grants) {}
+
+  absl::StatusOr<size_t> Read(char* buffer, size_t size) override {
+    const uint64_t used_before = decoder_->used_bytes();
+    ASSIGN_OR_RETURN(const size_t count, decoder_->Read(buffer, size));
+    if (grants_) limit_->Grant(decoder_->used_bytes() - used_before);
+    RETURN_IF_ERROR(limit_->Count({buffer, count}));
+    return count;
+  }
+
+ private:
+  const std::unique_ptr<Decoder> decoder_;
+  const std::shared_ptr<ExpansionLimit> limit_;
+  const bool grants_;
+};
+
 }  // namespace
 
 bool LooksPacked(absl::string_view head) {
@@ -33,6 +55,7 @@ bool LooksPacked(absl::string_view head) {
 }
 
 absl::StatusOr<std::unique_ptr<Input>> Decompressed(std::unique_ptr<Source> source) {
+  const auto limit = std::make_shared<ExpansionLimit>();
   for (int layers = 0; layers <= kMaxCompressionLayers; ++layers) {
     auto input = std::make_unique<Input>(std::move(source));
     ASSIGN_OR_RETURN(const absl::string_view head, input->Peek(16));
@@ -42,13 +65,9 @@ absl::StatusOr<std::unique_ptr<Input>> Decompressed(std::unique_ptr<Source> sour
                                      ", and only gzip and zstd are read; pipe it through `",
                                      command, "`"));
     }
-    if (IsGzip(head)) {
-      source = GzipSource(std::move(input));
-    } else if (IsZstd(head)) {
-      source = ZstdSource(std::move(input));
-    } else {
-      return input;
-    }
+    if (!IsGzip(head) && !IsZstd(head)) return input;
+    const auto open = IsGzip(head) ? GzipSource : ZstdSource;
+    source = std::make_unique<LimitedSource>(open(std::move(input)), limit, layers == 0);
   }
   return InputError(absl::StrCat("more than ", kMaxCompressionLayers, " layers of compression"));
 }

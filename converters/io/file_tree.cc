@@ -17,14 +17,35 @@
 namespace profconv {
 namespace fs = std::filesystem;
 
-FileFacts Examine(const std::string& path) {
-  struct stat info {};
-  if ((path == "-" ? fstat(STDIN_FILENO, &info) : stat(path.c_str(), &info)) != 0) return {};
+namespace {
+
+int64_t NanosecondsOf(const timespec& time) {
+  return std::clamp<int64_t>(time.tv_sec, 0, int64_t{1} << 32) * 1'000'000'000 + time.tv_nsec;
+}
+
+FileFacts FactsOf(const struct stat& info) {
   return {.identity = {info.st_dev, info.st_ino},
           .is_folder = S_ISDIR(info.st_mode),
           .is_regular = S_ISREG(info.st_mode),
           .size = S_ISREG(info.st_mode) ? static_cast<uint64_t>(info.st_size) : 0,
-          .modified = {info.st_mtim.tv_sec, info.st_mtim.tv_nsec}};
+          .permissions = info.st_mode & 0777,
+          .group = info.st_gid,
+          .links = info.st_nlink,
+          .modified = NanosecondsOf(info.st_mtim),
+          .changed = NanosecondsOf(info.st_ctim)};
+}
+
+}  // namespace
+
+FileFacts Examine(const std::string& path) {
+  if (path == "-") return Examine(STDIN_FILENO);
+  struct stat info {};
+  return stat(path.c_str(), &info) == 0 ? FactsOf(info) : FileFacts();
+}
+
+FileFacts Examine(int descriptor) {
+  struct stat info {};
+  return fstat(descriptor, &info) == 0 ? FactsOf(info) : FileFacts();
 }
 
 std::vector<TreeEntry> ListTree(const std::string& folder,
@@ -77,6 +98,8 @@ absl::Status MakeFolders(const std::string& path) {
   fs::create_directories(path, error);
   return error ? SystemError("create the folder", error.value()) : absl::OkStatus();
 }
+
+std::string FolderOf(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
 
 std::string JoinPaths(const std::string& folder, const std::string& path) {
   const bool joined = folder.empty() || path.empty() || folder.back() == '/';

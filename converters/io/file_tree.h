@@ -20,12 +20,19 @@ struct FileFacts {
   Identity identity;
   bool is_folder = false;
   bool is_regular = false;
-  uint64_t size = 0;                     // 0 unless it is regular.
-  std::pair<int64_t, int64_t> modified;  // Seconds and nanoseconds.
+  uint64_t size = 0;  // 0 unless it is regular.
+  uint32_t permissions = 0;
+  uint32_t group = 0;
+  uint64_t links = 0;
+  // In nanoseconds since the Unix epoch. A program can set the first, but not the second, which a
+  // rename, a new link or new permissions change too.
+  int64_t modified = 0;
+  int64_t changed = 0;
 };
 
 // Follows symbolic links. "-" is standard input.
 FileFacts Examine(const std::string& path);
+FileFacts Examine(int descriptor);
 
 struct TreeEntry {
   std::string path;  // From the folder. Empty for the folder itself.
@@ -44,6 +51,9 @@ absl::StatusOr<std::vector<std::string>> ReadPathList(const std::string& path);
 
 // Makes a folder and those above it, as far as they are missing.
 absl::Status MakeFolders(const std::string& path);
+
+// With its final slash. Empty for a bare name.
+std::string FolderOf(const std::string& path);
 
 // With one slash between them.
 std::string JoinPaths(const std::string& folder, const std::string& path);

@@ -20,7 +20,7 @@ namespace {
 // ISA-L only reads its input, though its pointer to it is not const.
 uint8_t* AsBytes(const char* data) { return reinterpret_cast<uint8_t*>(const_cast<char*>(data)); }
 
-class Inflater final : public Source {
+class Inflater final : public Decoder {
  public:
   explicit Inflater(std::unique_ptr<Input> packed) : packed_(std::move(packed)) {
     isal_inflate_init(&state_);
@@ -45,6 +45,8 @@ class Inflater final : public Source {
       if (in_member_ && !had_input) return InputError("the gzip data is cut short");
     }
   }
+
+  uint64_t used_bytes() const override { return skipped_ + step_size_ - state_.avail_in; }
 
  private:
   static constexpr size_t kStepBytes = size_t{128} << 10;
@@ -74,6 +76,7 @@ class Inflater final : public Source {
 
   // What ISA-L has not used stays in front.
   absl::Status TakeInput() {
+    skipped_ = used_bytes();
     packed_->Skip(step_size_ - state_.avail_in);
     ASSIGN_OR_RETURN(const absl::string_view next, packed_->Peek(kStepBytes));
     step_size_ = next.size();
@@ -84,6 +87,7 @@ class Inflater final : public Source {
   }
 
   std::unique_ptr<Input> packed_;
+  uint64_t skipped_ = 0;
   size_t step_size_ = 0;
   bool is_last_step_ = false;
   bool in_member_ = false;
@@ -201,7 +205,7 @@ class Deflater final : public Sink {
 
 bool IsGzip(absl::string_view head) { return absl::StartsWith(head, "\x1f\x8b"); }
 
-std::unique_ptr<Source> GzipSource(std::unique_ptr<Input> packed) {
+std::unique_ptr<Decoder> GzipSource(std::unique_ptr<Input> packed) {
   return std::make_unique<Inflater>(std::move(packed));
 }
 

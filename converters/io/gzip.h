@@ -11,7 +11,7 @@ namespace profconv {
 bool IsGzip(absl::string_view head);
 
 // Reads one gzip stream, or several in a row. One that is cut short is an error.
-std::unique_ptr<Source> GzipSource(std::unique_ptr<Input> packed);
+std::unique_ptr<Decoder> GzipSource(std::unique_ptr<Input> packed);
 
 std::unique_ptr<Sink> GzipSink(std::unique_ptr<Sink> packed);
 

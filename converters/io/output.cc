@@ -54,6 +54,7 @@ void Output::WriteInTurn(size_t first, size_t end, Encoder encoder) {
 }
 
 void Output::LimitSize(uint64_t bytes, absl::Status error) {
+  if (bytes >= room_) return;
   room_ = bytes;
   too_large_ = std::move(error);
 }

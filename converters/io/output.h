@@ -35,7 +35,7 @@ class Output {
   // encoded and compressed on all threads. The bytes do not depend on the number of threads.
   void WriteInParallel(size_t count, size_t run_length, const Encoder& encoder);
 
-  // From now on, `error` is the failure if the output grows past `bytes`.
+  // `error` is the failure if the output grows past `bytes`. The lowest limit holds.
   void LimitSize(uint64_t bytes, absl::Status error);
 
   bool ok() const { return status_.ok(); }

@@ -10,6 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
+#include "converters/io/system.h"
 
 namespace profconv {
 namespace {
@@ -45,9 +46,7 @@ absl::StatusOr<std::unique_ptr<Process>> Process::Start(std::vector<std::string>
   if (pipe2(ends, O_CLOEXEC) != 0) return SystemError("create a pipe", errno);
   process->output_ = Descriptor(ends[0]);
   const Descriptor write_end(ends[1]);
-#ifdef F_SETPIPE_SZ
-  fcntl(ends[0], F_SETPIPE_SZ, 1 << 20);  // So that it runs on while a block is parsed.
-#endif
+  EnlargePipe(ends[0]);
 
   std::vector<char*> arguments(command.size() + 1);
   for (size_t i = 0; i < command.size(); ++i) arguments[i] = command[i].data();

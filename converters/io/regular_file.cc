@@ -1,9 +1,9 @@
 #include "converters/io/regular_file.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "converters/base/status.h"
@@ -36,18 +36,17 @@ absl::Status NotRegularError() { return InputError("it is not a regular file"); 
 
 absl::StatusOr<RegularFile> RegularFile::Open(const std::string& path) {
   // Merely opening a device can have effects, so the kind of file is checked before and after.
-  struct stat info {};
-  if (stat(path.c_str(), &info) == 0 && !S_ISREG(info.st_mode)) return NotRegularError();
+  if (const FileFacts facts = Examine(path); facts.exists() && !facts.is_regular)
+    return NotRegularError();
   Descriptor descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
   if (descriptor.number() < 0) return SystemError("open", errno);
   return Adopt(std::move(descriptor));
 }
 
 absl::StatusOr<RegularFile> RegularFile::Adopt(Descriptor descriptor) {
-  struct stat info {};
-  if (fstat(descriptor.number(), &info) != 0) return SystemError("read", errno);
-  if (!S_ISREG(info.st_mode)) return NotRegularError();
-  return RegularFile(std::move(descriptor), info.st_size);
+  const FileFacts facts = Examine(descriptor.number());
+  if (!facts.is_regular) return NotRegularError();
+  return RegularFile(std::move(descriptor), facts);
 }
 
 absl::StatusOr<RegularFile> RegularFile::Of(Source& source) {
@@ -68,6 +67,17 @@ absl::StatusOr<std::string> RegularFile::ReadAt(uint64_t offset, size_t size) co
   ASSIGN_OR_RETURN(const size_t count, ReadAt(offset, bytes.data(), size));
   bytes.resize(count);
   return bytes;
+}
+
+bool RegularFile::ForEachPiece(absl::FunctionRef<void(absl::string_view piece)> take) const {
+  std::string buffer(std::min<uint64_t>(size(), kCopyBytes / 8), '\0');
+  for (uint64_t offset = 0; offset < size();) {
+    const size_t count = ReadAt(offset, buffer.data(), buffer.size()).value_or(0);
+    if (count == 0) return false;
+    take({buffer.data(), count});
+    offset += count;
+  }
+  return true;
 }
 
 }  // namespace profconv

@@ -8,6 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "converters/io/descriptor.h"
+#include "converters/io/file_tree.h"
 
 namespace profconv {
 
@@ -24,20 +25,23 @@ class RegularFile {
   static absl::StatusOr<RegularFile> Of(Source& source);
 
   // When it was opened. Files in /proc have content, and a size of 0.
-  uint64_t size() const { return size_; }
+  uint64_t size() const { return facts_.size; }
+  const FileFacts& facts() const { return facts_; }
   const Descriptor& descriptor() const { return descriptor_; }
 
   // Fills `buffer` from `offset` on, and returns the count, which is short only at the file's end.
   absl::StatusOr<size_t> ReadAt(uint64_t offset, char* buffer, size_t size) const;
   // The same as a string.
   absl::StatusOr<std::string> ReadAt(uint64_t offset, size_t size) const;
+  // Passes all bytes to `take`. False if they cannot be read.
+  bool ForEachPiece(absl::FunctionRef<void(absl::string_view piece)> take) const;
 
  private:
-  RegularFile(Descriptor descriptor, uint64_t size)
-      : descriptor_(std::move(descriptor)), size_(size) {}
+  RegularFile(Descriptor descriptor, FileFacts facts)
+      : descriptor_(std::move(descriptor)), facts_(std::move(facts)) {}
 
   Descriptor descriptor_;
-  uint64_t size_;
+  FileFacts facts_;
 };
 
 }  // namespace profconv

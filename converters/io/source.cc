@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "converters/base/status.h"
+#include "converters/io/system.h"
 
 namespace profconv {
 namespace {
@@ -93,10 +94,7 @@ absl::StatusOr<std::unique_ptr<Source>> OpenFileSource(const std::string& path) 
   Descriptor file(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                               : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (file.number() < 0) return SystemError("open", errno);
-#ifdef F_SETPIPE_SZ
-  // A larger pipe lets the producer run on while a block is parsed. On other files this fails.
-  if (path == "-") fcntl(file.number(), F_SETPIPE_SZ, 1 << 20);
-#endif
+  if (path == "-") EnlargePipe(file.number());
   return std::make_unique<FileSource>(std::move(file));
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -28,6 +29,13 @@ class Source {
   // If the source's bytes are those of a whole regular file, a descriptor at that file's start.
   // The source is then used up. Otherwise the descriptor is -1.
   virtual Descriptor TakeFile() { return Descriptor(); }
+};
+
+// A source that unpacks another.
+class Decoder : public Source {
+ public:
+  // How many packed bytes it has used so far.
+  virtual uint64_t used_bytes() const = 0;
 };
 
 // `bytes` must outlive the source.

@@ -41,7 +41,8 @@ class ListLock {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<TemporaryFile>> TemporaryFile::Create(const std::string& folder) {
+absl::StatusOr<std::unique_ptr<TemporaryFile>> TemporaryFile::Create(const std::string& folder,
+                                                                     unsigned permissions) {
   static std::atomic<unsigned> serial = 0;
   std::unique_ptr<TemporaryFile> file(new TemporaryFile);
   {
@@ -52,7 +53,7 @@ absl::StatusOr<std::unique_ptr<TemporaryFile>> TemporaryFile::Create(const std::
   while (error == EEXIST) {
     std::string path = absl::StrCat(folder, ".profconv-", getpid(), "-", serial++, ".tmp");
     const ListLock lock;
-    file->descriptor_ = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    file->descriptor_ = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
     error = file->descriptor_ < 0 ? errno : 0;
     if (error == 0) file->path_.swap(path);
   }

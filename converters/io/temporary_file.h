@@ -13,7 +13,8 @@ namespace profconv {
 class TemporaryFile {
  public:
   // `folder` ends in a slash, or is empty.
-  static absl::StatusOr<std::unique_ptr<TemporaryFile>> Create(const std::string& folder);
+  static absl::StatusOr<std::unique_ptr<TemporaryFile>> Create(const std::string& folder,
+                                                               unsigned permissions);
   TemporaryFile(const TemporaryFile&) = delete;
   TemporaryFile& operator=(const TemporaryFile&) = delete;
   ~TemporaryFile();

@@ -17,7 +17,7 @@ namespace {
 
 constexpr size_t kZstdStep = size_t{128} << 10;
 
-class ZstdDecoder final : public Source {
+class ZstdDecoder final : public Decoder {
  public:
   explicit ZstdDecoder(std::unique_ptr<Input> packed) : packed_(std::move(packed)) {
     if (context_ == nullptr) throw std::bad_alloc();
@@ -33,6 +33,7 @@ class ZstdDecoder final : public Source {
         ASSIGN_OR_RETURN(const absl::string_view next, packed_->Peek(kZstdStep));
         if (next.empty() && between_frames_) return 0;
         packed_->Skip(next.size());
+        taken_ += next.size();
         in_ = {next.data(), next.size(), 0};
       }
       const size_t result = ZSTD_decompressStream(context_, &out, &in_);
@@ -52,8 +53,11 @@ class ZstdDecoder final : public Source {
     return out.pos;
   }
 
+  uint64_t used_bytes() const override { return taken_ - (in_.size - in_.pos); }
+
  private:
   std::unique_ptr<Input> packed_;
+  uint64_t taken_ = 0;
   ZSTD_DCtx* context_ = ZSTD_createDCtx();
   ZSTD_inBuffer in_{};
   bool between_frames_ = false;
@@ -102,7 +106,7 @@ bool IsZstd(absl::string_view head) {
   return is_skippable || absl::StartsWith(head, "\x28\xb5\x2f\xfd");
 }
 
-std::unique_ptr<Source> ZstdSource(std::unique_ptr<Input> packed) {
+std::unique_ptr<Decoder> ZstdSource(std::unique_ptr<Input> packed) {
   return std::make_unique<ZstdDecoder>(std::move(packed));
 }
 

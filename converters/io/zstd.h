@@ -11,7 +11,7 @@ namespace profconv {
 bool IsZstd(absl::string_view head);
 
 // Reads one zstd stream, or several in a row. One that is cut short is an error.
-std::unique_ptr<Source> ZstdSource(std::unique_ptr<Input> packed);
+std::unique_ptr<Decoder> ZstdSource(std::unique_ptr<Input> packed);
 
 std::unique_ptr<Sink> ZstdSink(std::unique_ptr<Sink> packed);
 

@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "converters/io/system.h"
+
 namespace profconv {
 namespace {
 
@@ -14,6 +16,12 @@ class LocalHost final : public Host {
   absl::StatusOr<std::unique_ptr<Process>> Start(const std::vector<std::string>& command,
                                                  const RegularFile& input) const override {
     return Process::Start(command, input.descriptor());
+  }
+
+  FileFacts FactsOf(const std::string& path) const override { return Examine(path); }
+
+  std::optional<int64_t> PerfClockOrigin(std::optional<int> clock_id) const override {
+    return OriginOfPerfClock(clock_id);
   }
 
   std::string Variable(const std::string& name) const override {
@@ -45,6 +53,12 @@ absl::StatusOr<RegularFile> Host::Open(const std::string& /*path*/) const {
 absl::StatusOr<std::unique_ptr<Process>> Host::Start(const std::vector<std::string>& /*command*/,
                                                      const RegularFile& /*input*/) const {
   return NoAccessError();
+}
+
+FileFacts Host::FactsOf(const std::string& /*path*/) const { return {}; }
+
+std::optional<int64_t> Host::PerfClockOrigin(std::optional<int> /*clock_id*/) const {
+  return std::nullopt;
 }
 
 std::string Host::Variable(const std::string& /*name*/) const { return ""; }

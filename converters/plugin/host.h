@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,12 @@ class Host {
   // Looks for command[0] on PATH, and gives it `input` as its standard input.
   virtual absl::StatusOr<std::unique_ptr<Process>> Start(const std::vector<std::string>& command,
                                                          const RegularFile& input) const;
+  // What is at a path, without opening it.
+  virtual FileFacts FactsOf(const std::string& path) const;
+
+  // As OriginOfPerfClock() in io/system.h.
+  virtual std::optional<int64_t> PerfClockOrigin(std::optional<int> clock_id) const;
+
   // An environment variable, or the empty text.
   virtual std::string Variable(const std::string& name) const;
 };

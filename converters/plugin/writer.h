@@ -40,7 +40,8 @@ struct Keeps {
             .negative_weights = Negatives::kAll,
             .fractions = true,
             .accuracy = true,
-            .drop_frames = true};
+            .drop_frames = true,
+            .secrets = true};
   }
 
   bool callers = false;
@@ -53,8 +54,10 @@ struct Keeps {
   Negatives negative_weights = Negatives::kNone;
   bool fractions = false;  // Otherwise a value with decimals is written as the IR stores it.
   bool accuracy = false;   // Whether a sample type is estimated or inclusive.
-  bool drop_frames =
-      false;  // pprof's drop_frames and keep_frames. Otherwise the commands apply them.
+  // pprof's drop_frames and keep_frames. Otherwise the commands apply them.
+  bool drop_frames = false;
+  // The recorded command line, and the kernel's addresses. Otherwise the commands remove them.
+  bool secrets = false;
 };
 
 struct WriteContext {

@@ -26,6 +26,8 @@ Binary::Binary(const Finder& finder, absl::string_view path, std::unique_ptr<Elf
   const ElfFile& file = debug_ != nullptr ? *debug_ : *code_;
   if ((wanted.lines || wanted.inlines) && DwarfFile::Has(file, kSourcePart))
     OpenSources(finder, file);
+  for (ElfFile* opened : {code_.get(), debug_.get(), shared_debug_.get()})
+    is_intact_ &= opened == nullptr || opened->Close();
 }
 
 void Binary::OpenSources(const Finder& finder, const ElfFile& file) {
@@ -48,7 +50,7 @@ absl::Span<const SourceFrame> Binary::AtOffset(uint64_t offset) {
 
 absl::Span<const SourceFrame> Binary::AtAddress(uint64_t address) {
   const SymbolTable::Hit* symbol = symbols_.Find(address);
-  if (symbol == nullptr) return {};
+  if (symbol == nullptr || !is_intact_) return {};
   frames_.assign(1, {});
   if (sources_ != nullptr) sources_->Describe(address, frames_);
   // The symbol names the host, so that a function has one name with and without DWARF.

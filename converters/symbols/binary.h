@@ -1,10 +1,9 @@
 // Names the addresses of a program or a library. This is all that most formats need of symbols/:
 //
 //   const symbols::Finder finder(context.host);
-//   const auto binary = symbols::Binary::Find(finder, "/usr/bin/bakery", build_id, {.lines =
-//   true}); if (binary != nullptr) {
-//     for (const symbols::SourceFrame& frame : binary->AtOffset(address - start + file_offset)) ...
-//   }
+//   const auto binary = symbols::Binary::Find(finder, path, build_id, {.lines = true});
+//   if (binary == nullptr) return;
+//   for (const symbols::SourceFrame& frame : binary->AtOffset(address - start + file_offset)) ...
 
 #pragma once
 
@@ -35,11 +34,14 @@ class Binary {
   // build id, whatever is at `path` is taken, and the caller must judge whether that is safe.
   static std::unique_ptr<Binary> Find(const Finder& finder, absl::string_view path,
                                       absl::string_view build_id, Wanted wanted);
-  // For a file that is known to be the one that was at `path`.
+  // For a file that is known to be the one that was at `path`. It reads all that it will need, and
+  // closes the files.
   Binary(const Finder& finder, absl::string_view path, std::unique_ptr<ElfFile> code,
          Wanted wanted);
 
   const ElfFile& code() const { return *code_; }
+  // False if a file was overwritten while it was read. The binary then names nothing.
+  bool is_intact() const { return is_intact_; }
   // False for a stripped binary with no debug file, which names only what it exports.
   bool has_all_symbols() const { return symbols_.complete(); }
 
@@ -65,6 +67,7 @@ class Binary {
   std::unique_ptr<DwarfFile> shared_dwarf_;
   std::unique_ptr<DwarfFile> dwarf_;
   std::unique_ptr<SourceIndex> sources_;
+  bool is_intact_ = true;
   std::vector<SourceFrame> frames_;
 };
 

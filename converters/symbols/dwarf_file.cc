@@ -1,4 +1,4 @@
-// Distributions compress their debug files, and libdw would inflate every section with zlib, which
+// libdw would read every section, and inflate those of a distribution's debug file with zlib, which
 // for libc takes longer than reading a large recording. So libdw is handed a small ELF image with
 // only the sections that are needed, inflated by libdeflate or zstd.
 
@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -26,7 +27,8 @@ constexpr uint64_t kMaxInflation = 1032;
 
 struct StoredSection {
   std::string name;
-  absl::string_view bytes;
+  absl::string_view bytes;  // If it is compressed. Otherwise it is read from:
+  uint64_t offset = 0;
   uint32_t compression = 0;
   uint64_t size = 0;  // Once inflated.
 };
@@ -45,17 +47,20 @@ bool IsNeeded(absl::string_view name, DwarfFile::Part part) {
   return std::find(std::begin(kSources), std::end(kSources), name) != std::end(kSources);
 }
 
-StoredSection Examine(const ElfFile& file, const Section& section) {
-  StoredSection stored{absl::StrCat(".debug_", DwarfName(section.name)), file.Contents(section)};
-  stored.size = stored.bytes.size();
+StoredSection DescribeSection(const ElfFile& file, const Section& section) {
+  StoredSection stored{.name = absl::StrCat(".debug_", DwarfName(section.name)),
+                       .offset = section.header.sh_offset,
+                       .size = section.header.sh_size};
+  if (stored.size > file.size() || section.header.sh_type == SHT_NOBITS) return {};
+  if ((section.header.sh_flags & SHF_COMPRESSED) == 0 && section.name[1] != 'z') return stored;
+  stored.bytes = file.Contents(section);
   GElf_Chdr header;
   if ((section.header.sh_flags & SHF_COMPRESSED) != 0) {
     if (gelf_getchdr(section.handle, &header) == nullptr) return {};
     stored.compression = header.ch_type;
     stored.size = header.ch_size;
     stored.bytes = absl::ClippedSubstr(stored.bytes, gelf_fsize(file.handle(), ELF_T_CHDR, 1, 1));
-  } else if (section.name[1] == 'z' && stored.size >= 12 &&
-             absl::ConsumePrefix(&stored.bytes, "ZLIB")) {
+  } else if (stored.bytes.size() >= 12 && absl::ConsumePrefix(&stored.bytes, "ZLIB")) {
     stored.compression = ELFCOMPRESS_ZLIB;
     stored.size = 0;
     for (const char byte : stored.bytes.substr(0, 8))
@@ -65,8 +70,9 @@ StoredSection Examine(const ElfFile& file, const Section& section) {
   return stored.size / kMaxInflation <= stored.bytes.size() ? stored : StoredSection{};
 }
 
-bool Inflate(const StoredSection& stored, char* out) {
+bool Inflate(const ElfFile& file, const StoredSection& stored, char* out) {
   const absl::string_view in = stored.bytes;
+  if (in.data() == nullptr) return file.ReadAt(stored.offset, out, stored.size);
   // A damaged header can say "not compressed", with a size that is not that of the bytes.
   if (stored.compression == 0)
     return in.size() == stored.size && in.copy(out, stored.size) == stored.size;
@@ -91,14 +97,14 @@ std::unique_ptr<ElfFile> InflatedImage(const ElfFile& file, std::vector<StoredSe
     header.sh_name = names.size();
     names.append(section.name.c_str(), section.name.size() + 1);
     const bool is_names = &section == &sections.back();
-    if (is_names) section = {"", names, 0, names.size()};
+    if (is_names) section = {.bytes = names, .size = names.size()};
     header.sh_type = is_names ? SHT_STRTAB : SHT_PROGBITS;
     header.sh_offset = size;
     header.sh_size = section.size;
     size += section.size;
   }
   FileHeader top;
-  std::memcpy(&top, file.bytes().data(), sizeof top);
+  if (!file.ReadAt(0, reinterpret_cast<char*>(&top), sizeof top)) return nullptr;
   top.e_phoff = top.e_phnum = 0;
   top.e_shoff = sizeof top;
   top.e_shnum = headers.size();
@@ -108,7 +114,7 @@ std::unique_ptr<ElfFile> InflatedImage(const ElfFile& file, std::vector<StoredSe
   std::memcpy(image.get(), &top, sizeof top);
   std::memcpy(image.get() + sizeof top, headers.data(), headers.size() * sizeof(SectionHeader));
   for (size_t index = 0; index < sections.size(); ++index) {
-    if (!Inflate(sections[index], image.get() + headers[index + 1].sh_offset)) return nullptr;
+    if (!Inflate(file, sections[index], image.get() + headers[index + 1].sh_offset)) return nullptr;
   }
   return ElfFile::InMemory(std::move(image), size);
 }
@@ -118,12 +124,13 @@ std::unique_ptr<ElfFile> Inflated(const ElfFile& file, DwarfFile::Part part) {
   constexpr int kOwnOrder = std::endian::native == std::endian::little ? ELFDATA2LSB : ELFDATA2MSB;
   if (file.header().e_ident[EI_DATA] != kOwnOrder) return nullptr;
   std::vector<StoredSection> needed;
-  bool compressed = false;
   for (const Section& section : file.sections()) {
-    if (!IsNeeded(DwarfName(section.name), part)) continue;
-    compressed |= needed.emplace_back(Examine(file, section)).compression != 0;
+    const std::string name = absl::StrCat(".debug_", DwarfName(section.name));
+    const auto is_same = [&](const StoredSection& other) { return other.name == name; };
+    if (!IsNeeded(DwarfName(section.name), part) || absl::c_any_of(needed, is_same)) continue;
+    if (StoredSection stored = DescribeSection(file, section); stored.size > 0)
+      needed.push_back(std::move(stored));
   }
-  if (!compressed) return nullptr;
   return file.header().e_ident[EI_CLASS] == ELFCLASS64
              ? InflatedImage<Elf64_Ehdr, Elf64_Shdr>(file, std::move(needed))
              : InflatedImage<Elf32_Ehdr, Elf32_Shdr>(file, std::move(needed));
@@ -134,7 +141,7 @@ std::unique_ptr<ElfFile> Inflated(const ElfFile& file, DwarfFile::Part part) {
 bool DwarfFile::Has(const ElfFile& file, Part part) {
   return std::any_of(file.sections().begin(), file.sections().end(), [&](const Section& section) {
     return DwarfName(section.name) == (part == Part::kFrames ? "frame" : "info") &&
-           !file.Contents(section).empty();
+           section.header.sh_type != SHT_NOBITS && section.header.sh_size > 0;
   });
 }
 
@@ -142,6 +149,7 @@ std::unique_ptr<DwarfFile> DwarfFile::Open(const ElfFile& file, Part part) {
   std::unique_ptr<DwarfFile> opened(new DwarfFile);
   opened->inflated_ = Inflated(file, part);
   const ElfFile& source = opened->inflated_ != nullptr ? *opened->inflated_ : file;
+  opened->source_ = &source;
   opened->dwarf_ = dwarf_begin_elf(source.handle(), DWARF_C_READ, nullptr);
   return opened->dwarf_ != nullptr ? std::move(opened) : nullptr;
 }

@@ -25,11 +25,14 @@ class DwarfFile {
   ~DwarfFile() { dwarf_end(dwarf_); }
 
   Dwarf* handle() const { return dwarf_; }
+  // The file whose sections libdw reads.
+  const ElfFile& source() const { return *source_; }
 
  private:
   DwarfFile() = default;
 
   std::unique_ptr<ElfFile> inflated_;
+  const ElfFile* source_ = nullptr;
   Dwarf* dwarf_ = nullptr;
 };
 

@@ -37,18 +37,22 @@ std::vector<GElf_Phdr> LoadedSegmentsOf(Elf* elf) {
 
 }  // namespace
 
-std::unique_ptr<ElfFile> ElfFile::Of(const RegularFile& file) {
+std::unique_ptr<ElfFile> ElfFile::Of(RegularFile file) {
   StartLibelf();
-  Elf* elf = elf_begin(file.descriptor().number(), ELF_C_READ_MMAP, nullptr);
-  std::unique_ptr<ElfFile> opened = Adopt(elf);
-  if (opened != nullptr) elf_cntl(elf, ELF_C_FDDONE);
+  std::unique_ptr<ElfFile> opened =
+      Adopt(elf_begin(file.descriptor().number(), ELF_C_READ, nullptr));
+  if (opened == nullptr) return nullptr;
+  opened->size_ = file.size();
+  opened->file_ = std::move(file);
   return opened;
 }
 
 std::unique_ptr<ElfFile> ElfFile::InMemory(std::unique_ptr<char[]> image, size_t size) {
   StartLibelf();
   std::unique_ptr<ElfFile> opened = Adopt(elf_memory(image.get(), size));
-  if (opened != nullptr) opened->image_ = std::move(image);
+  if (opened == nullptr) return nullptr;
+  opened->size_ = size;
+  opened->image_ = std::move(image);
   return opened;
 }
 
@@ -61,10 +65,7 @@ std::unique_ptr<ElfFile> ElfFile::CopyOf(absl::string_view image) {
 std::unique_ptr<ElfFile> ElfFile::Adopt(Elf* elf) {
   std::unique_ptr<ElfFile> file(new ElfFile(elf));
   if (elf_kind(elf) != ELF_K_ELF || gelf_getehdr(elf, &file->header_) == nullptr) return nullptr;
-  size_t size = 0;
-  const char* start = elf_rawfile(elf, &size);
-  if (start == nullptr) return nullptr;
-  file->bytes_ = {start, size};
+
   file->sections_ = SectionsOf(elf);
   file->segments_ = LoadedSegmentsOf(elf);
   const void* id = nullptr;
@@ -83,9 +84,33 @@ const Section* ElfFile::Find(absl::string_view name) const {
 }
 
 absl::string_view ElfFile::Contents(const Section& section) const {
-  const GElf_Shdr& place = section.header;
-  if (place.sh_type == SHT_NOBITS || place.sh_offset > bytes_.size()) return {};
-  return bytes_.substr(place.sh_offset, place.sh_size);
+  const Elf_Data* data = elf_rawdata(section.handle, nullptr);
+  if (data == nullptr || data->d_buf == nullptr) return {};
+  return {static_cast<const char*>(data->d_buf), data->d_size};
+}
+
+bool ElfFile::Close() {
+  if (!file_.has_value()) return true;
+  const FileFacts then = file_->facts();
+  const FileFacts now = Examine(file_->descriptor().number());
+  elf_cntl(elf_, ELF_C_FDDONE);
+  file_.reset();
+  return now.size == then.size && now.modified == then.modified;
+}
+
+bool ElfFile::ReadAt(uint64_t offset, char* buffer, size_t size) const {
+  if (offset > size_ || size > size_ - offset) return false;
+  if (image_ == nullptr) return file_ && file_->ReadAt(offset, buffer, size).value_or(0) == size;
+  std::copy_n(image_.get() + offset, size, buffer);
+  return true;
+}
+
+bool ElfFile::IsCode(uint64_t offset) const {
+  // The files that `perf inject --jit` writes may have no segments.
+  return segments_.empty() ||
+         std::any_of(segments_.begin(), segments_.end(), [&](const GElf_Phdr& segment) {
+           return (segment.p_flags & PF_X) != 0 && offset - segment.p_offset < segment.p_filesz;
+         });
 }
 
 bool ElfFile::IsDebugOnly() const {

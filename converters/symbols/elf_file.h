@@ -25,8 +25,9 @@ struct Section {
 
 class ElfFile {
  public:
-  // Both give null for what is not ELF. The file is mapped, and may be closed afterwards.
-  static std::unique_ptr<ElfFile> Of(const RegularFile& file);
+  // These give null for what is not ELF. A file's sections are read when they are first used. It is
+  // not mapped, since a rebuild that truncates it would then end the program with SIGBUS.
+  static std::unique_ptr<ElfFile> Of(RegularFile file);
   static std::unique_ptr<ElfFile> InMemory(std::unique_ptr<char[]> image, size_t size);
   static std::unique_ptr<ElfFile> CopyOf(absl::string_view image);
   ElfFile(const ElfFile&) = delete;
@@ -35,7 +36,15 @@ class ElfFile {
 
   Elf* handle() const { return elf_; }
   const GElf_Ehdr& header() const { return header_; }
-  absl::string_view bytes() const { return bytes_; }
+  // Null for an image in memory, and after Close().
+  const RegularFile* file() const { return file_.has_value() ? &*file_ : nullptr; }
+  // Gives up the descriptor. Sections that have not been used are empty from now on. Returns false
+  // if the file has been written to since it was opened, so that what was read may be a mixture.
+  bool Close();
+
+  // Copies bytes of the file. False unless all are there.
+  bool ReadAt(uint64_t offset, char* buffer, size_t size) const;
+  uint64_t size() const { return size_; }
   // In hexadecimal, or empty.
   const std::string& build_id() const { return build_id_; }
 
@@ -48,6 +57,8 @@ class ElfFile {
   // Whether this is a separate debug file, which has no code.
   bool IsDebugOnly() const;
 
+  // Whether the byte at this offset in the file is loaded as code.
+  bool IsCode(uint64_t offset) const;
   // The address that the linker gave to the byte at this offset in the file.
   std::optional<uint64_t> AddressOf(uint64_t offset) const;
 
@@ -56,8 +67,9 @@ class ElfFile {
   static std::unique_ptr<ElfFile> Adopt(Elf* elf);
 
   Elf* elf_;
+  std::optional<RegularFile> file_;
   std::unique_ptr<char[]> image_;
-  absl::string_view bytes_;
+  uint64_t size_ = 0;
   GElf_Ehdr header_{};
   std::vector<Section> sections_;
   std::vector<GElf_Phdr> segments_;

@@ -14,6 +14,13 @@ namespace {
 
 constexpr absl::string_view kDebugFolder = "/usr/lib/debug";
 
+std::optional<uint32_t> CrcOf(const RegularFile& file) {
+  uint32_t crc = 0;
+  const bool whole = file.ForEachPiece(
+      [&](absl::string_view piece) { crc = libdeflate_crc32(crc, piece.data(), piece.size()); });
+  return whole ? std::optional(crc) : std::nullopt;
+}
+
 std::string BuildIdPath(absl::string_view folder, absl::string_view id, absl::string_view suffix) {
   return absl::StrCat(folder, "/.build-id/", id.substr(0, 2), "/", absl::ClippedSubstr(id, 2),
                       suffix);
@@ -33,9 +40,9 @@ std::string Finder::Cached(absl::string_view build_id, absl::string_view name) c
 }
 
 std::unique_ptr<ElfFile> Finder::Open(const std::string& path) const {
-  const absl::StatusOr<RegularFile> file = host_.Open(path);
+  absl::StatusOr<RegularFile> file = host_.Open(path);
   // The files of /proc have a size of 0. Reading one can wait for ever, or use up its content.
-  return file.ok() && file->size() > 0 ? ElfFile::Of(*file) : nullptr;
+  return file.ok() && file->size() > 0 ? ElfFile::Of(*std::move(file)) : nullptr;
 }
 
 std::unique_ptr<ElfFile> Finder::OpenIf(const std::string& path, absl::string_view build_id) const {
@@ -76,11 +83,7 @@ std::unique_ptr<ElfFile> Finder::DebugFileOf(const ElfFile& code, absl::string_v
   for (const std::string& place : places) {
     std::unique_ptr<ElfFile> file = Open(place);
     if (file == nullptr || file->Find(".gnu_debuglink") != nullptr) continue;  // The binary itself.
-    const absl::string_view bytes = file->bytes();
-    if (id.empty() ? libdeflate_crc32(0, bytes.data(), bytes.size()) == checksum
-                   : file->build_id() == id) {
-      return file;
-    }
+    if (id.empty() ? CrcOf(*file->file()) == checksum : file->build_id() == id) return file;
   }
   return nullptr;
 }

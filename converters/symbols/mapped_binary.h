@@ -15,6 +15,11 @@
 
 namespace profconv::symbols {
 
+// Whether its code shows that a file is not the one that was sampled. `offsets` are distinct places
+// in the file that frames were at, and `returns` are those that are return addresses.
+bool IsOtherBuild(const ElfFile& file, absl::Span<const uint64_t> offsets,
+                  absl::Span<const uint64_t> returns);
+
 // `returns` are the distinct return addresses in `code`. Null if there is no file or no proof.
 std::unique_ptr<Binary> FindMappedBinary(const Finder& finder, const MappedCode& code,
                                          absl::Span<const uint64_t> returns, Wanted wanted);

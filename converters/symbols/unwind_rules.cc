@@ -1,11 +1,13 @@
 #include "converters/symbols/unwind_rules.h"
 
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 
 #include <cstdlib>
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "converters/symbols/frame_table_check.h"
 
 namespace profconv::symbols {
 namespace {
@@ -78,7 +80,14 @@ UnwindRules::UnwindRules(const Finder& finder, std::string path, std::unique_ptr
     : finder_(finder),
       path_(std::move(path)),
       code_(std::move(code)),
-      eh_frame_(dwarf_getcfi_elf(code_->handle())) {}
+      eh_frame_(HasModestFrameTable(*code_, ".eh_frame") ? dwarf_getcfi_elf(code_->handle())
+                                                         : nullptr) {
+  // The file is closed now, so all that is needed of it must have been read.
+  if (DwarfFile::Has(*code_, DwarfFile::Part::kFrames)) DebugFrame();
+  GElf_Word checksum = 0;
+  dwelf_elf_gnu_debuglink(code_->handle(), &checksum);
+  is_intact_ = code_->Close();
+}
 
 UnwindRules::~UnwindRules() { dwarf_cfi_end(eh_frame_); }
 
@@ -88,13 +97,16 @@ Dwarf_CFI* UnwindRules::DebugFrame() {
     if (!DwarfFile::Has(*code_, kPart)) debug_ = finder_.DebugFileOf(*code_, path_);
     const ElfFile& file = debug_ != nullptr ? *debug_ : *code_;
     if (DwarfFile::Has(file, kPart)) dwarf_ = DwarfFile::Open(file, kPart);
+    const bool intact = debug_ == nullptr || debug_->Close();
+    if (dwarf_ != nullptr && !(intact && HasModestFrameTable(dwarf_->source(), ".debug_frame")))
+      dwarf_.reset();
   }
   return dwarf_ != nullptr ? dwarf_getcfi(dwarf_->handle()) : nullptr;
 }
 
 std::optional<UnwindRule> UnwindRules::At(uint64_t offset) {
   const std::optional<uint64_t> address = code_->AddressOf(offset);
-  if (!address.has_value()) return std::nullopt;
+  if (!address.has_value() || !is_intact_) return std::nullopt;
   std::optional<UnwindRule> rule = RuleAt(eh_frame_, *address);
   if (!rule.has_value()) rule = RuleAt(DebugFrame(), *address);
   return rule.has_value() ? std::move(rule) : ImpliedRule(*code_, *address);

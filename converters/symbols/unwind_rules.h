@@ -62,6 +62,7 @@ class UnwindRules {
   std::string path_;
   std::unique_ptr<ElfFile> code_;
   Dwarf_CFI* eh_frame_;
+  bool is_intact_ = true;
   bool sought_debug_frame_ = false;
   std::unique_ptr<ElfFile> debug_;
   std::unique_ptr<DwarfFile> dwarf_;

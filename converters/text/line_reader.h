@@ -34,6 +34,7 @@ class LineReader {
   // The line `ahead` after the current one, or null past the end. The line and its text last until
   // Advance() passes it.
   const Line* Peek(size_t ahead = 0) {
+    ++peeks_;
     while (ahead >= lines_.size()) {
       if (!ReadLine()) return nullptr;
     }
@@ -55,6 +56,9 @@ class LineReader {
       lines_.pop_front();
     }
   }
+
+  // How often a line has been looked at.
+  int64_t peeks() const { return peeks_; }
 
   // How many lines have been passed, and the number of the last.
   int64_t passed() const { return passed_; }
@@ -128,6 +132,7 @@ class LineReader {
   bool has_repairs_ = false;
   int64_t next_number_ = 1;
   int64_t passed_ = 0;
+  int64_t peeks_ = 0;
   int64_t last_number_ = 0;
   bool unterminated_ = false;
   MemoryCharge charge_;

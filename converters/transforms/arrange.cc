@@ -26,6 +26,7 @@ StackId RootOf(absl::Span<const std::string> keys, LabelSetId labels, Rebuild& r
 
 absl::Status Reverse(Profile& profile, MemoryBudget& memory) {
   Rebuild result(profile, &memory);
+  result.builder.metadata().set_reversed(!profile.metadata().reversed());
   std::vector<StackId> reversed(profile.stack_count());
   for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
     StackId& stack = reversed[profile.stack_of(sample)];

@@ -77,11 +77,19 @@ TEST(ApiCommands, OptionsOfFormats) {
   EXPECT_THROW(converter.Write(profile, "folded", {.format_options = {{"nonsense", "5"}}}), Error);
 }
 
-TEST(ApiCommands, WithoutTheHostNoProgramIsStarted) {
+TEST(ApiCommands, ByDefaultNoProgramIsStarted) {
   const std::string recording = "PERFILE2" + std::string(200, '\0');
-  const Options options = {.use_host = false, .format_options = {{"via-perf", "true"}}};
+  const Options options = {.format_options = {{"via-perf", "true"}}};
   EXPECT_THAT([&] { Converter().Read(recording, options); },
               ThrowsMessage<Error>(HasSubstr("turned off")));
+}
+
+TEST(ApiCommands, OnlyTheIrHasTheCommandLine) {
+  const Converter converter;
+  const Profile profile = converter.Read(
+      "# ========\n# cmdline : app --key=hunter2\napp 7 1.000000: 1 cycles:\n\t10 f (/a)\n\n");
+  EXPECT_THAT(converter.Write(profile, "pprof"), testing::Not(HasSubstr("hunter2")));
+  EXPECT_THAT(converter.Write(profile, "ir"), HasSubstr("hunter2"));
 }
 
 // 2,000 locations share one name of a megabyte, which a text format would spell out for each.

@@ -84,31 +84,6 @@ class BatchTest(ProgramTest):
         self.assertIn(b"in: the folder holds no files", self.profconv("in", *TO_FOLDED, status=1).stderr)
         self.assertIn(b"lists no files", self.profconv("--files-from", "-", *TO_FOLDED, status=1).stderr)
 
-    def test_update_passes_over_what_has_not_changed(self):
-        for name in "abc":
-            os.utime(self.write(f"{name}.txt", f"main;{name} 1\n"), (1000, 1000))
-        command = [".", *TO_FOLDED, "--update", "--report", "report.jsonl"]
-        self.profconv(*command)
-        os.utime(self.write("out/a.folded", "kept"), (2000, 2000))
-        os.utime(self.write("out/b.folded", "stale"), (500, 500))
-        (self.folder / "out/c.folded").unlink()
-        self.profconv(*command)
-        self.assertEqual([line["status"] for line in self.report()], ["up-to-date", "converted", "converted"])
-        self.assertEqual(self.outputs(), {"a.folded": "kept", "b.folded": "main;b 1\n", "c.folded": "main;c 1\n"})
-
-    def test_a_batch_beside_its_inputs_knows_its_own_outputs(self):
-        source = self.write("runs/a.txt", "main;a 1\n")
-        os.utime(source, (1000, 1000))
-        command = ["runs", "--out-dir", "runs", "--to", "folded"]
-        for flags in [[], [], ["--update"]]:
-            self.assertIn(b"1 file ->", self.profconv(*command, *flags).stderr)
-        # A file that is older than its supposed source may be somebody's only copy.
-        os.utime(self.write("runs/a.folded", "main;precious 1\n"), (500, 500))
-        self.assertIn(b"--update replaces it", self.profconv(*command, status=2).stderr)
-        self.assertEqual((self.folder / "runs/a.folded").read_text(), "main;precious 1\n")
-        self.profconv(*command, "--update")
-        self.assertEqual((self.folder / "runs/a.folded").read_text(), "main;a 1\n")
-
     def test_include_and_exclude_choose_among_the_files_of_a_folder(self):
         for name in ["a.txt", "b.log", "old/c.txt", "new/d.txt"]:
             self.write(f"in/{name}", f"main;{name[-5]} 1\n")

@@ -1,11 +1,12 @@
 """Past a limit comes a quick, clear refusal, within 4 GB of address space. docs/limits.md lists them."""
 
+import gzip
 import json
 import resource
 import struct
 import subprocess
 
-from support import ProgramTest, address_space
+from support import ProgramTest, address_space, read_folded
 from wire import field, varint
 
 MIB = 1 << 20
@@ -74,7 +75,8 @@ class LimitsTest(ProgramTest):
         self.assert_refused("in: the pprof message is larger than 2048 MiB", "in")
 
     def test_nested_json(self):
-        self.assert_refused("nested more than 256 deep", self.write("in", b'{"profiles":' + b"[" * MIB).name)
+        text = b'{"profiles":[' + b"[" * MIB + b"]" * MIB + b"]}"
+        self.assert_refused("nested more than 256 deep", self.write("in", text).name)
 
     def test_sums(self):
         most = str(2**63 - 1).encode()
@@ -88,12 +90,31 @@ class LimitsTest(ProgramTest):
         for name, pieces in {
             "samples": [pprof_tables()] + [pprof_sample(200) * 5000] * 2100,
             "tables": [pprof_tables()] + [field(4, b"") * MIB] * 100,
-            "json": [b'{"profiles":['] + [b"0," * MIB] * 200,
+            "json": [b'{"profiles":[{"weights":['] + [b"0," * MIB] * 200,
             "ir": [b"\x89PCIR\r\n\x1a\x01\0\0\0"] + [ir_frame] * 100,
             "report": [b"  0.00%  t  t  [.] f\n" * 50000] * 200,
         }.items():
             with self.subTest(name):
-                self.assert_refused(f"{name}(:\\d+)?: the input expands", self.packed(name, pieces))
+                self.assert_refused(f"{name}.*: the input (expands|unpacks)", self.packed(name, pieces))
+
+    def test_time_is_bounded(self):
+        """The limit on CPU time is far above what a refusal takes, and far below what these would take."""
+        def limited():
+            resource.setrlimit(resource.RLIMIT_CPU, (40, 40))
+        node = b'        <node id="1">\n            <object>2</object>\n        </node>\n'
+        self.write("in.xml", b"<profile>\n" + node * 300000)
+        for name, cause in [("in.xml", b"no profile found"),
+                            (self.bomb("blank", b"", b"\n", 4000), b"unpacks to more than"),
+                            (self.bomb("words", b"", b"x\n", 2000), b"unpacks to more than")]:
+            self.assertIn(cause, self.profconv(name, status=1, preexec_fn=limited).stderr)
+
+    def test_a_valid_file_that_packs_well_is_read(self):
+        frames = ",".join(f'{{"name":"f{n}"}}' for n in range(140))
+        stack, count = str(list(range(100, 140))).replace(" ", "") + ",", 700000
+        text = (f'{{"shared":{{"frames":[{frames}]}},"profiles":[{{"type":"sampled","unit":"none",'
+                f'"samples":[{stack * count}[0]],"weights":[{"1," * count}1]}}]}}')
+        done = self.profconv(input=gzip.compress(text.encode(), 6))
+        self.assertEqual(sorted(read_folded(done.stdout).values()), [1, count])
 
     def test_a_section_that_has_failed_cannot_expand_either(self):
         rows = (b"root%d" % n + b";f" * 60000 + b" 9223372036854775807\n" for n in range(10000))
@@ -106,6 +127,8 @@ class LimitsTest(ProgramTest):
         shared = {"frames": [{"name": f"f{i}"} for i in frames]}
         text = json.dumps({"profiles": [{"type": "evented", "events": events}], "shared": shared})
         self.assert_refused("chain: the input expands", self.packed("chain", [text.encode()]), "--reverse")
+        done = self.profconv("chain", "-o", "/dev/null", "--to", "folded", status=1)
+        self.assertIn(b"times as large as the input", done.stderr)
         self.write("names", pprof_tables(b"x" * MIB, lines=1000) + pprof_sample(60))
         self.assert_refused("out.folded: a stack needs a line of more than 64 MiB", "names")
 

@@ -59,15 +59,11 @@ class MergeTest(ProgramTest):
         self.assertRegex(done.stderr, rb"(?s)cut.pb.gz: .*missing: .*\(2 times\).*\[skipped-input\].*2 files")
         self.profconv("cut.pb.gz", "missing", "--keep-going", status=1)
 
-    def test_a_folder_is_merged_without_its_own_output(self):
+    def test_an_output_that_is_named_as_an_input_is_kept(self):
         self.write("in/a.txt", "a;b 1\n")
-        self.write("in/sub/b.txt", "a;b 2\n")
-        for replaces_a_file in [False, True]:
-            done = self.profconv("in", "-o", "in/all.folded")
-            self.assertEqual(bool(re.search(rb"warning: .*'in/all.folded' \[skipped-input\]", done.stderr)),
-                             replaces_a_file)
-            self.assertEqual((self.folder / "in/all.folded").read_text(), "a;b 3\n")
+        self.profconv("in", "-o", "in/all.folded")
         self.profconv("in/a.txt", "in/all.folded", "-o", "in/all.folded", status=1)
+        self.assertEqual((self.folder / "in/all.folded").read_text(), "a;b 1\n")
         self.profconv("-", "-", status=2)
 
     def test_the_recipe_for_many_machines(self):

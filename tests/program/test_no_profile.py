@@ -26,7 +26,7 @@ def machine_files():
 
 class NoProfileTest(ProgramTest):
     def test_the_headers_and_documents_of_this_machine(self):
-        paths = list(machine_files())
+        paths = list({path.stat().st_ino: path for path in machine_files()}.values())
         self.assertGreater(len(paths), 1000)
         for number, path in enumerate(paths):
             (self.folder / "in" / str(number)).mkdir(parents=True)

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import platform
 import re
 import shutil
 import struct
@@ -10,7 +11,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from support import CORPUS, ProgramTest, read_folded, read_perf_script
+from support import CORPUS, PROFCONV, ProgramTest, read_folded, read_perf_script
 
 SOURCE = CORPUS / "programs" / "bakery.cc"
 FLAGS = ["-O1", "-g", "-pthread", "-fno-inline", "-fno-optimize-sibling-calls"]
@@ -169,3 +170,47 @@ class RecordedTest(ProgramTest):
         (self.folder / "bakery").unlink()
         os.mkfifo(self.folder / "bakery")
         self.assert_named(self.convert("perf.data"), False)
+
+    def test_a_copy_of_a_recording_is_no_younger_than_its_samples(self):
+        self.record("-e", "cpu-clock:u", "-z", "-N")
+        data = (self.folder / "perf.data").read_bytes()
+        self.assert_named(self.convert(input=data))
+        self.run_command("g++", "-O0", "-pthread", SOURCE, "-o", "other")
+        before = (self.folder / "bakery").stat()
+        (self.folder / "bakery").write_bytes((self.folder / "other").read_bytes())
+        self.write("copy.data", data)
+        for arguments in ["copy.data"], ["-"], ["copy.data", "--symfs", "/"]:
+            self.assert_named(self.convert(*arguments, input=data), False)
+        os.utime(self.folder / "bakery", ns=(before.st_atime_ns, before.st_mtime_ns))  # As `cp -p` does.
+        self.assert_named(self.convert("copy.data"), False)
+
+    def test_a_file_under_symfs_is_checked_by_its_code_and_warned_of(self):
+        self.record("-e", "cpu-clock:u", "-z", "-N", "-g")
+        copy = self.write(f"root{self.folder.resolve()}/bakery", self.program.read_bytes())
+        self.assert_named(self.convert("perf.data", "--symfs", "root"))
+        self.assertIn("[unverified-symbols]", self.said)
+        self.run_command("g++", "-O0", "-pthread", SOURCE, "-o", copy)
+        self.assert_named(self.convert("perf.data", "--symfs", "root"), False)
+        self.convert("perf.data", "--symfs", "rot", status=2)
+        self.assertIn("--symfs rot: there is no such folder", self.said)
+
+    def test_a_binary_that_is_truncated_while_it_is_used(self):
+        data = self.record(*DWARF, "-N", output="-")
+        with subprocess.Popen([PROFCONV, "-q"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+            # A pipe holds a megabyte, so most of this has been read when the call returns.
+            process.stdin.write(data + b"\x44\0\0\0\0\0\x08\0" * 500000)
+            process.stdin.flush()
+            (self.folder / "bakery").write_bytes(b"")
+            self.assertTrue(process.communicate()[0])
+            self.assertEqual(process.returncode, 0)
+
+    def test_a_perf_map_of_an_earlier_process_is_not_used(self):
+        if platform.machine() != "x86_64":
+            self.skipTest("the code that it makes is for x86-64")
+        self.run_command("g++", CORPUS / "programs/jit.cc", "-o", "bakery")
+        perf_map = Path(f"/tmp/perf-{int(self.record('-e', 'cpu-clock:u', '-N'))}.map")
+        self.addCleanup(perf_map.unlink)
+        written = perf_map.stat().st_mtime
+        for seconds, named in (0, True), (-600, False), (600, False):
+            os.utime(perf_map, (written + seconds, written + seconds))
+            self.assertEqual(("bakery", "Countdown") in self.convert("perf.data"), named)

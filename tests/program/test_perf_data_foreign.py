@@ -1,8 +1,10 @@
 """perf.data of other machines, which these tests write: arm64 stacks, modules, and a JIT's files."""
 
+import os
 import struct
+import subprocess
 
-from support import ProgramTest, read_folded
+from support import PROFCONV, ProgramTest, read_folded
 
 KERNEL, USER = 2**64 - 128, 2**64 - 512
 BASE = 0x400000
@@ -42,14 +44,14 @@ def sample(*chain, time=1, rest=b""):
     return record(9, words(0) + struct.pack("<ii", 7, 7) + words(time, len(chain), *chain) + rest, 2)
 
 
-def arm64_program():
+def arm64_program(leaf_rule=b""):
     """start calls outer, which saves x29 and a signed x30 and calls leaf, which has no frame."""
     def entry(body):
         body += bytes(-len(body) % 4)
         return struct.pack("<I", len(body)) + body
 
     places = {"start": 0x100, "outer": 0x120, "leaf": 0x140}
-    rules = {"start": b"\x07\x1e", "outer": b"\x41\x2d\x41\x0e\x20\x9d\x04\x9e\x03", "leaf": b""}
+    rules = {"start": b"\x07\x1e", "outer": b"\x41\x2d\x41\x0e\x20\x9d\x04\x9e\x03", "leaf": leaf_rule}
     frames = entry(b"\xff\xff\xff\xff\x01\0\x04\x78\x1e\x0c\x1f\0")
     names, symbols = b"\0.text\0.debug_frame\0.symtab\0", bytes(24)
     for name, place in places.items():
@@ -79,6 +81,15 @@ class ForeignTest(ProgramTest):
         samples = [sample(rest=registers + words(32) + stack + words(valid)) for valid in (32, 32, 8)]
         data = stream(mapping(BASE, "/program"), *samples, architecture="aarch64", registers=2**33 - 1, stack=True)
         self.assertEqual(self.convert(data, "--symfs", "root"), {"start;outer;leaf": 2, "[not shown];outer;leaf": 1})
+
+    def test_an_unwind_rule_for_a_huge_register_takes_no_memory(self):
+        self.write("root/program", arm64_program(b"\x07\xff\xff\xff\x3f"))  # Register 2^27 - 1 is undefined.
+        registers = words(2, *[0] * 29, STACK, BASE + 0x130, STACK, BASE + 0x144)
+        self.write("perf.data", stream(mapping(BASE, "/program"), sample(rest=registers + words(8, 0, 8)),
+                                       architecture="aarch64", registers=2**33 - 1, stack=True))
+        with subprocess.Popen([PROFCONV, "-q", "perf.data", "--symfs", "root", "-o", "a.folded"], cwd=self.folder) as run:
+            self.assertLess(os.wait4(run.pid, 0)[2].ru_maxrss, 200_000)
+        self.assertIn("leaf 1", (self.folder / "a.folded").read_text())
 
     def test_arm64_takes_a_leafs_caller_from_the_link_register(self):
         self.write("root/program", arm64_program())

@@ -35,7 +35,7 @@ std::vector<uint64_t> OffsetsInCode(const symbols::ElfFile& file) {
   for (const symbols::Section& section : file.sections()) {
     if ((section.header.sh_flags & SHF_EXECINSTR) == 0) continue;
     const uint64_t step = section.header.sh_size / kOffsetsInSection + 1;
-    for (uint64_t at = file.bytes().size() % step;
+    for (uint64_t at = file.size() % step;
          at < section.header.sh_size && offsets.size() < kMostOffsets; at += step)
       offsets.push_back(section.header.sh_offset + at);
   }

@@ -77,30 +77,7 @@ Value ValueOf(simdjson::dom::element element) {
   return value;
 }
 
-namespace {
-
-// simdjson names no place, so the outline looks for one.
-absl::Status Explain(simdjson::error_code error, absl::string_view text, size_t max_nesting) {
-  const Outline outline = OutlineOf(text);
-  const Place place = Place().After(outline.text);
-  const absl::string_view rest = text.substr(outline.text.size());
-  switch (error == simdjson::MEMALLOC ? Outline::Shape::kWhole : outline.shape) {
-    case Outline::Shape::kOpen:
-      return CutShortError();
-    case Outline::Shape::kFollowed:
-      return ErrorAt(place, rest, "text follows the JSON");
-    case Outline::Shape::kMalformed:
-      return ErrorAt(place, rest, "the JSON is malformed");
-    case Outline::Shape::kTooDeep:
-      if (max_nesting == kMaxJsonNesting) error = simdjson::DEPTH_ERROR;
-      break;
-    case Outline::Shape::kWhole:
-      break;
-  }
-  return InputError(CauseOf(error, max_nesting));
-}
-
-}  // namespace
+namespace {}  // namespace
 
 void Value::Find(absl::Span<const Key> keys, Value* found) const {
   static constexpr char kMasks[] = "\xff\xff\xff\xff\xff\xff\xff\xff\0\0\0\0\0\0\0";
@@ -218,23 +195,6 @@ Document::Document() : tape_(std::make_unique<Tape>()) {}
 Document::Document(Document&&) noexcept = default;
 Document& Document::operator=(Document&&) noexcept = default;
 Document::~Document() = default;
-
-absl::StatusOr<Document> Document::Parse(Input& input, MemoryBudget& memory, size_t max_nesting) {
-  MemoryCharge text_charge(&memory);
-  ASSIGN_OR_RETURN(std::string text, input.ReadAll(kMaxMessageBytes, "the JSON", text_charge));
-  const size_t size = text.size();
-  Document parsed;
-  parsed.tape_->charge = MemoryCharge(&memory);
-  RETURN_IF_ERROR(parsed.tape_->charge.Set(size * kParserBytesPerByte));
-  text.resize(size + simdjson::SIMDJSON_PADDING);
-
-  const absl::string_view json(text.data(), size);
-  simdjson::dom::parser parser;
-  const simdjson::error_code error = ParsePadded(json, max_nesting, parser, parsed.tape_->document);
-  if (error != simdjson::SUCCESS) return Explain(error, json, max_nesting);
-  parsed.tape_->root = ValueOf(parsed.tape_->document.root());
-  return parsed;
-}
 
 Value Document::root() const { return tape_->root; }
 

@@ -1,4 +1,4 @@
-// A JSON document in memory, parsed by simdjson. stream.h reads one that may not fit in memory.
+// A part of a JSON text, parsed by simdjson. stream.h cuts a text into such parts.
 // Only common/json/ includes simdjson's header, which is slow to compile.
 
 #pragma once
@@ -111,10 +111,6 @@ class Value {
 
 class Document {
  public:
-  // Reads all the rest of `input`.
-  static absl::StatusOr<Document> Parse(Input& input, MemoryBudget& memory,
-                                        size_t max_nesting = kMaxJsonNesting);
-
   // One whose root is absent.
   Document();
   Document(Document&&) noexcept;

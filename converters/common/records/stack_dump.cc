@@ -34,7 +34,7 @@ void StackDump::StartCallees() {
   frames_.clear();
 }
 
-absl::Status StackDump::Keep(int64_t line, LabelSetId labels, int64_t weight) {
+absl::StatusOr<StackId> StackDump::Take(int64_t line) {
   StartCallees();
   if (callers_.size() > kMaxStackFrames) {
     callers_.clear();
@@ -44,6 +44,11 @@ absl::Status StackDump::Keep(int64_t line, LabelSetId labels, int64_t weight) {
   for (const LocationId frame : callers_) stack = builder_.Push(stack, frame);
   callers_.clear();
   ++kept_;
+  return stack;
+}
+
+absl::Status StackDump::Keep(int64_t line, LabelSetId labels, int64_t weight) {
+  ASSIGN_OR_RETURN(const StackId stack, Take(line));
   if (builder_.Add(builder_.Sample(stack, labels), 0, weight)) return absl::OkStatus();
   return InputError(line, builder_.status().message());
 }

@@ -33,7 +33,8 @@ class StackDump {
   // The frames that follow, again from their leaf on, are called by all the frames so far.
   void StartCallees();
 
-  // Each of these ends the stack. `line` is where it starts.
+  // Each of these ends the stack. `line` is where it starts. Take() leaves it to the caller to add.
+  absl::StatusOr<StackId> Take(int64_t line);
   absl::Status Keep(int64_t line, LabelSetId labels, int64_t weight = 1);
   void Drop(const Line& line, absl::string_view cause);
 

@@ -115,6 +115,7 @@ absl::Status Drawing::Start(const xml::Tag& tag) {
     TakeTitleFromScript(tag["onmouseover"], box_);
     TakeExactPlace(tag["data-x"], tag["data-w"], box_);
     by_profconv |= box_.exact;
+    reversed |= tag["id"] == "boxes" && tag["class"] == "reversed";
   } else if (tag.name == "rect") {
     const std::optional<double> left = ParseLength(tag["x"]);
     const std::optional<double> width = ParseLength(tag["width"]);

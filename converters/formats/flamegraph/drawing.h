@@ -44,7 +44,8 @@ class Drawing final : public xml::Handler {
 
   std::vector<DrawnBox> boxes;
   bool by_profconv = false;
-  std::string heading;  // Of profconv's graph: "cpu: 1.5 s".
+  bool reversed = false;  // profconv drew it with --reverse.
+  std::string heading;    // Of profconv's graph: "cpu: 1.5 s".
 
  private:
   absl::Status AddBox();

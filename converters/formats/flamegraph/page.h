@@ -16,12 +16,12 @@ inline constexpr int kRowHeight = 17;
 inline constexpr double kCharacterWidth = 6.7;
 inline constexpr int kLabelPadding = 3;
 
-// Takes the width, the height and the style sheet.
+// Takes the width, the height, the style sheet, and further attributes of the boxes.
 inline constexpr absl::string_view kBeforeBoxes = R"(<?xml version="1.0" encoding="UTF-8"?>
 <svg xmlns="http://www.w3.org/2000/svg" width="$0" height="$1" viewBox="0 0 $0 $1">
 <style>$2</style>
 <rect width="100%" height="100%" fill="#fff"/>
-<g id="boxes">
+<g id="boxes"$3>
 )";
 
 // Takes the margin, the heading, the legend, the top of the foot, its baseline, the script, and the

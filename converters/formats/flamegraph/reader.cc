@@ -99,6 +99,10 @@ absl::StatusOr<Profile> ReadSvg(Input& input, const ReadContext& context) {
   RETURN_IF_ERROR(xml::Parse(input, drawing, context.memory));
   if (drawing.boxes.empty() || !HasWeights(drawing))
     return NoSamplesError(0, "the SVG has no boxes whose titles give a weight");
+  // The roots that --group-by added cannot be told from the sampled frames.
+  if (drawing.reversed)
+    return InputError(
+        "this graph was drawn with --reverse; convert the profile that it was made from");
   RETURN_IF_ERROR(ArrangeBoxes(drawing.boxes, context.diagnostics));
   return drawing.by_profconv ? ReadOwnTitles(drawing, context)
                              : ReadCountedTitles(drawing, context);

@@ -126,6 +126,7 @@ class Captions {
     if (IsJudged(changes))
       text =
           "Red functions have grown, and blue ones shrunk, in self weight by more than the noise. ";
+    if (profile_.metadata().reversed()) text += "Reversed: callers are above their callees. ";
     if (Has(BoxKind::kKernel)) text += plain ? "Green is the kernel. " : "Italic is the kernel. ";
     if (Has(BoxKind::kHiddenWeight)) text += "Dashed is weight that the source does not show. ";
     const ir::SampleType::Accuracy accuracy = profile_.type(type_).accuracy();
@@ -220,7 +221,8 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
   }
   const Captions captions(profile, layout);
   const uint32_t height = kHeadHeight + layout.rows * kRowHeight + kFootHeight;
-  out.Write(absl::Substitute(kBeforeBoxes, kPageWidth, height, kStyleSheet));
+  out.Write(absl::Substitute(kBeforeBoxes, kPageWidth, height, kStyleSheet,
+                             profile.metadata().reversed() ? R"( class="reversed")" : ""));
   WriteBoxes(layout, captions, context.changes, out);
   out.Write(absl::Substitute(kAfterBoxes, kPageMargin, XmlText(captions.Heading()),
                              XmlText(captions.Legend(context.changes)), height - kFootHeight,

@@ -18,7 +18,11 @@
 #include <optional>
 #include <string>
 
+#include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
+#include "absl/hash/hash.h"
 #include "absl/strings/match.h"
+#include "converters/base/status.h"
 #include "converters/common/records/stack_dump.h"
 #include "converters/common/records/stray_lines.h"
 #include "converters/common/records/wrapped_lines.h"
@@ -94,7 +98,13 @@ class BacktraceReader final : public SectionReader {
   explicit BacktraceReader(const ReadContext& context)
       : diagnostics_(context.diagnostics), dump_(context) {}
 
-  absl::Status Read(LineReader& lines, const Gap& /*gap*/) override {
+  absl::Status Read(LineReader& lines, const Gap& gap) override {
+    if (gap.other_lines + gap.prompts > 0) {
+      // With no more than a command in between, the program has not run.
+      same_stop_ = gap.other_lines == 1 && gap.prompts == 0 && FirstWord(gap.last) == "(gdb)";
+      if (!same_stop_) printed_.clear();
+    }
+    fingerprint_ = 0;
     const std::string text(lines.Text());
     const Line first{text, lines.Peek()->number};
     const std::optional<Thread> heading = ParseThread(text);
@@ -114,15 +124,53 @@ class BacktraceReader final : public SectionReader {
       dump_.AddHidden(lines.Peek()->number);
       lines.Advance();
     }
-    return dump_.Keep(first.number, dump_.builder().InternTextLabels(
-                                        {{kCommLabel, thread.name}, {kTidLabel, thread.tid}}));
+    ASSIGN_OR_RETURN(const StackId stack, dump_.Take(first.number));
+    if (!printed_.emplace(fingerprint_, thread.tid).second && same_stop_) {
+      NoteRepeat(1);
+    } else if (heading.has_value()) {
+      with_heading_.insert(fingerprint_);
+      Add(stack,
+          dump_.builder().InternTextLabels({{kCommLabel, thread.name}, {kTidLabel, thread.tid}}),
+          1);
+    } else {
+      const auto [known, added] = bare_index_.try_emplace(fingerprint_, bare_.size());
+      if (added) bare_.push_back({fingerprint_, stack});
+      ++bare_[known->second].count;
+    }
+    return dump_.builder().status();
   }
 
   bool Continues(LineReader& lines, const Gap& /*gap*/) override { return StartsStack(lines); }
 
-  absl::StatusOr<Profile> Finish(const Gap& /*gap*/) override { return std::move(dump_).Finish(); }
+  // `bt` prints the current thread with no heading, and `thread apply all bt` prints it again.
+  absl::StatusOr<Profile> Finish(const Gap& /*gap*/) override {
+    for (const BareStack& bare : bare_) {
+      if (with_heading_.contains(bare.fingerprint)) {
+        NoteRepeat(bare.count);
+      } else {
+        Add(bare.stack, 0, bare.count);
+      }
+    }
+    return std::move(dump_).Finish();
+  }
 
  private:
+  // A stack that is printed with no thread's heading.
+  struct BareStack {
+    size_t fingerprint;
+    StackId stack;
+    int64_t count = 0;
+  };
+
+  void Add(StackId stack, LabelSetId labels, int64_t count) {
+    dump_.builder().Add(dump_.builder().Sample(stack, labels), 0, count);
+  }
+
+  void NoteRepeat(int64_t count) {
+    diagnostics_.Report(Code::kRepeatedInput, "left out a stack that is printed again", 0, {},
+                        count);
+  }
+
   // False if the input ends in the middle of the frame.
   bool ReadFrame(LineReader& lines, bool of_eu_stack) {
     const size_t indent = IndentOf(lines.Text());
@@ -135,7 +183,9 @@ class BacktraceReader final : public SectionReader {
       return false;
     }
     if (parsed.has_value()) {
-      dump_.AddFrame(parsed->frame);
+      const Frame& frame = parsed->frame;
+      fingerprint_ = absl::HashOf(fingerprint_, frame.name, frame.address, frame.line);
+      dump_.AddFrame(frame);
       lines.Advance(joined.count);
     } else {
       dump_.AddHidden(lines.Peek()->number);
@@ -161,6 +211,12 @@ class BacktraceReader final : public SectionReader {
   Diagnostics& diagnostics_;
   StackDump dump_;
   bool has_locals_ = false;
+  size_t fingerprint_ = 0;  // A hash of the current stack, whatever detail the builder keeps.
+  bool same_stop_ = false;
+  absl::flat_hash_set<std::pair<size_t, std::string>> printed_;  // At this stop, with their tids.
+  absl::flat_hash_set<size_t> with_heading_;
+  std::vector<BareStack> bare_;
+  absl::flat_hash_map<size_t, size_t> bare_index_;
 };
 
 Match Detect(LineReader& lines, const Gap& /*gap*/) {

@@ -11,6 +11,7 @@
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/common/records/apportion.h"
+#include "converters/model/units.h"
 #include "converters/text/repair/paste_repair.h"
 #include "converters/text/words.h"
 
@@ -109,7 +110,10 @@ Tick ChooseTick(const Profile& profile, Diagnostics& diagnostics) {
   const int type = profile.default_type();
   const absl::string_view unit = profile.type_unit(type);
   if (profile.type(type).decimals() == 0) {
-    if (unit == "microseconds") return {};
+    const UnitSize size = SizeOfUnit(unit);
+    const int64_t microseconds = size.size / kNanosPerMicro;
+    if (size.is_time() && microseconds > 0 && profile.Total(type) <= INT64_MAX / size.size)
+      return {1, microseconds};
     if (unit == "nanoseconds") {
       const int64_t nanos = NanosPerSample(profile).value_or(kNanosPerMicro);
       return {nanos, nanos / kNanosPerMicro};
@@ -123,11 +127,10 @@ Tick ChooseTick(const Profile& profile, Diagnostics& diagnostics) {
       return {1, period / kNanosPerMicro};
     }
   }
-  diagnostics.Report(
-      Code::kEstimated,
-      absl::StrCat("haiku measures time: each unit of ", Quoted(profile.type_name(type)),
-                   " is written as a tick of 1 us, so only the hits are real"));
-  return {};
+  diagnostics.Report(Code::kNotExpressed, absl::StrCat("haiku has only hits and times: ",
+                                                       Quoted(profile.type_name(type)),
+                                                       " is written as hits, with ticks of 0 us"));
+  return {.microseconds = 0};
 }
 
 // Turns the weights into ticks, rounded so that the total is right to one tick.

@@ -73,7 +73,11 @@ class Assembler {
     std::erase_if(groups, [](const std::vector<SiteId>& sites) { return sites.empty(); });
     RunInOrder(groups.size(), context_.threads, groups.size() + 1, [&](size_t task) -> Conclusion {
       const std::vector<SiteId>& sites = groups[task];
-      Namer& namer = recording_.namers.Of(recording_.sites[sites[0]].image);
+      std::vector<Place> in_code;
+      for (const SiteId site : sites) {
+        if (recording_.sites[site].executable) in_code.push_back(recording_.sites[site].place);
+      }
+      Namer& namer = recording_.namers.Of(recording_.sites[sites[0]].image, in_code);
       Answers answers;
       for (const SiteId site : sites) {
         answers.certain.push_back(namer.Name(recording_.sites[site].place, answers.frames));
@@ -122,6 +126,12 @@ class Assembler {
     const Image& image = recording_.images[recording_.sites[sites[0]].image];
     const MappingId mapping = MappingOf(image, namer, answers);
     const std::string unresolved = perf::UnresolvedName(image.path);
+    if (!namer.is_verified && !answers.frames.empty()) {
+      context_.diagnostics.Report(Code::kUnverifiedSymbols,
+                                  "names may be another build's, since the recording has no build "
+                                  "id for a file under --symfs; record with --buildid-mmap",
+                                  0, image.path);
+    }
     size_t next = 0;
     for (size_t index = 0; index < sites.size(); ++index) {
       const SiteId site = sites[index];

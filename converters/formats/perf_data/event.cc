@@ -116,7 +116,8 @@ Event Event::Parse(absl::string_view attr, bool swapped) {
   event.branches_have_counters = (branch_type >> 19 & 1) != 0;
   event.user_registers = cursor.U64();
   cursor.U32();  // sample_stack_user
-  event.monotonic_clock = cursor.U32() == 1 && flags.Has(AttrFlags::kUseClockId);
+  const auto clock_id = static_cast<int>(cursor.U32());
+  if (flags.Has(AttrFlags::kUseClockId)) event.clock_id = clock_id;
   cursor.Bytes(12);  // sample_regs_intr, aux_watermark
   event.max_frames = cursor.U16();
   if (event.max_frames == 0) event.max_frames = kDefaultMaxFrames;

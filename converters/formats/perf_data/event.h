@@ -49,7 +49,7 @@ struct Event {
   size_t max_frames = 0;
   bool inherited = false;
   bool stamps_all_records = false;  // sample_id_all
-  bool monotonic_clock = false;     // perf record -k mono
+  std::optional<int> clock_id;      // Of perf record -k.
   bool branches_are_calls = false;  // --call-graph lbr
   bool branches_have_index = false;
   bool branches_have_counters = false;

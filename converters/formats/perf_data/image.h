@@ -42,7 +42,14 @@ struct Image {
   // The kernel moves at each boot, so perf notes where one symbol was, usually _text.
   std::string anchor;
   uint64_t anchor_address = 0;
-  std::string jit_dump;        // The path of the jit-PID.dump that the process mapped.
+  // Times on the samples' clock, or 0.
+  uint64_t mapped_at = 0;   // When it was first mapped. 0 if that was before the recording.
+  uint64_t sampled_at = 0;  // When it first had a frame.
+  uint64_t ended_at = 0;    // When the process of a JIT exited.
+
+  int32_t pid = 0;       // Of a JIT.
+  std::string jit_dump;  // The path of the jit-PID.dump that the process mapped.
+  Inode jit_dump_inode;
   bool id_is_by_path = false;  // The build id is of the file that had this path when perf ended.
   bool path_reused = false;    // Another file had this path during the recording.
   bool is_32_bit = false;      // Of a vdso.

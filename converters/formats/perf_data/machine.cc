@@ -1,39 +1,22 @@
 #include "converters/formats/perf_data/machine.h"
 
-#include <linux/fs.h>
-#include <sys/auxv.h>
-#include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <sys/sysmacros.h>
 
 #include <algorithm>
+#include <ctime>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "converters/io/system.h"
 
 namespace profconv::perf_data {
 namespace {
 
-struct FileState {
-  Inode inode;
-  int64_t written_at = 0;
-  int64_t changed_at = 0;  // Also by a rename, and by an installer that sets the time of writing.
-};
-
-std::optional<FileState> StateOf(const Host& host, const std::string& path) {
-  const absl::StatusOr<RegularFile> file = host.Open(path);
-  struct stat info {};
-  if (!file.ok() || fstat(file->descriptor().number(), &info) != 0) return std::nullopt;
-  uint32_t generation[2] = {};  // The call is declared with a long, and fills an int.
-  ioctl(file->descriptor().number(), FS_IOC_GETVERSION, generation);
-  const auto nanoseconds = [](const timespec& time) {
-    return std::clamp<int64_t>(time.tv_sec, 0, int64_t{1} << 33) * 1'000'000'000 + time.tv_nsec;
-  };
-  return FileState{{major(info.st_dev), minor(info.st_dev), info.st_ino, generation[0]},
-                   nanoseconds(info.st_mtim),
-                   nanoseconds(info.st_ctim)};
+Inode InodeOf(const RegularFile& file) {
+  const auto& [device, number] = file.facts().identity;
+  return {major(device), minor(device), number, GenerationOfInode(file.descriptor().number())};
 }
 
 bool SameDevice(const Inode& a, const Inode& b) { return a.major == b.major && a.minor == b.minor; }
@@ -58,12 +41,10 @@ Machine::Machine(const Header& header, const ReadContext& context)
       given_kallsyms_(context.options.Text("kallsyms")),
       release_(header.kernel_release),
       own_release_(KernelSetting(host_, "osrelease")),
-      monotonic_clock_(!header.events.empty() && header.events[0].monotonic_clock) {
+      monotonic_clock_(!header.events.empty() && header.events[0].clock_id == CLOCK_MONOTONIC),
+      timeline_(header, context) {
   if (!release_.empty())
     local_ = release_ == own_release_ && header.host_name == KernelSetting(host_, "hostname");
-  if (context.path.empty()) return;
-  if (const std::optional<FileState> state = StateOf(host_, context.path))
-    recorded_at_ = state->written_at;
 }
 
 bool Machine::IsLocal(const std::deque<Image>& images) const {
@@ -72,23 +53,41 @@ bool Machine::IsLocal(const std::deque<Image>& images) const {
   const auto end = images.begin() + static_cast<ptrdiff_t>(std::min(images.size(), kImagesTried));
   return std::any_of(images.begin(), end, [&](const Image& image) {
     if (image.kind != Image::Kind::kFile || image.inode.number == 0) return false;
-    const std::optional<FileState> state = StateOf(host_, image.path);
-    return state && SameDevice(state->inode, image.inode) && SameFile(state->inode, image.inode);
+    const absl::StatusOr<RegularFile> file = host_.Open(image.path);
+    return file.ok() && SameDevice(InodeOf(*file), image.inode) &&
+           SameFile(InodeOf(*file), image.inode);
   });
 }
 
 // Without a build id, only the inode and the times can show that a file is the recorded one.
-Lack Machine::Judge(const Image& image, bool local) const {
-  const std::optional<FileState> state = StateOf(host_, image.path);
-  if (!state.has_value()) return Lack::kNotFound;
-  const bool same_device = image.inode.number != 0 && SameDevice(state->inode, image.inode);
-  if (SameFile(state->inode, image.inode) && (local || same_device))
-    return state->written_at <= recorded_at_ ? Lack::kNone : Lack::kChanged;
-  if (!local) return Lack::kOtherMachine;
+Lack Machine::Judge(const Image& image, const RegularFile& file, bool local) const {
+  const Inode inode = InodeOf(file);
+  const bool same_device = image.inode.number != 0 && SameDevice(inode, image.inode);
+  const bool same_file = SameFile(inode, image.inode) && (local || same_device);
+  if (!same_file && !local) return Lack::kOtherMachine;
   // Overlays and btrfs show the kernel another device and inode than they show programs.
-  const bool replaced = same_device || state->inode.number == image.inode.number ||
-                        image.path_reused || state->changed_at > recorded_at_;
-  return replaced ? Lack::kChanged : Lack::kNone;
+  if (!same_file && (same_device || inode.number == image.inode.number || image.path_reused))
+    return Lack::kChanged;
+  const uint64_t in_use_at = image.mapped_at != 0 ? image.mapped_at : image.sampled_at;
+  if (timeline_.IsAfter(file.facts().modified, in_use_at)) return Lack::kChanged;
+  // `cp -p` changes only the inode's time. So does the link that perf makes into its cache.
+  const bool may_be_linked = same_file && file.facts().links > 1;
+  return !may_be_linked && timeline_.IsAfter(file.facts().changed, in_use_at) ? Lack::kTouched
+                                                                              : Lack::kNone;
+}
+
+bool Machine::WasReplaced(const Image& image) const {
+  const absl::StatusOr<RegularFile> file = host_.Open(image.path);
+  return !file.ok() || Judge(image, *file, false) != Lack::kNone;
+}
+
+Lack Machine::WithRoot(Lack verdict, const std::string& path, bool& is_verified) const {
+  if (!finder_.has_root()) return verdict;
+  // With `--symfs /` the user speaks for this machine's file, but not against the evidence.
+  const bool is_copy = host_.FactsOf(finder_.Rooted(path)).identity != host_.FactsOf(path).identity;
+  if (!is_copy && (verdict == Lack::kChanged || verdict == Lack::kOtherProcess)) return verdict;
+  is_verified = !is_copy && verdict == Lack::kNone;
+  return Lack::kNone;
 }
 
 Machine::Code Machine::OpenCode(const Image& image, bool local) const {
@@ -98,25 +97,17 @@ Machine::Code Machine::OpenCode(const Image& image, bool local) const {
   if (image.kind == Image::Kind::kVdso) {
     // As in perf, this machine's own stands in only where the recording has no build ids.
     const bool fits = local && image.build_id.empty() && !image.is_32_bit;
-    std::unique_ptr<symbols::ElfFile> own = fits ? OwnVdso() : nullptr;
+    std::unique_ptr<symbols::ElfFile> own =
+        fits ? symbols::ElfFile::CopyOf(OwnVdsoImage()) : nullptr;
     return own != nullptr ? Code{std::move(own)} : Code{nullptr, Lack::kNotFound};
   }
   std::unique_ptr<symbols::ElfFile> file = finder_.Open(finder_.Rooted(image.path));
   if (file == nullptr || file->IsDebugOnly()) return {nullptr, Lack::kNotFound};
   if (!image.build_id.empty()) return {nullptr, Lack::kChanged};
-  // With --symfs, the user vouches for the files.
-  const Lack lack = finder_.has_root() ? Lack::kNone : Judge(image, local);
-  return {lack == Lack::kNone ? std::move(file) : nullptr, lack};
-}
-
-std::unique_ptr<symbols::ElfFile> Machine::OwnVdso() const {
-  const uint64_t address = getauxval(AT_SYSINFO_EHDR);
-  if (own_release_.empty() || address == 0) return nullptr;  // The host allows no access.
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  const auto* header = reinterpret_cast<const Elf64_Ehdr*>(address);
-  if (header->e_ident[EI_CLASS] != ELFCLASS64) return nullptr;
-  const size_t size = header->e_shoff + size_t{header->e_shnum} * header->e_shentsize;
-  return symbols::ElfFile::CopyOf({reinterpret_cast<const char*>(header), size});
+  Code code;
+  code.lack = WithRoot(Judge(image, *file->file(), local), image.path, code.is_verified);
+  if (code.lack == Lack::kNone) code.file = std::move(file);
+  return code;
 }
 
 std::string Machine::OwnKernelBuildId() const {
@@ -160,15 +151,42 @@ std::unique_ptr<symbols::ElfFile> Machine::OpenVmlinux(const Image& kernel) cons
   return nullptr;
 }
 
-JitCode Machine::OpenJitDump(const Image& image, bool local) const {
-  if (image.jit_dump.empty() || (!local && !finder_.has_root())) return {};
+Machine::Jit Machine::OpenJitDump(const Image& image, bool local) const {
+  if (image.jit_dump.empty()) return {.lack = Lack::kNotFound};
   const absl::StatusOr<RegularFile> file = host_.Open(finder_.Rooted(image.jit_dump));
-  return file.ok() && file->size() > 0 ? JitCode::FromDump(*file, monotonic_clock_) : JitCode();
+  if (!file.ok() || file->size() == 0) return {.lack = Lack::kNotFound};
+  const Inode inode = InodeOf(*file);
+  const bool replaced =
+      SameDevice(inode, image.jit_dump_inode) && !SameFile(inode, image.jit_dump_inode);
+  Jit jit;
+  jit.lack = WithRoot(!local     ? Lack::kOtherMachine
+                      : replaced ? Lack::kOtherProcess
+                                 : Lack::kNone,
+                      image.jit_dump, jit.is_verified);
+  if (jit.lack == Lack::kNone) jit.code = JitCode::FromDump(*file, monotonic_clock_);
+  return jit;
 }
 
-JitCode Machine::OpenJitMap(const Image& image, bool local) const {
-  if (!local && !finder_.has_root()) return {};
-  return JitCode::FromMap(symbols::ReadWhole(host_, finder_.Rooted(image.path)));
+// Nothing removes a perf map, so it outlives its process, whose pid is used again.
+Machine::Jit Machine::OpenJitMap(const Image& image, bool local) const {
+  constexpr int64_t kLastWriteAfterExit = 2'000'000'000;
+  const absl::StatusOr<RegularFile> file = host_.Open(finder_.Rooted(image.path));
+  if (!file.ok()) return {.lack = Lack::kNotFound};
+  const int64_t written = file->facts().modified;
+  Lack verdict = Lack::kNone;
+  if (!local) {
+    verdict = Lack::kOtherMachine;
+  } else if (timeline_.IsBeforeProcess(written, image.pid, image.mapped_at)) {
+    verdict = Lack::kOtherProcess;
+  } else if (image.ended_at != 0 &&
+             timeline_.IsAfter(written - kLastWriteAfterExit, image.ended_at)) {
+    verdict = Lack::kTouched;
+  }
+  Jit jit;
+  jit.lack = WithRoot(verdict, image.path, jit.is_verified);
+  if (jit.lack == Lack::kNone)
+    jit.code = JitCode::FromMap(symbols::ReadWhole(host_, finder_.Rooted(image.path)));
+  return jit;
 }
 
 }  // namespace profconv::perf_data

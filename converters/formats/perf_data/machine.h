@@ -11,6 +11,7 @@
 #include "converters/formats/perf_data/header.h"
 #include "converters/formats/perf_data/image.h"
 #include "converters/formats/perf_data/jit_code.h"
+#include "converters/formats/perf_data/timeline.h"
 #include "converters/plugin/reader.h"
 #include "converters/symbols/finder.h"
 #include "converters/symbols/kallsyms.h"
@@ -18,7 +19,16 @@
 namespace profconv::perf_data {
 
 // Why an image gives no names.
-enum class Lack { kNone, kNotFound, kChanged, kOtherMachine, kStripped, kHidden };
+enum class Lack {
+  kNone,
+  kNotFound,
+  kChanged,  // The file is shown to be another.
+  kTouched,  // It may be another, or only have been renamed or copied into place.
+  kOtherProcess,
+  kOtherMachine,
+  kStripped,
+  kHidden,
+};
 
 // Any thread may call the methods.
 class Machine {
@@ -26,11 +36,18 @@ class Machine {
   struct Code {
     std::unique_ptr<symbols::ElfFile> file;
     Lack lack = Lack::kNone;
+    bool is_verified = true;  // False for a file that only the user's --symfs speaks for.
+  };
+  struct Jit {
+    JitCode code;
+    Lack lack = Lack::kNone;
+    bool is_verified = true;
   };
 
   Machine(const Header& header, const ReadContext& context);
 
   const symbols::Finder& finder() const { return finder_; }
+  Timeline& timeline() { return timeline_; }
 
   // Whether the recording was made here. If its header does not say, as when perf was killed, then
   // whether one of its first binaries is here with the same inode.
@@ -39,17 +56,18 @@ class Machine {
   // A file or a vdso. `local` is the answer of IsLocal().
   Code OpenCode(const Image& image, bool local) const;
   // Whether the file now at the image's path is not the one that was mapped.
-  bool WasReplaced(const Image& image) const { return Judge(image, false) != Lack::kNone; }
+  bool WasReplaced(const Image& image) const;
   // These two may be of another boot, so addresses must be shifted by the kernel's anchor.
   std::unique_ptr<symbols::Kallsyms> OpenKallsyms(const Image& kernel, bool local) const;
   std::unique_ptr<symbols::ElfFile> OpenVmlinux(const Image& kernel) const;
-  // Both are empty if the file is not there.
-  JitCode OpenJitDump(const Image& image, bool local) const;
-  JitCode OpenJitMap(const Image& image, bool local) const;
+  Jit OpenJitDump(const Image& image, bool local) const;
+  // After the last record.
+  Jit OpenJitMap(const Image& image, bool local) const;
 
  private:
-  Lack Judge(const Image& image, bool local) const;
-  std::unique_ptr<symbols::ElfFile> OwnVdso() const;
+  Lack Judge(const Image& image, const RegularFile& file, bool local) const;
+  // What `verdict`, on the file at a recorded path, means once --symfs is taken into account.
+  Lack WithRoot(Lack verdict, const std::string& path, bool& is_verified) const;
   std::string OwnKernelBuildId() const;
 
   const Host& host_;
@@ -59,7 +77,7 @@ class Machine {
   std::string own_release_;
   std::optional<bool> local_;
   bool monotonic_clock_;
-  int64_t recorded_at_ = INT64_MAX;  // When the recording was last written, in nanoseconds.
+  Timeline timeline_;
 };
 
 }  // namespace profconv::perf_data

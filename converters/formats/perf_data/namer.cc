@@ -31,8 +31,10 @@ class NamesOfFile final : public Namer {
 
 class NamesOfJit final : public Namer {
  public:
-  NamesOfJit(JitCode dump, JitCode map) : dump_(std::move(dump)), map_(std::move(map)) {
-    if (dump_.empty() && map_.empty()) lack = Lack::kNotFound;
+  NamesOfJit(Machine::Jit dump, Machine::Jit map)
+      : dump_(std::move(dump.code)), map_(std::move(map.code)) {
+    if (dump_.empty() && map_.empty()) lack = std::max({Lack::kNotFound, dump.lack, map.lack});
+    is_verified = dump.is_verified && map.is_verified;
   }
 
   bool Name(const Place& place, SourceFrames& frames) override {
@@ -124,21 +126,25 @@ KernelSymbols KernelSymbols::Load(const Machine& machine, const Image& kernel, b
   return found;
 }
 
+std::unique_ptr<Namer> NoNames(Lack lack) {
+  auto none = std::make_unique<Namer>();
+  none->lack = lack;
+  return none;
+}
+
 std::unique_ptr<Namer> FileNamer(const Machine& machine, const Image& image, bool local,
                                  symbols::Wanted wanted) {
   Machine::Code code = machine.OpenCode(image, local);
-  if (code.file == nullptr) {
-    auto none = std::make_unique<Namer>();
-    none->lack = code.lack;
-    return none;
-  }
+  if (code.file == nullptr) return NoNames(code.lack);
   auto binary =
       std::make_unique<symbols::Binary>(machine.finder(), image.path, std::move(code.file), wanted);
+  if (!binary->is_intact()) return NoNames(Lack::kChanged);
   // No vdso has a full table of symbols, so the user can do nothing about that.
   const bool stripped = !binary->has_all_symbols() && image.kind != Image::Kind::kVdso;
   std::string build_id = binary->code().build_id();
   auto namer = std::make_unique<NamesOfFile>(std::move(binary));
   namer->build_id = std::move(build_id);
+  namer->is_verified = code.is_verified;
   if (stripped) namer->lack = Lack::kStripped;
   return namer;
 }

@@ -29,7 +29,8 @@ class Namer {
   }
 
   Lack lack = Lack::kNone;
-  std::string build_id;  // Of the file that was found.
+  bool is_verified = true;  // As in Machine::Code.
+  std::string build_id;     // Of the file that was found.
 };
 
 // The symbols of the kernel, which its modules share.
@@ -43,6 +44,7 @@ struct KernelSymbols {
   Lack lack = Lack::kNone;
 };
 
+std::unique_ptr<Namer> NoNames(Lack lack);
 std::unique_ptr<Namer> FileNamer(const Machine& machine, const Image& image, bool local,
                                  symbols::Wanted wanted);
 std::unique_ptr<Namer> JitNamer(const Machine& machine, const Image& image, bool local);

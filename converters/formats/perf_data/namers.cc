@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "converters/symbols/mapped_binary.h"
+
 namespace profconv::perf_data {
 namespace {
 
@@ -51,10 +53,11 @@ bool Namers::IsLocal() {
   return local;
 }
 
-void Namers::Prepare(ImageId id) {
+void Namers::Prepare(ImageId id, uint64_t time) {
   if (id >= slots_.size()) slots_.resize(id + 1);
   Slot& slot = *(slots_[id] = std::make_unique<Slot>());
   Image& image = images_[id];
+  image.sampled_at = time;
   if (image.build_id.empty()) {
     image.build_id = ListedBuildId(header_, image);
     image.id_is_by_path = !image.build_id.empty();
@@ -95,15 +98,29 @@ void Namers::PrepareKernel() {
   if (local_.has_value()) StartEarly(task);
 }
 
-Namer& Namers::Of(ImageId id) {
+bool Namers::IsOtherBuild(const Image& image, absl::Span<const Place> places) const {
+  constexpr size_t kPlacesChecked = 256;
+  if (image.kind != Image::Kind::kFile || !image.build_id.empty()) return false;
+  std::vector<uint64_t> offsets;
+  std::vector<uint64_t> returns;
+  for (const Place& place : places.subspan(0, kPlacesChecked)) {
+    offsets.push_back(place.address);
+    if (place.is_return) returns.push_back(place.address + 1);
+  }
+  const symbols::Finder& finder = machine_.finder();
+  const std::unique_ptr<symbols::ElfFile> file = finder.Open(finder.Rooted(image.path));
+  return file != nullptr && symbols::IsOtherBuild(*file, offsets, returns);
+}
+
+Namer& Namers::Of(ImageId id, absl::Span<const Place> places) {
   Slot& slot = *slots_[id];
   slot.load.Finish();
   // perf reads build ids when it ends, so that of a file which was rebuilt before then is too new.
   const Image& image = images_[id];
-  if (image.id_is_by_path && image.path_reused && machine_.WasReplaced(image)) {
-    slot.namer = std::make_unique<Namer>();
-    slot.namer->lack = Lack::kChanged;
-  }
+  const bool has_names = slot.namer->lack == Lack::kNone || slot.namer->lack == Lack::kStripped;
+  if ((image.id_is_by_path && image.path_reused && machine_.WasReplaced(image)) ||
+      (has_names && IsOtherBuild(image, places)))
+    slot.namer = NoNames(Lack::kChanged);
   return *slot.namer;
 }
 

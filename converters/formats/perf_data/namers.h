@@ -24,11 +24,14 @@ class Namers {
   bool IsLocal();
 
   // Says that an image has a frame, and gives the image its build id.
-  void Expect(ImageId id) {
-    if (id >= slots_.size() || slots_[id] == nullptr) Prepare(id);
+  void Expect(ImageId id, uint64_t time) {
+    if (id >= slots_.size() || slots_[id] == nullptr) Prepare(id, time);
   }
+  // Gives the time of the last sample.
+  void NoteEnd(int64_t time) { machine_.timeline().NoteEnd(time); }
   // For an expected image, after the last record. Threads may ask for different images at once.
-  Namer& Of(ImageId id);
+  // `places` are those of the image that have frames.
+  Namer& Of(ImageId id, absl::Span<const Place> places);
 
  private:
   // Work that is done once, by the first thread to get there.
@@ -43,7 +46,8 @@ class Namers {
     std::unique_ptr<Namer> namer;
   };
 
-  void Prepare(ImageId id);
+  void Prepare(ImageId id, uint64_t time);
+  bool IsOtherBuild(const Image& image, absl::Span<const Place> places) const;
   void PrepareKernel();
   void StartEarly(Task& task);
   void Work();

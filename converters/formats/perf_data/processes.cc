@@ -31,6 +31,8 @@ bool IsAnonymous(absl::string_view path) {
                      [&](absl::string_view prefix) { return absl::StartsWith(path, prefix); });
 }
 
+std::string PathOfPerfMap(int32_t pid) { return absl::StrCat("/tmp/perf-", pid, ".map"); }
+
 uint64_t EndOf(uint64_t start, uint64_t size) { return start + std::min(size, UINT64_MAX - start); }
 
 }  // namespace
@@ -89,7 +91,8 @@ size_t Processes::Bytes() const {
          image_bytes_;
 }
 
-bool Processes::Apply(const Record& record, Cursor body) {
+bool Processes::Apply(const Record& record, Cursor body, uint64_t time) {
+  now_ = time;
   if (record.type == kMmap || record.type == kMmap2) return ApplyMap(record, body);
   if (record.type == kKsymbol) ApplyKernelSymbol(body);
   if (record.type == kFork) Fork((record.misc & kMadeUpFork) == 0, body);
@@ -124,6 +127,10 @@ void Processes::Exit(Cursor& body) {
   body.U64();  // pid, ppid
   const auto thread = threads_.find(static_cast<int32_t>(body.U32()));
   if (thread == threads_.end()) return;
+  if (thread->first == thread->second.pid) {
+    const auto jit = last_with_path_.find(PathOfPerfMap(thread->first));
+    if (jit != last_with_path_.end()) images_[jit->second].ended_at = now_;
+  }
   exited_.emplace_back(thread->first, thread->second.serial);
   if (exited_.size() <= kExitedThreadsKept) return;
   const auto oldest = threads_.find(exited_.front().first);
@@ -183,7 +190,7 @@ void Processes::MapInKernel(MapRecord map) {
 void Processes::MapInProcess(MapRecord map) {
   AddressSpace& space = *ThreadOf(map.pid, map.tid).space;
   Image& image = map.image;
-  const Image jit{.kind = Image::Kind::kJit, .path = absl::StrCat("/tmp/perf-", map.pid, ".map")};
+  const Image jit{.kind = Image::Kind::kJit, .path = PathOfPerfMap(map.pid), .pid = map.pid};
   uint64_t bias = map.start - map.offset;
   if (IsAnonymous(image.path) || (map.huge && !absl::StartsWith(image.path, "/"))) {
     image = map.executable ? jit : Image{.path = image.path};
@@ -194,7 +201,9 @@ void Processes::MapInProcess(MapRecord map) {
     bias = map.start;
   } else if (absl::StartsWith(BaseName(image.path), "jit-") &&
              absl::EndsWith(image.path, ".dump")) {
-    images_[Intern(jit, 0, 0)].jit_dump = image.path;
+    Image& code = images_[Intern(jit, 0, 0)];
+    code.jit_dump = image.path;
+    code.jit_dump_inode = image.inode;
     space.Touch();
   } else if (absl::StartsWith(image.path, "/")) {
     image.kind = Image::Kind::kFile;
@@ -232,6 +241,7 @@ ImageId Processes::Intern(Image image, uint64_t start, uint64_t end) {
     if (other.number != 0 && inode.number != 0 && (other.number != inode.number || regenerated))
       earlier.path_reused = true;
     image.path_reused = earlier.path_reused;
+    image.mapped_at = now_;
     images_.push_back(std::move(image));
   }
   if (Image& known = images_[id]; start < end) {

@@ -63,7 +63,7 @@ struct Thread {
 class Processes {
  public:
   // Takes a record of mapping, naming, forking or exit. False if the record is too short.
-  bool Apply(const Record& record, Cursor body);
+  bool Apply(const Record& record, Cursor body, uint64_t time);
 
   Thread& ThreadOf(int32_t pid, int32_t tid);
   const AddressSpace& kernel() const { return kernel_; }
@@ -93,6 +93,7 @@ class Processes {
   absl::flat_hash_map<int32_t, std::weak_ptr<AddressSpace>> spaces_;  // By pid.
   std::deque<std::pair<int32_t, uint64_t>> exited_;                   // tid and serial.
   uint64_t serials_ = 0;
+  uint64_t now_ = 0;  // The time of the record that is being applied.
   std::deque<Image> images_{1};
   absl::flat_hash_map<std::string, ImageId> image_ids_;
   absl::flat_hash_map<std::string, ImageId> last_with_path_;

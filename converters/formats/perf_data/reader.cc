@@ -67,11 +67,17 @@ std::string OnlyForPerf(const Header& header) {
 
 // A path that leads nowhere would silently leave frames without names.
 absl::Status CheckOptions(const ReadContext& context) {
+  for (const char* option : {"symfs", "buildid-dir"}) {
+    const std::string folder(context.options.Text(option));
+    if (!folder.empty() && !context.host.FactsOf(folder).is_folder)
+      return UsageError(
+          absl::StrCat("--", option, " ", Printable(folder), ": there is no such folder"));
+  }
   const std::string kallsyms(context.options.Text("kallsyms"));
   if (kallsyms.empty()) return absl::OkStatus();
   absl::Status opened = context.host.Open(kallsyms).status();
   if (opened.ok()) return opened;
-  return InputError(absl::StrCat("--kallsyms ", Printable(kallsyms), ": ", opened.message()));
+  return UsageError(absl::StrCat("--kallsyms ", Printable(kallsyms), ": ", opened.message()));
 }
 
 absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {

@@ -95,6 +95,7 @@ void RecordStream::UnpackMore() {
   if (ZSTD_isError(result) != 0)
     damage_ = absl::StrCat("its compressed data is damaged: ", ZSTD_getErrorName(result));
   unpacked_.Grow(out.pos);
+  status_.Update(expansion_.Count({room->data(), out.pos}));
   unpacking_ = packed_.pos < packed_.size || out.pos == out.size;
 }
 
@@ -124,6 +125,7 @@ bool RecordStream::Next(Record& record) {
       Cursor body(record.body, swapped_);
       const uint64_t size = record.type == kCompressed2 ? body.U64() : UINT64_MAX;
       packed_ = {body.rest().data(), std::min<uint64_t>(size, body.rest().size()), 0};
+      expansion_.Grant(packed_.size);
       unpacking_ = true;
     } else {
       // These two are followed by a payload that their size leaves out.

@@ -12,6 +12,7 @@
 #include "absl/types/span.h"
 #include "converters/base/memory_budget.h"
 #include "converters/formats/perf_data/cursor.h"
+#include "converters/io/expansion.h"
 #include "converters/io/regular_file.h"
 #include "converters/io/source.h"
 
@@ -105,6 +106,7 @@ class RecordStream {
   std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> zstd_{nullptr, ZSTD_freeDCtx};
   ZSTD_inBuffer packed_{};
   bool unpacking_ = false;
+  ExpansionLimit expansion_;
   absl::Status status_;
   std::string damage_;
 };

@@ -42,7 +42,8 @@ void Replay::Apply(const Record& record, int event) {
     AddCount(body.U64(), counts_.lost_samples);
   } else if (record.type == kThrottle) {
     ++counts_.throttles;
-  } else if (!processes_.Apply(record, body)) {
+  } else if (!processes_.Apply(record, body,
+                               event >= 0 ? TimeOf(header_.events[event], false, body) : 0)) {
     ++counts_.malformed;
   }
   const size_t bytes =
@@ -204,6 +205,7 @@ absl::StatusOr<Profile> Replay::Finish() && {
   }
   for (const std::string& line : header_.lines) builder_.AddHeaderLine(line);
   if (latest_ > earliest_) builder_.metadata().set_duration_nanos(latest_ - earliest_);
+  namers_.NoteEnd(latest_);
   return Assemble({header_, processes_.images(), sites_.all(), tally_, namers_},
                   std::move(builder_), context_);
 }

@@ -14,7 +14,7 @@ SiteId Sites::Resolve(const AddressSpace& space, uint64_t address, bool is_retur
               .is_return = is_return};
   if (!image.jit_dump.empty()) {
     std::optional<JitCode>& dump = opened_[mapping->image].dump;
-    if (!dump.has_value()) dump = namers_.machine().OpenJitDump(image, namers_.IsLocal());
+    if (!dump.has_value()) dump = namers_.machine().OpenJitDump(image, namers_.IsLocal()).code;
     place.until = dump->Find(place.address, time).until;
   }
   const uint64_t image_and_kind = uint64_t{mapping->image} << 1 | uint64_t{is_return};
@@ -22,7 +22,7 @@ SiteId Sites::Resolve(const AddressSpace& space, uint64_t address, bool is_retur
       ids_.try_emplace({image_and_kind, place.address, place.until}, sites_.size());
   if (added) {
     sites_.push_back({.image = mapping->image, .executable = mapping->executable, .place = place});
-    namers_.Expect(mapping->image);
+    namers_.Expect(mapping->image, time);
   }
   return known->second;
 }

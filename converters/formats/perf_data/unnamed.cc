@@ -17,6 +17,8 @@ constexpr double kLeastShareToMention = 0.001;
 
 absl::string_view ReasonOf(Lack lack) {
   if (lack == Lack::kChanged) return "changed since the recording";
+  if (lack == Lack::kTouched) return "written, moved or given other permissions since";
+  if (lack == Lack::kOtherProcess) return "of another process with that pid";
   if (lack == Lack::kOtherMachine) return "of another machine";
   if (lack == Lack::kStripped) return "stripped";
   return lack == Lack::kHidden ? "addresses hidden or moved" : "not found";
@@ -25,6 +27,7 @@ absl::string_view ReasonOf(Lack lack) {
 absl::string_view AdviceFor(const Image& image, Lack lack) {
   if (image.in_kernel())
     return "pass a copy of the recorded boot's /proc/kallsyms, made by root, as --kallsyms";
+  if (lack == Lack::kTouched) return "if it is the recorded file, pass --symfs /";
   if (image.kind == Image::Kind::kJit)
     return "have the runtime write its map, as node --perf-basic-prof does";
   if (lack == Lack::kStripped) return "install debug symbols";

@@ -184,7 +184,10 @@ class StatReader final : public SectionReader {
   size_t ReadTitle(LineReader& lines) {
     const JoinedLines title = JoinTitle(lines);
     const absl::string_view target = ParseTitle(title.text).value_or("");
-    if (!target.empty()) target_ = std::string(target);
+    // A command's arguments may be secret. What else perf measures has a name of several words.
+    const bool is_command = absl::StrContains(title.text, "for '") && target != "system wide" &&
+                            !absl::StartsWith(target, "CPU(s) ");
+    if (!target.empty()) target_ = std::string(is_command ? FirstWord(target) : target);
     titled_ = true;
     counters_.builder().AddHeaderLine(TrimLeft(title.text));
     return title.count;

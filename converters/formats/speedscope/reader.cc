@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -33,55 +35,94 @@ constexpr Measure kMeasures[] = {{"none", "samples", "count"},
 
 // One of the file's profiles.
 struct Part {
-  absl::string_view name;
   const Measure* measure = nullptr;
   Timeline timeline;
-  std::optional<Decimal> end_value;
   std::string type;  // Parts that share this are added up.
   LabelSetId labels = 0;
 };
 
-absl::StatusOr<std::vector<LocationId>> ReadFrames(const json::Value& frames,
-                                                   ProfileBuilder& builder) {
-  std::vector<LocationId> locations;
-  RETURN_IF_ERROR(frames.ForEach("shared.frames", [&](const json::Value& frame) {
-    const std::optional<absl::string_view> name = frame["name"].String();
-    if (!name.has_value()) return InputError(" has no name");
-    Function function{.name = builder.InternString(name->empty() ? kUnknown : *name)};
-    Location location;
-    if (builder.detail().sources) {
-      function.file = builder.InternString(frame["file"].String().value_or(""));
-      function.start_line = location.line = frame["line"].Integer().value_or(0);
-      location.column = frame["col"].Integer().value_or(0);
-    }
-    location.function = builder.InternFunction(function);
-    locations.push_back(builder.InternLocation(location));
-    return absl::OkStatus();
-  }));
-  return locations;
-}
+// All of a file, whose members may come in any order.
+class File {
+ public:
+  File(Input& input, MemoryBudget& memory, ProfileBuilder& builder)
+      : stream_(input, memory),
+        memory_(memory),
+        builder_(builder),
+        stacks_(memory),
+        charge_(&memory) {}
 
-absl::StatusOr<std::vector<Part>> ReadParts(const json::Value& root, ProfileBuilder& builder) {
-  ASSIGN_OR_RETURN(const std::vector<LocationId> frames,
-                   ReadFrames(root["shared"]["frames"], builder));
-  std::vector<Part> parts;
-  const auto add = [&](const json::Value& profile) -> absl::Status {
-    Part& part = parts.emplace_back();
-    part.name = profile["name"].String().value_or("");
-    const absl::string_view unit = profile["unit"].String().value_or("none");
-    part.measure = std::find_if(std::begin(kMeasures), std::end(kMeasures),
-                                [&](const Measure& known) { return known.in_file == unit; });
-    if (part.measure == std::end(kMeasures)) {
+  absl::Status Read() {
+    RETURN_IF_ERROR(stream_.ForEachMember([&](absl::string_view key) { return ReadMember(key); }));
+    RETURN_IF_ERROR(stream_.ExpectEnd());
+    if (!has_shared_ || !has_profiles_)
+      return InputError("the JSON is not speedscope's: it needs both shared and profiles");
+    ASSIGN_OR_RETURN(const std::vector<StackId> stacks, stacks_.AddTo(builder_, frames_));
+    for (Part& part : parts) {
+      for (Timeline::Span& span : part.timeline.spans) span.stack = stacks[span.stack];
+    }
+    return absl::OkStatus();
+  }
+
+  bool is_own() const { return exporter.root().String() == "profconv"; }
+
+  std::deque<Part> parts;  // After Read(), their stacks are the builder's.
+  json::Document name, exporter, active_index;
+
+ private:
+  absl::Status ReadMember(absl::string_view key) {
+    if (key == "name") return stream_.Take(name);
+    if (key == "exporter") return stream_.Take(exporter);
+    if (key == "activeProfileIndex") return stream_.Take(active_index);
+    has_profiles_ |= key == "profiles";
+    if (key == "profiles") return stream_.ForEachLargeItem(key, [&] { return ReadPart(); });
+    if (key != "shared" || !stream_.At('{')) return absl::OkStatus();
+    has_shared_ = true;
+    return stream_.ForEachMember([&](absl::string_view inner) {
+      if (inner != "frames") return absl::OkStatus();
+      return stream_.ForEachItem("shared.frames",
+                                 [&](const json::Value& frame) { return AddFrame(frame); });
+    });
+  }
+
+  absl::Status AddFrame(const json::Value& frame) {
+    const auto [function_name, file, line, column] = frame.Members("name", "file", "line", "col");
+    const std::optional<absl::string_view> text = function_name.String();
+    if (!text.has_value()) return InputError(" has no name");
+    Function function{.name = builder_.InternString(text->empty() ? kUnknown : *text)};
+    Location location;
+    if (builder_.detail().sources) {
+      function.file = builder_.InternString(file.String().value_or(""));
+      function.start_line = location.line = line.Integer().value_or(0);
+      location.column = column.Integer().value_or(0);
+    }
+    location.function = builder_.InternFunction(function);
+    frames_.push_back(builder_.InternLocation(location));
+    return charge_.Add(sizeof location + text->size());
+  }
+
+  absl::Status ReadPart() {
+    constexpr size_t kBytesPerPart = 1024;
+    RETURN_IF_ERROR(charge_.Add(kBytesPerPart));
+    ASSIGN_OR_RETURN(Timeline timeline, ReadTimeline(stream_, stacks_, memory_));
+    const Measure* measure = absl::c_find_if(
+        kMeasures, [&](const Measure& known) { return known.in_file == timeline.unit; });
+    if (measure == std::end(kMeasures)) {
       return InputError(
           ".unit is not one of none, bytes, nanoseconds, microseconds, milliseconds and seconds");
     }
-    part.end_value = profile["endValue"].Number();
-    ASSIGN_OR_RETURN(part.timeline, ReadTimeline(profile, frames, builder));
+    parts.push_back({measure, std::move(timeline)});
     return absl::OkStatus();
-  };
-  RETURN_IF_ERROR(root["profiles"].ForEach("profiles", add));
-  return parts;
-}
+  }
+
+  json::Stream stream_;
+  MemoryBudget& memory_;
+  ProfileBuilder& builder_;
+  FileStacks stacks_;
+  std::vector<LocationId> frames_;
+  MemoryCharge charge_;
+  bool has_shared_ = false;
+  bool has_profiles_ = false;
+};
 
 // Undoes the writer's "comm (pid/tid)" and "thread (tid)".
 LabelSetId InternThread(absl::string_view name, ProfileBuilder& builder) {
@@ -100,18 +141,18 @@ LabelSetId InternThread(absl::string_view name, ProfileBuilder& builder) {
 
 // In profconv's own files, the file's name is the sample type, and a profile's name a thread or a
 // side of a comparison.
-void NameOwnParts(absl::string_view type, std::vector<Part>& parts, ProfileBuilder& builder) {
-  const bool comparison =
-      parts.size() == 2 && parts[0].name == kBeforeType && parts[1].name == kAfterType;
+void NameOwnParts(absl::string_view type, std::deque<Part>& parts, ProfileBuilder& builder) {
+  const bool comparison = parts.size() == 2 && parts[0].timeline.name == kBeforeType &&
+                          parts[1].timeline.name == kAfterType;
   for (Part& part : parts) {
-    part.type = std::string(comparison ? part.name : type);
-    if (part.name != part.type) part.labels = InternThread(part.name, builder);
+    part.type = std::string(comparison ? part.timeline.name : type);
+    if (part.timeline.name != part.type) part.labels = InternThread(part.timeline.name, builder);
   }
 }
 
 // In other files, the unit is all that is known of a weight. A profile's name becomes a label only
 // if the file has several profiles.
-void NameOtherParts(std::vector<Part>& parts, ProfileBuilder& builder) {
+void NameOtherParts(std::deque<Part>& parts, ProfileBuilder& builder) {
   const Measure* first_time = nullptr;
   for (Part& part : parts) {
     part.type = std::string(part.measure->type);
@@ -119,24 +160,24 @@ void NameOtherParts(std::vector<Part>& parts, ProfileBuilder& builder) {
       if (first_time == nullptr) first_time = part.measure;
       if (first_time != part.measure) absl::StrAppend(&part.type, "-", part.measure->unit);
     }
-    if (parts.size() > 1) part.labels = builder.InternTextLabels({{kCommLabel, part.name}});
+    if (parts.size() > 1)
+      part.labels = builder.InternTextLabels({{kCommLabel, part.timeline.name}});
   }
 }
 
-bool IsOwnFile(const json::Value& root) { return root["exporter"].String() == "profconv"; }
-
 // Returns the name of the default sample type.
-std::string NameParts(const json::Value& root, std::vector<Part>& parts, ProfileBuilder& builder) {
-  const absl::string_view name = root["name"].String().value_or("");
+std::string NameParts(File& file, ProfileBuilder& builder) {
+  std::deque<Part>& parts = file.parts;
+  const absl::string_view name = file.name.root().String().value_or("");
   const bool one_unit = std::all_of(parts.begin(), parts.end(), [&](const Part& part) {
     return part.measure == parts.front().measure;
   });
-  if (IsOwnFile(root) && !name.empty() && one_unit) {
+  if (file.is_own() && !name.empty() && one_unit) {
     NameOwnParts(name, parts, builder);
     return parts.back().type;
   }
   NameOtherParts(parts, builder);
-  const int64_t active = root["activeProfileIndex"].Integer().value_or(0);
+  const int64_t active = file.active_index.root().Integer().value_or(0);
   return parts[active >= 0 && active < std::ssize(parts) ? active : 0].type;
 }
 
@@ -152,7 +193,7 @@ struct Column {
 
 // Gives a column the fewest decimals that keep its weights exact. False if it got fewer, since its
 // sum would not fit in 64 bits.
-bool ChooseDecimals(const std::vector<Part>& parts, Column& column) {
+bool ChooseDecimals(const std::deque<Part>& parts, Column& column) {
   __int128_t sum = 0;
   int64_t count = 0;
   for (const Part& part : parts) {
@@ -172,7 +213,7 @@ bool ChooseDecimals(const std::vector<Part>& parts, Column& column) {
 }
 
 // The default type comes last.
-std::vector<Column> ColumnsOf(const std::vector<Part>& parts, const std::string& default_type) {
+std::vector<Column> ColumnsOf(const std::deque<Part>& parts, const std::string& default_type) {
   std::vector<Column> columns;
   for (const Part& part : parts) {
     const auto same = [&](const Column& column) { return column.type == part.type; };
@@ -185,7 +226,7 @@ std::vector<Column> ColumnsOf(const std::vector<Part>& parts, const std::string&
   return columns;
 }
 
-absl::Status AddColumn(const std::vector<Part>& parts, Column column, ProfileBuilder& builder,
+absl::Status AddColumn(const std::deque<Part>& parts, Column column, ProfileBuilder& builder,
                        Diagnostics& diagnostics) {
   bool rounded = !ChooseDecimals(parts, column);
   const int type = builder.AddSampleType(column.type, column.unit);
@@ -214,14 +255,14 @@ absl::Status AddColumn(const std::vector<Part>& parts, Column column, ProfileBui
 }
 
 // profconv writes a profile's total as its endValue. Other exporters give it other meanings.
-void ClaimEndValues(const std::vector<Part>& parts, const Profile& profile, Claims& claims) {
+void ClaimEndValues(const std::deque<Part>& parts, const Profile& profile, Claims& claims) {
   for (int type = 0; type < profile.type_count(); ++type) {
     Claim claim{.type = std::string(profile.type_name(type)), .source = "endValue"};
     const double scale = std::pow(10.0, profile.type(type).decimals());
     for (const Part& part : parts) {
       if (part.type != claim.type) continue;
-      if (!part.end_value.has_value()) return;
-      claim.value += part.end_value->ToDouble() * scale;
+      if (!part.timeline.end_value.has_value()) return;
+      claim.value += part.timeline.end_value->ToDouble() * scale;
       if (part.timeline.rounded) claim.tolerance += static_cast<double>(part.timeline.spans.size());
     }
     claims.push_back(std::move(claim));
@@ -243,19 +284,16 @@ Match Detect(const json::Outline& outline) {
 }
 
 absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
-  ASSIGN_OR_RETURN(const json::Document document, json::Document::Parse(input, context.memory));
-  const json::Value root = document.root();
-  if (!root["shared"].present() || !root["profiles"].present()) {
-    return InputError("the JSON is not speedscope's: it needs both shared and profiles");
-  }
   ProfileBuilder builder = context.NewBuilder();
-  ASSIGN_OR_RETURN(std::vector<Part> parts, ReadParts(root, builder));
+  File file(input, context.memory, builder);
+  RETURN_IF_ERROR(file.Read());
+  const std::deque<Part>& parts = file.parts;
   if (parts.empty()) return NoSamplesError(0, "the speedscope file has no profiles");
-  const std::string default_type = NameParts(root, parts, builder);
+  const std::string default_type = NameParts(file, builder);
   for (const Column& column : ColumnsOf(parts, default_type)) {
     RETURN_IF_ERROR(AddColumn(parts, column, builder, context.diagnostics));
   }
-  if (IsOwnFile(root)) ClaimEndValues(parts, builder.profile(), context.claims);
+  if (file.is_own()) ClaimEndValues(parts, builder.profile(), context.claims);
   builder.metadata().set_default_sample_type(builder.InternString(default_type));
   return std::move(builder).Finish();
 }

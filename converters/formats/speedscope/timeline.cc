@@ -3,84 +3,103 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/common/records/open_close.h"
 
 namespace profconv::speedscope {
 namespace {
 
 class TimelineReader {
  public:
-  TimelineReader(absl::Span<const LocationId> frames, ProfileBuilder& builder)
-      : frames_(frames), builder_(builder), open_(builder) {}
+  TimelineReader(json::Stream& stream, FileStacks& stacks, MemoryBudget& memory)
+      : stream_(stream), stacks_(stacks), timeline_{.charge = MemoryCharge(&memory)} {}
 
-  absl::StatusOr<Timeline> Sampled(const json::Value& profile) && {
-    RETURN_IF_ERROR(profile["samples"].ForEach(
-        ".samples", [&](const json::Value& stack) { return AddSample(stack); }));
-    size_t count = 0;
-    RETURN_IF_ERROR(profile["weights"].ForEach(".weights", [&](const json::Value& value) {
-      const std::optional<__int128_t> weight = Amount(value);
-      if (!weight.has_value()) return InputError(" is not a number, or is too large");
-      if (*weight < 0) return InputError(" is negative");
-      if (count < timeline_.spans.size()) timeline_.spans[count].billionths = *weight;
-      ++count;
-      return absl::OkStatus();
-    }));
-    if (count != timeline_.spans.size()) {
-      return InputError(
-          absl::StrCat(" has ", timeline_.spans.size(), " samples but ", count, " weights"));
-    }
-    return std::move(timeline_);
-  }
-
-  absl::StatusOr<Timeline> Evented(const json::Value& profile) && {
-    RETURN_IF_ERROR(profile["events"].ForEach(
-        ".events", [&](const json::Value& event) { return AddEvent(event); }));
-    if (!open_.empty()) {
-      return InputError(absl::StrCat(" ends with frame ", open_.innermost(), " still open"));
-    }
+  absl::StatusOr<Timeline> Read() && {
+    RETURN_IF_ERROR(stream_.ForEachMember([&](absl::string_view key) { return ReadMember(key); }));
+    if (type_ != "sampled" && type_ != "evented")
+      return InputError(".type is neither sampled nor evented");
+    if (!(type_ == "evented" ? has_events_ : has_samples_))
+      return InputError(type_ == "evented" ? ".events is missing" : ".samples is missing");
+    if (open_ != 0)
+      return InputError(absl::StrCat(" ends with frame ", stacks_.frame(open_), " still open"));
+    if (samples_ != weights_)
+      return InputError(absl::StrCat(" has ", samples_, " samples but ", weights_, " weights"));
     return std::move(timeline_);
   }
 
  private:
+  absl::Status ReadMember(absl::string_view key) {
+    const auto each = [&](absl::Status (TimelineReader::*add)(const json::Value&)) {
+      return stream_.ForEachItem(absl::StrCat(".", key),
+                                 [&](const json::Value& item) { return (this->*add)(item); });
+    };
+    has_samples_ |= key == "samples";
+    has_events_ |= key == "events";
+    if (has_events_ && (has_samples_ || key == "weights"))
+      return InputError(" has both samples and events");
+    if (key == "samples") return each(&TimelineReader::AddSample);
+    if (key == "weights") return each(&TimelineReader::AddWeight);
+    if (key == "events") return each(&TimelineReader::AddEvent);
+    if (key != "type" && key != "name" && key != "unit" && key != "endValue")
+      return absl::OkStatus();
+    json::Document member;
+    RETURN_IF_ERROR(stream_.Take(member));
+    const json::Value value = member.root();
+    if (key == "type") type_ = value.Text();
+    if (key == "name") timeline_.name = std::string(value.String().value_or(""));
+    if (key == "unit" && value.present()) timeline_.unit = value.Text();
+    if (key == "endValue") timeline_.end_value = value.Number();
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<Timeline::Span*> SpanAt(size_t index) {
+    if (index == timeline_.spans.size()) {
+      RETURN_IF_ERROR(timeline_.charge.Add(sizeof(Timeline::Span)));
+      timeline_.spans.emplace_back();
+    }
+    return &timeline_.spans[index];
+  }
+
   absl::Status AddSample(const json::Value& indices) {
-    StackId& stack = timeline_.spans.emplace_back().stack;
-    return indices.ForEach("", [&](const json::Value& index) {
-      const std::optional<size_t> frame = FrameIndex(index);
-      if (!frame.has_value()) return InputError(" is not the index of a frame");
-      stack = builder_.Push(stack, frames_[*frame]);
+    ASSIGN_OR_RETURN(Timeline::Span* const span, SpanAt(samples_++));
+    return indices.ForEach("", [&](const json::Value& index) -> absl::Status {
+      ASSIGN_OR_RETURN(span->stack, stacks_.Push(span->stack, index));
       return absl::OkStatus();
     });
   }
 
-  // The time since the event before belongs to the stack that was open, which may be empty.
-  absl::Status AddEvent(const json::Value& event) {
-    const std::optional<__int128_t> at = Amount(event["at"]);
-    if (!at.has_value()) return InputError(".at is not a number, or is too large");
-    const std::optional<size_t> frame = FrameIndex(event["frame"]);
-    if (!frame.has_value()) return InputError(".frame is not the index of a frame");
-    const auto stretch = open_.AdvanceTo(*at);
-    if (stretch.length < 0) return InputError(" is earlier than the event before it");
-    if (stretch.length > 0) timeline_.spans.push_back({stretch.stack, stretch.length});
-
-    const absl::string_view type = event["type"].String().value_or("");
-    if (type == "O") {
-      open_.Open(frames_[*frame], *frame);
-    } else if (type != "C") {
-      return InputError(".type is neither O nor C");
-    } else if (open_.empty() || open_.innermost() != *frame) {
-      return InputError(
-          absl::StrCat(" closes frame ", *frame, ", which is not the innermost open frame"));
-    } else {
-      open_.CloseInnermost();
-    }
+  absl::Status AddWeight(const json::Value& value) {
+    const std::optional<__int128_t> weight = Amount(value);
+    if (!weight.has_value()) return InputError(" is not a number, or is too large");
+    if (*weight < 0) return InputError(" is negative");
+    ASSIGN_OR_RETURN(Timeline::Span* const span, SpanAt(weights_++));
+    span->billionths = *weight;
     return absl::OkStatus();
   }
 
-  std::optional<size_t> FrameIndex(const json::Value& value) const {
-    const int64_t index = value.Integer().value_or(-1);
-    if (index < 0 || index >= std::ssize(frames_)) return std::nullopt;
-    return index;
+  // The time since the event before belongs to the stack that was open, which may be empty.
+  absl::Status AddEvent(const json::Value& event) {
+    const auto [type, time, frame] = event.Members("type", "at", "frame");
+    const std::optional<__int128_t> at = Amount(time);
+    if (!at.has_value()) return InputError(".at is not a number, or is too large");
+    if (frame.Integer().value_or(-1) < 0) return InputError(".frame is not the index of a frame");
+    const __int128_t length = *at - std::exchange(now_, at).value_or(*at);
+    if (length < 0) return InputError(" is earlier than the event before it");
+    if (length > 0) {
+      ASSIGN_OR_RETURN(Timeline::Span* const span, SpanAt(timeline_.spans.size()));
+      *span = {open_, length};
+    }
+    if (type.String() == "O") {
+      ASSIGN_OR_RETURN(open_, stacks_.Push(open_, frame));
+    } else if (type.String() != "C") {
+      return InputError(".type is neither O nor C");
+    } else if (open_ == 0 || stacks_.frame(open_) != frame.Integer()) {
+      return InputError(
+          absl::StrCat(" closes frame ", frame.Text(), ", which is not the innermost open frame"));
+    } else {
+      open_ = stacks_.parent(open_);
+    }
+    return absl::OkStatus();
   }
 
   std::optional<__int128_t> Amount(const json::Value& value) {
@@ -90,21 +109,57 @@ class TimelineReader {
     return json::Billionths(*number);
   }
 
-  absl::Span<const LocationId> frames_;
-  ProfileBuilder& builder_;
+  json::Stream& stream_;
+  FileStacks& stacks_;
   Timeline timeline_;
-  OpenFrames<__int128_t, size_t> open_;  // Each with its index in the file.
+  std::string type_;
+  bool has_samples_ = false;
+  bool has_events_ = false;
+  size_t samples_ = 0;
+  size_t weights_ = 0;
+  uint32_t open_ = 0;  // The stack that the events so far leave open.
+  std::optional<__int128_t> now_;
 };
 
 }  // namespace
 
-absl::StatusOr<Timeline> ReadTimeline(const json::Value& profile,
-                                      absl::Span<const LocationId> frames,
-                                      ProfileBuilder& builder) {
-  const absl::string_view type = profile["type"].String().value_or("");
-  if (type == "sampled") return TimelineReader(frames, builder).Sampled(profile);
-  if (type == "evented") return TimelineReader(frames, builder).Evented(profile);
-  return InputError(".type is neither sampled nor evented");
+FileStacks::FileStacks(MemoryBudget& memory) : charge_(&memory) {
+  table_.add_parent(0);
+  table_.add_location(0);
+}
+
+absl::StatusOr<uint32_t> FileStacks::Push(uint32_t caller, const json::Value& index) {
+  constexpr size_t kBytesPerStack = 32;
+  const int64_t frame = index.Integer().value_or(-1);
+  if (frame < 0 || frame > INT32_MAX) return InputError(" is not the index of a frame");
+  const uint32_t fresh = table_.parent_size();
+  const uint32_t stack = index_.Intern(caller, frame, table_);
+  if (stack == fresh) {
+    if (fresh > kMaxColumnEntries) return InputError("the file has too many stacks");
+    RETURN_IF_ERROR(charge_.Add(kBytesPerStack));
+  }
+  return stack;
+}
+
+absl::StatusOr<std::vector<StackId>> FileStacks::AddTo(
+    ProfileBuilder& builder, const std::vector<LocationId>& frames) const {
+  std::vector<StackId> stacks(table_.parent_size());
+  for (uint32_t stack = 1; stack < stacks.size(); ++stack) {
+    if (frame(stack) >= std::ssize(frames)) {
+      return InputError(absl::StrCat("a profile refers to frame ", frame(stack),
+                                     ", but shared.frames has only ", frames.size()));
+    }
+    stacks[stack] = builder.Push(stacks[parent(stack)], frames[frame(stack)]);
+  }
+  return stacks;
+}
+
+absl::StatusOr<Timeline> ReadTimeline(json::Stream& stream, FileStacks& stacks,
+                                      MemoryBudget& memory) {
+  if (stream.At('{')) return TimelineReader(stream, stacks, memory).Read();
+  json::Document other;  // It is parsed, so that a fault of syntax is named as such.
+  RETURN_IF_ERROR(stream.Take(other));
+  return InputError(" is not an object");
 }
 
 }  // namespace profconv::speedscope

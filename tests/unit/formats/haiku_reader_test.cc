@@ -119,10 +119,12 @@ TEST(HaikuReader, OtherCountersAndTablesAreNoProfile) {
     EXPECT_THAT(ErrorOf(text), testing::HasSubstr("no profile found")) << text;
 }
 
-TEST(HaikuWriter, WarnsOfAnInventedTickAndOfAChangedName) {
+TEST(HaikuWriter, InventsNoTimeAndWarnsOfAChangedName) {
   Diagnostics diagnostics;
-  Write(Read("main;a\x01z 5\nmain;b 7\n").profile, "haiku", &diagnostics);
-  EXPECT_THAT(Warnings(diagnostics), ElementsAre("changed-name", "estimated"));
+  const std::string text = Write(Read("main;a\x01z 5\nmain;b 7\n").profile, "haiku", &diagnostics);
+  EXPECT_THAT(Warnings(diagnostics), ElementsAre("changed-name"));
+  EXPECT_THAT(Types(Read(text).profile), ElementsAre("samples/count"));
+  EXPECT_EQ(Read(text).profile.Total(0), 12);
 }
 
 }  // namespace

@@ -224,7 +224,7 @@ TEST(Stat, UnknownUnitsPlacesWithoutCpusAndWrappedTitles) {
   EXPECT_EQ(ByLabel(Read(StatBlock("S0-D0-C1 300 cycles\n")).profile, "cpus"),
             (Weights{{"S0-D0-C1", 300}}));
   EXPECT_EQ(Stacks(Read("Performance counter stats for './a\n--fast':\n\n9 cycles\n").profile),
-            (Weights{{"./a --fast", 9}}));
+            (Weights{{"./a", 9}}));
 }
 
 // Each metric as "name/unit=value".

@@ -122,7 +122,7 @@ TEST(SpeedscopeWriter, MuchIdleTimeIsNoted) {
 
 TEST(SpeedscopeReader, AFaultIsNamedByItsPath) {
   const std::pair<std::string, const char*> cases[] = {
-      {File(Sampled("[0],[1,3]", "1,1")), "profiles[0].samples[1][1] is not the index of a frame"},
+      {File(Sampled("[0],[1,3]", "1,1")), "refers to frame 3, but shared.frames has only 3"},
       {File(Sampled("[-1]", "1")), "samples[0][0] is not the index"},
       {File(Sampled("[0.5]", "1")), "samples[0][0] is not the index"},
       {File(Sampled("0", "1")), "samples[0] is not an array"},
@@ -151,7 +151,7 @@ TEST(JsonInput, BadSyntaxIsExplained) {
               StartsWith("in:3: the JSON is malformed at column 11"));
   EXPECT_THAT(ErrorOf(File("") + "\n{}"), StartsWith("in:2: text follows the JSON"));
   EXPECT_THAT(ErrorOf(File("NaN")), HasSubstr("malformed at column"));
-  EXPECT_THAT(ErrorOf(File("1,")), HasSubstr("malformed at column"));
+  EXPECT_THAT(ErrorOf(File(Sampled("[0],", "1"))), HasSubstr("malformed at column"));
   EXPECT_THAT(ErrorOf(File("\"\xff\"")), HasSubstr("not valid UTF-8"));
   EXPECT_THAT(ErrorOf(File(R"("\q")")), HasSubstr("invalid escape"));
   EXPECT_THAT(ErrorOf(File("1e999")), HasSubstr("out of range"));
@@ -167,13 +167,12 @@ TEST(JsonInput, ACutFileIsAlwaysAnError) {
 
 TEST(JsonInput, NestingIsLimited) {
   const auto nested = [](size_t depth) {
-    return File(Sampled("[0]", "1"), absl::StrCat(R"("x":)", std::string(depth - 1, '['), "0",
+    return File(Sampled("[0]", "1"), absl::StrCat(R"("name":)", std::string(depth - 1, '['), "0",
                                                   std::string(depth - 1, ']'), ","));
   };
   EXPECT_EQ(ErrorOf(nested(256)), "no error");
   EXPECT_THAT(ErrorOf(nested(257)), HasSubstr("nested more than 256 deep"));
-  EXPECT_THAT(ErrorOf(std::string(1'000'000, '['), {.format = "speedscope"}),
-              HasSubstr("nested more than 256 deep"));
+  EXPECT_THAT(ErrorOf(std::string(1'000'000, '[')), HasSubstr("nested more than 256 deep"));
 }
 
 TEST(JsonInput, OtherDocumentsAreRefused) {

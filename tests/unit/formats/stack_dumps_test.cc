@@ -99,6 +99,21 @@ TEST(Jstack, AnExceptionIsNoDump) {
       (Weights{{"A.b", 1}}));
 }
 
+TEST(Gdb, AStackThatIsPrintedAgainCountsOnce) {
+  const std::string stack = "#0  boom () at t.c:2\n#1  0x0000555555555150 in main () at t.c:3\n";
+  const std::string all = "\nThread 1 (Thread 0x7ffff7eb2440 (LWP 7934) \"t\"):\n" + stack;
+  const auto count = [](const std::string& text) {
+    return Stacks(Read(text).profile)["main;boom"];
+  };
+  EXPECT_EQ(count(stack + "(gdb) info registers\nrax 0x1 1\n(gdb) thread apply all bt\n" + all), 1);
+  EXPECT_EQ(count(all + "(gdb) bt\n" + stack), 1);
+  EXPECT_EQ(count(stack + "(gdb) bt full\n" + stack), 1);
+  EXPECT_EQ(count(all + "(gdb) thread apply all bt full\n" + all), 1);
+  // Here the program may have run in between, so these are two samples.
+  EXPECT_EQ(count(all + all), 2);
+  EXPECT_EQ(count(stack + "(gdb) c\nContinuing.\n(gdb) bt\n" + stack), 2);
+}
+
 TEST(Gdb, LocalsDoNotChangeTheStacks) {
   const Profile profile = DumpOf("gdb/all-threads.txt");
   EXPECT_THAT(Stacks(profile),

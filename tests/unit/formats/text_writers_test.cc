@@ -61,7 +61,7 @@ TEST(HaikuWriter, SaysWhatItLoses) {
   Write(Read(CorpusFile("lsan/leaky.txt")).profile, "haiku", &diagnostics);
   std::string said;
   for (const Diagnostic& diagnostic : diagnostics.all()) said += diagnostic.message;
-  for (const char* loss : {"call stacks", "'leak'", "'inuse_objects'", "measures time"})
+  for (const char* loss : {"call stacks", "'leak'", "'inuse_objects'", "ticks of 0 us"})
     EXPECT_THAT(said, HasSubstr(loss));
   EXPECT_THAT(Write(OneFrameProfile({"f"}, "a", 2600, "nanoseconds"), "haiku", &diagnostics),
               HasSubstr("3 (3 us)"));

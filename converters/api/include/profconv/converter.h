@@ -39,8 +39,9 @@ struct Options {
   // Called on the caller's thread, before the function that was given these options returns.
   std::function<void(const Diagnostic&)> on_diagnostic;
   // Whether a reader may open other files, such as the binaries that a perf.data names, and start
-  // programs, such as perf. Turn it off for inputs from strangers.
-  bool use_host = true;
+  // programs, such as perf. Turn it on only for inputs that you trust: a stranger's could be made
+  // to list the symbols of this machine's programs.
+  bool use_host = false;
   // The options of formats, named as the program's flags: {{"percent-limit", "0.5"}}.
   std::map<std::string, std::string> format_options = {};
   Transforms transforms = {};
