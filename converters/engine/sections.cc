@@ -36,7 +36,8 @@ class Scanner {
         memory_(memory),
         lines_(
             input, [this](absl::string_view line) { return IsRecord(line); }, &memory),
-        sections_(options, memory) {
+        sections_(options, memory),
+        opened_(&memory) {
     for (const Format& format : options.formats->formats()) {
       const auto* reader = std::get_if<TextReader>(&format.reader);
       if (reader != nullptr && (only == nullptr || only == &format))
@@ -99,6 +100,9 @@ class Scanner {
       ReadFurtherBlock();
     } else if (const Candidate* found = Detect()) {
       CloseSection();
+      // Each section takes a while to set up and to check, however little it holds.
+      constexpr size_t kBytesPerSection = size_t{32} << 10;
+      fatal_.Update(opened_.Add(kBytesPerSection));
       open_.emplace(*found->format, only_ != nullptr, options_, memory_);
       open_->section.first_line = lines_.Peek()->number;
       lines_.set_unwanted_repairs(open_->traits.unwanted_repairs);
@@ -219,6 +223,7 @@ class Scanner {
   int64_t continued_in_vain_ = 0;  // As Candidate::peeks_in_vain, for the open sections.
   absl::Status fatal_;
   SectionList sections_;
+  MemoryCharge opened_;
 
   // For the message if nothing is found.
   Section possible_;

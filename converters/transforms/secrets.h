@@ -8,8 +8,8 @@ namespace profconv {
 
 // Removes the arguments of the recorded command line, and where the kernel was loaded.
 //
-// Of the source's header, only the lines that are known to be harmless stay. Addresses in the
-// kernel become offsets: from the start of their mapping, or else from the lowest of them.
+// Of the source's header, only the lines that are known to be harmless stay. The kernel and each
+// module are moved to where x86-64 has them without address randomisation.
 void RemoveSecrets(Profile& profile);
 
 }  // namespace profconv
