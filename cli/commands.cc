@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -142,18 +143,34 @@ bool ImpliesTable(const Request& request) {
     return request.output == "-" || !read.formats->ChooseOutput(request.output, "", {}).ok();
   if (request.output != "-" || !request.batch.folder.empty()) return false;
   for (const char* option : {tables::kTop, tables::kSort, tables::kPeek, tables::kTree}) {
-    if (!read.format_options.Text(option).empty()) return true;
+    if (!request.options.write_options.Text(option).empty()) return true;
   }
   return request.diff.gate.fail_above.has_value();
 }
 
-absl::Status CheckTopWritesTable(const Request& request, const ConvertOptions& options) {
+// A usage error if the command or a flag has no use with the output's format.
+absl::Status CheckOutputFits(const Request& request, const ConvertOptions& options) {
   const absl::StatusOr<OutputFormat> output =
       options.read.formats->ChooseOutput(request.output, options.to, {});
-  if (request.command != Command::kTop || !output.ok() || output->writer().is_table)
-    return absl::OkStatus();
-  return UsageError(absl::StrCat("top writes a table, not ", output->format->name,
-                                 "; name a .txt, .csv or .md file, or leave out `top`"));
+  if (!output.ok()) return absl::OkStatus();  // The command reports it.
+  const Format& format = *output->format;
+  if (request.command == Command::kTop && format.writer->keeps.functions != Keeps::Functions::kRows)
+    return UsageError(absl::StrCat("top writes a table, not ", format.name,
+                                   "; name a .txt, .csv or .md file, or leave out `top`"));
+  const auto takes = [](const Format& some, const std::string& name) {
+    return absl::c_any_of(some.options,
+                          [&](const FormatOption& option) { return option.name == name; });
+  };
+  for (const auto& given : options.write_options.given) {
+    if (takes(format, given.first)) continue;
+    std::vector<std::string> others;
+    for (const Format& other : options.read.formats->formats()) {
+      if (takes(other, given.first)) others.push_back(other.name);
+    }
+    return UsageError(absl::StrCat("--", given.first, " has no use for ", format.name,
+                                   "; it is for ", absl::StrJoin(others, ", ")));
+  }
+  return absl::OkStatus();
 }
 
 // The settings that follow from the command, and from where its output goes.
@@ -164,8 +181,7 @@ void FillInDefaults(const Request& request, ConvertOptions& options) {
   }
   if (options.to.empty() && ImpliesTable(request)) options.to = kTableFormat;
   if (options.to == kTableFormat && request.output == "-" && request.batch.folder.empty()) {
-    options.read.format_options.given.try_emplace(tables::kWidth,
-                                                  absl::StrCat(WidthOfStandardOutput()));
+    options.write_options.given.try_emplace(tables::kWidth, absl::StrCat(WidthOfStandardOutput()));
   }
 }
 
@@ -182,7 +198,7 @@ int Run(const Request& request) {
   if (const absl::Status status = request.filters.ParseInto(options.transforms); !status.ok())
     return Fail(status);
   FillInDefaults(request, options);
-  if (const absl::Status status = CheckTopWritesTable(request, options); !status.ok())
+  if (const absl::Status status = CheckOutputFits(request, options); !status.ok())
     return Fail(status);
   if (request.command == Command::kDiff) return RunDiff(request, options, console);
   if (request.command == Command::kInfo) return RunInfo(request, options, console);

@@ -10,11 +10,13 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "cli/messages.h"
 #include "cli/signals.h"
+#include "converters/base/escape.h"
 #include "converters/common/writing/table.h"
 
 namespace profconv::cli {
@@ -99,7 +101,14 @@ void Console::Report(absl::string_view file, const Diagnostics& diagnostics) {
   std::vector<Diagnostic> printed = diagnostics.all();
   const auto is_note = [](const Diagnostic& d) { return SeverityOf(d.code) == Severity::kNote; };
   if (verbosity_ == Verbosity::kUsual) {
-    notes_.Add(file, diagnostics);
+    for (const Diagnostic& note : printed) {
+      // Repairs and the text around a profile do not change how to read the result.
+      if (!is_note(note) || note.code == Code::kOtherText || note.code == Code::kRepaired) continue;
+      file_of_notes_ = file_of_notes_.value_or(std::string(file)) == file ? std::string(file) : "";
+      notes_.Report(note.code, note.code == Code::kLeftOut || note.code == Code::kRepeatedInput
+                                   ? note.Describe()
+                                   : note.message);
+    }
     std::erase_if(printed, is_note);
   }
   std::stable_sort(printed.begin(), printed.end(), [&](const Diagnostic& a, const Diagnostic& b) {
@@ -109,7 +118,24 @@ void Console::Report(absl::string_view file, const Diagnostics& diagnostics) {
 }
 
 void Console::PrintNotes() const {
-  for (const std::string& line : notes_.Lines()) Say(line);
+  if (!file_of_notes_.has_value()) return;
+  constexpr size_t kRoomForNotes = 100;  // The first note is always given whole.
+  std::string phrases;
+  std::string codes;
+  size_t left_out = 0;
+  for (const Diagnostic& note : notes_.all()) {
+    if (phrases.empty() || phrases.size() + note.message.size() <= kRoomForNotes) {
+      absl::StrAppend(&phrases, phrases.empty() ? "" : "; ", note.message);
+    } else {
+      ++left_out;
+    }
+    if (const std::string code = absl::StrCat(" [", NameOf(note.code), "]");
+        !absl::StrContains(codes, code))
+      codes += code;
+  }
+  if (left_out > 0) absl::StrAppend(&phrases, "; ", left_out, " more with --verbose");
+  Say(absl::StrCat(Printable(*file_of_notes_), file_of_notes_->empty() ? "" : ": ",
+                   "note: ", phrases, codes));
 }
 
 void Console::Refresh() {

@@ -6,9 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <optional>
 #include <string>
 
-#include "cli/notes.h"
 #include "converters/commands/job.h"
 
 namespace profconv::cli {
@@ -48,7 +48,8 @@ class Console final : public Observer {
   const Verbosity verbosity_;
   const bool shows_progress_;
   std::mutex mutex_;
-  Notes notes_;
+  Diagnostics notes_;  // Of the whole run. They get one line, so that warnings stand out.
+  std::optional<std::string> file_of_notes_;  // Empty if they concern several files.
   Clock::time_point start_;
   Clock::time_point next_refresh_;
   bool line_shown_ = false;

@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <string_view>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "cli/flag_kinds.h"
@@ -20,11 +21,14 @@ namespace profconv::cli {
 namespace {
 
 // The flags that the formats declare for one side, under a heading of their own.
-void AddFormatFlags(CLI::App& app, FormatOption::Side side, ReadOptions& read) {
+void AddFormatFlags(CLI::App& app, FormatOption::Side side, ConvertOptions& options) {
   app.option_defaults()->group(side == FormatOption::Side::kReading ? "Input, for some formats"
                                                                     : "Output, for some formats");
-  for (const FormatOption* option : read.formats->Options()) {
-    if (option->side == side) AddFormatFlag(app, *option, read.format_options);
+  for (const FormatOption* option : options.read.formats->Options()) {
+    if (option->side == side)
+      AddFormatFlag(app, *option,
+                    side == FormatOption::Side::kReading ? options.read.format_options
+                                                         : options.write_options);
   }
 }
 
@@ -55,7 +59,7 @@ void AddInputFlags(CLI::App& app, Request& request) {
   AddRepeated(app, "--exclude", request.inputs.exclude, "In folders, pass over such names")
       ->option_text("GLOB");
   AddStrict(app, request);
-  AddFormatFlags(app, FormatOption::Side::kReading, read);
+  AddFormatFlags(app, FormatOption::Side::kReading, request.options);
 }
 
 void AddTransformFlags(CLI::App& app, Request& request) {
@@ -111,7 +115,7 @@ void AddOutputFlags(CLI::App& app, Request& request) {
       app, "--compress", request.options.compression,
       {{"none", Compression::kNone}, {"gzip", Compression::kGzip}, {"zstd", Compression::kZstd}},
       "Compress this way, whatever the file is called");
-  AddFormatFlags(app, FormatOption::Side::kWriting, request.options.read);
+  AddFormatFlags(app, FormatOption::Side::kWriting, request.options);
 }
 
 void AddGeneralFlags(CLI::App& app, Request& request) {
@@ -175,7 +179,7 @@ void DescribeTop(CLI::App& app, Request& request) {
 
 void DescribeDiff(CLI::App& app, Request& request) {
   app.description(
-      "Compares two profiles, or two folders of runs, matching frames by name. A table has each\n"
+      "Compares two profiles, or two folders of runs, function by function. A table has each\n"
       "function's change and its noise, and a flame graph is red and blue where a change exceeds\n"
       "the noise. pprof gets AFTER minus BEFORE, and folded stacks and speedscope get both "
       "sides.\n");
@@ -189,7 +193,7 @@ void DescribeDiff(CLI::App& app, Request& request) {
   app.option_defaults()->group("Comparison");
   Gate& gate = request.diff.gate;
   AddNumber(app, "--fail-above", gate.fail_above, 0, 1e9, "%",
-            "Exit with 3 if a function grew by more than this and its noise")
+            "Exit with 3 if the program or a function grew by more than this and its noise")
       ->option_text("PERCENT");
   AddNumber(app, "--min-share", gate.min_share, 0, 100, "%",
             "Judge only functions with this share of the total; the default is 1%")
@@ -282,6 +286,28 @@ constexpr CommandEntry kCommands[] = {{"", Command::kConvert, DescribeConvert},
                                       {"collapse", Command::kCollapse, DescribeCollapse},
                                       {"formats", Command::kFormats, DescribeFormats}};
 
+// Removes the command's word, which is the first that is neither a flag nor a flag's value. Flags
+// may stand on both sides of it, which CLI11's subcommands would not allow.
+const CommandEntry* TakeCommand(std::vector<std::string>& words) {
+  for (const CommandEntry& entry : absl::MakeSpan(kCommands).subspan(1)) {
+    const auto word = absl::c_find(words, entry.word);
+    if (word == words.end()) continue;
+    if (word != words.begin()) {
+      Request unused;
+      const std::unique_ptr<CLI::App> app = entry.Describe(unused);
+      auto next = words.begin();
+      while (next < word && next->starts_with("-") && *next != "--" && *next != "-") {
+        const CLI::Option* flag = app->get_option_no_throw(*next);
+        next += flag != nullptr && flag->get_items_expected_min() > 0 ? 2 : 1;
+      }
+      if (next != word) continue;
+    }
+    words.erase(word);
+    return &entry;
+  }
+  return kCommands;
+}
+
 }  // namespace
 
 std::vector<std::unique_ptr<CLI::App>> DescribeCommands(Request& request) {
@@ -291,14 +317,9 @@ std::vector<std::unique_ptr<CLI::App>> DescribeCommands(Request& request) {
 }
 
 Request ParseCommandLine(int argc, char** argv) {
-  // These are not CLI11's subcommands, so that a run builds the flags of one command only.
-  const CommandEntry* chosen = kCommands;
-  for (const CommandEntry& entry : kCommands) {
-    if (argc > 1 && argv[1] == entry.word) chosen = &entry;
-  }
-  // `profconv top` converted a file of that name before there was such a command, and still does.
-  if (chosen->command == Command::kTop && access(argv[1], F_OK) == 0) chosen = kCommands;
-  const int words = chosen->word.empty() ? 0 : 1;
+  std::vector<std::string> words(argv + 1, argv + argc);
+  const CommandEntry* chosen = TakeCommand(words);
+  absl::c_reverse(words);  // As CLI11 takes them.
   Request request{.command = chosen->command};
   const std::unique_ptr<CLI::App> app = chosen->Describe(request);
   if (argc == 1 && isatty(STDIN_FILENO) != 0) {
@@ -307,7 +328,7 @@ Request ParseCommandLine(int argc, char** argv) {
     return request;
   }
   try {
-    app->parse(argc - words, argv + words);
+    app->parse(words);
     request.options.flags = FlagsGiven(*app);
   } catch (const CLI::Success& success) {
     request.exit_status = app->exit(success);

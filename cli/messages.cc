@@ -1,5 +1,6 @@
 #include "cli/messages.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <vector>
 
@@ -9,9 +10,9 @@
 #include "converters/base/status.h"
 #include "converters/common/writing/change_table.h"
 #include "converters/common/writing/table.h"
-#include "converters/model/function_weights.h"
 #include "converters/model/short_name.h"
 #include "converters/model/units.h"
+#include "converters/report/changes.h"
 
 namespace profconv::cli {
 namespace {
@@ -23,14 +24,14 @@ constexpr size_t kRoomForFunctionName = 60;
 // The default type's total is the last.
 std::string DescribeTotals(std::vector<Total> totals) {
   const Total main = totals.back();
-  if (totals.size() == 2 && totals[0].type == kBeforeType && main.type == kAfterType) {
+  if (totals.size() == 2 && main.role == ir::SampleType::AFTER) {
     return absl::StrCat(HumanAmount(totals[0].amount, totals[0].unit), " before, ",
                         HumanAmount(main.amount, main.unit), " after");
   }
-  if (main.unit == "ppm") return "weights in percent";
+  if (main.unit == kShareUnit) return "weights in percent";
   // A Self column has the same total as its event.
   std::erase_if(totals, [&](const Total& total) {
-    return total.type != main.type && IsSelfColumn(total.type);
+    return total.type != main.type && total.role == ir::SampleType::SELF_COLUMN;
   });
   const size_t first = totals.size() - std::min(totals.size(), kTotalsNamed);
   std::vector<std::string> phrases;
@@ -74,15 +75,15 @@ void PrintSummary(const std::string& folder, const BatchCounts& counts, absl::st
 }
 
 bool PrintRegressions(const Changes& changes) {
-  size_t count = 0;
-  for (const Change& change : changes.functions) {
-    if (change.verdict != Verdict::kRegression || ++count > kRegressionsNamed) continue;
-    Say(absl::StrCat("regression in ", FitName(Printable(change.name), kRoomForFunctionName), ": ",
-                     tables::DescribeChange(change, changes)));
-  }
-  if (count > kRegressionsNamed)
-    Say("and " + tables::CountOf(count - kRegressionsNamed, "more regression"));
-  return count > 0;
+  const std::vector<const FunctionChange*> failing = tables::MainRegressions(changes);
+  if (changes.whole.verdict == Verdict::kRegression)
+    Say("regression in the whole program: " + tables::DescribeChange(changes.whole, changes));
+  for (const FunctionChange* function : absl::MakeSpan(failing).subspan(0, kRegressionsNamed))
+    Say(absl::StrCat("regression in ", FitName(Printable(function->name), kRoomForFunctionName),
+                     ": ", tables::DescribeRegression(*function, changes)));
+  if (failing.size() > kRegressionsNamed)
+    Say("and " + tables::CountOf(failing.size() - kRegressionsNamed, "more regression"));
+  return changes.failed();
 }
 
 }  // namespace profconv::cli

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-PLUGIN = {"plugin", "model", "io", "text"}
+PLUGIN = {"plugin", "report", "model", "io", "text"}
 COMMANDS = {"commands", "engine", "transforms", "common/json/writer.h", "common/writing"} | PLUGIN
 
 # Every folder may also include base/ and itself.
@@ -18,7 +18,8 @@ ALLOWED: dict[str, set[str]] = {
     "common": PLUGIN,
     "symbols": PLUGIN,
     "formats": {"common", "symbols"} | PLUGIN,
-    "transforms": {"model"},
+    "report": {"model"},
+    "transforms": {"model", "report"},
     "engine": PLUGIN,
     "commands": {"formats/formats.def"} | COMMANDS,
     "api": COMMANDS,

@@ -49,6 +49,7 @@ ConvertOptions CommandOptions(const Options& options, const FormatTable& formats
                    .blocks = {.threads = options.threads},
                    .host = options.use_host ? &Host::Local() : &Host::Empty()},
           .transforms = TransformsOf(options),
+          .write_options = {options.format_options},
           .strict = options.strict};
 }
 

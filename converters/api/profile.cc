@@ -4,6 +4,7 @@
 
 #include "converters/api/bridge.h"
 #include "converters/model/builder.h"
+#include "converters/model/meaning.h"
 #include "converters/model/validator.h"
 
 namespace profconv::v1 {
@@ -136,6 +137,7 @@ Profile ProfileBuilder::Finish() {
   profconv::Profile profile = ValueOrThrow(std::move(state->builder).Finish());
   if (profile.sample_count() == 0) throw Error("the profile has no samples");
   ThrowIfError(Validate(profile.data()));
+  InferMeaning(profile);
   return ProfileAccess::Wrap(std::move(profile));
 }
 

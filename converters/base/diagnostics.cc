@@ -10,12 +10,13 @@ namespace profconv {
 namespace {
 
 constexpr std::array<absl::string_view, static_cast<size_t>(kLastCode) + 1> kCodeNames = {
-    "other-text",       "repaired",        "hidden-weight",      "scaled",         "not-expressed",
-    "merged-types",     "repeated-input",  "other-sections",     "lost-samples",   "not-counted",
-    "estimated",        "overlap",         "sum-mismatch",       "rounded",        "clipped-name",
-    "changed-name",     "viewer",          "skipped-input",      "guessed-format", "unlike-weights",
-    "unknown-unit",     "missing-symbols", "unverified-symbols", "damaged-record", "skipped-lines",
-    "guessed-structure"};
+    "other-text",     "repaired",       "hidden-weight",   "scaled",
+    "not-expressed",  "merged-types",   "repeated-input",  "left-out",
+    "other-sections", "lost-samples",   "not-counted",     "estimated",
+    "overlap",        "sum-mismatch",   "rounded",         "clipped-name",
+    "changed-name",   "viewer",         "skipped-input",   "guessed-format",
+    "unlike-weights", "unknown-unit",   "missing-symbols", "unverified-symbols",
+    "broken-stacks",  "damaged-record", "skipped-lines",   "guessed-structure"};
 
 // Further messages of one code are counted with the last, which keeps the list short.
 constexpr int kMaxGroupsOfOneCode = 8;

@@ -20,6 +20,7 @@ enum class Code {
   kNotExpressed,   // The output format has no place for something.
   kMergedTypes,    // The inputs have different sample types, which were joined or left out.
   kRepeatedInput,  // A file or a stack was left out, since it repeats another.
+  kLeftOut,        // The source has events, threads or records that are no part of a profile.
 
   // Warnings: the result is faithful to the text, but may not be what it seems.
   kOtherSections,      // The input holds further profiles.
@@ -38,6 +39,7 @@ enum class Code {
   kUnknownUnit,        // A unit that the user gave is none of time, memory or count.
   kMissingSymbols,     // Frames have no name, since a binary is missing, stripped or rebuilt.
   kUnverifiedSymbols,  // Names come from a file that cannot be shown to be the recorded one.
+  kBrokenStacks,       // The profiler could not find most callers.
 
   // Damage: warnings that --strict turns into errors.
   kDamagedRecord,     // A record could not be read, and was skipped.

@@ -14,7 +14,7 @@ namespace {
 
 class OrderedRun {
  public:
-  OrderedRun(size_t count, size_t window, absl::FunctionRef<Conclusion(size_t)> run)
+  OrderedRun(size_t count, size_t window, absl::FunctionRef<CommitStep(size_t)> run)
       : count_(count), run_(run), waiting_(window) {}
 
   void Work() {
@@ -38,7 +38,7 @@ class OrderedRun {
     if (stopped_ || started_ == count_) return false;
     const size_t task = started_++;
     lock.unlock();
-    Conclusion conclusion = run_(task);
+    CommitStep conclusion = run_(task);
     lock.lock();
     waiting_[task % waiting_.size()] = std::move(conclusion);
     // While one conclusion runs its slot is empty, so no other thread starts on the next.
@@ -54,10 +54,10 @@ class OrderedRun {
   }
 
   const size_t count_;
-  const absl::FunctionRef<Conclusion(size_t)> run_;
+  const absl::FunctionRef<CommitStep(size_t)> run_;
   std::mutex mutex_;
   std::condition_variable room_;
-  std::vector<Conclusion> waiting_;
+  std::vector<CommitStep> waiting_;
   size_t started_ = 0;
   size_t concluded_ = 0;
   bool stopped_ = false;
@@ -67,7 +67,7 @@ class OrderedRun {
 }  // namespace
 
 void RunInOrder(size_t count, int threads, size_t window,
-                absl::FunctionRef<Conclusion(size_t task)> run) {
+                absl::FunctionRef<CommitStep(size_t task)> run) {
   OrderedRun ordered(count, window, run);
   {
     std::vector<std::jthread> helpers;

@@ -1,5 +1,6 @@
 #include "converters/base/status.h"
 
+#include <cerrno>
 #include <string>
 #include <system_error>
 
@@ -36,8 +37,8 @@ absl::Status UsageError(absl::string_view cause) { return absl::InvalidArgumentE
 bool IsUsageError(const absl::Status& status) { return absl::IsInvalidArgument(status); }
 
 absl::Status SystemError(absl::string_view action, int error_number) {
-  return absl::UnavailableError(
-      absl::StrCat("cannot ", action, ": ", std::generic_category().message(error_number)));
+  return {error_number == ENOENT ? absl::StatusCode::kNotFound : absl::StatusCode::kUnavailable,
+          absl::StrCat("cannot ", action, ": ", std::generic_category().message(error_number))};
 }
 
 absl::Status InFile(absl::string_view file, const absl::Status& status) {

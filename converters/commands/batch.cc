@@ -30,19 +30,19 @@ bool IsUpToDate(const InputFile& input, const std::string& output, const Convert
 // Converts the inputs of a batch. Any thread may call Convert().
 class BatchWorker {
  public:
-  BatchWorker(const Loader& loader, absl::Span<const InputFile> inputs, bool update)
-      : loader_(loader), update_(update) {
+  BatchWorker(const Plan& plan, absl::Span<const InputFile> inputs, bool update)
+      : plan_(plan), update_(update) {
     for (const InputFile& input : inputs) {
       if (input.facts.exists()) inputs_.insert(input.facts.identity);
     }
   }
 
   std::vector<Outcome> Convert(const PlannedFile& file) const {
-    if (loader_.options().read.section == ReadOptions::kEverySection) return ConvertSections(file);
+    if (plan_.options.read.section == ReadOptions::kEverySection) return ConvertSections(file);
     Outcome outcome{.input = file.input.path, .output = file.output()};
-    outcome.up_to_date = update_ && IsUpToDate(file.input, outcome.output, loader_.options());
+    outcome.up_to_date = update_ && IsUpToDate(file.input, outcome.output, plan_.options);
     if (outcome.up_to_date) {
-      loader_.observer().Advance(file.input.facts.size);
+      plan_.observer().Advance(file.input.facts.size);
     } else {
       outcome.status = ConvertWhole(file.input, outcome);
     }
@@ -52,14 +52,14 @@ class BatchWorker {
  private:
   absl::Status ConvertWhole(const InputFile& input, Outcome& outcome) const {
     MemoryBudget memory;
-    ASSIGN_OR_RETURN(ReadResult result, loader_.Arranged(input, memory));
+    ASSIGN_OR_RETURN(ReadResult result, LoadInput(plan_, input, memory));
     outcome.conversion = Conversion::Of(result);
     return Write(std::move(result.profile), input, memory, outcome);
   }
 
   std::vector<Outcome> ConvertSections(const PlannedFile& file) const {
     MemoryBudget memory;
-    absl::StatusOr<ReadResult> result = loader_.Read(file.input, memory);
+    absl::StatusOr<ReadResult> result = ReadInput(plan_, file.input, memory);
     if (!result.ok()) return {Outcome{.input = file.input.path, .status = result.status()}};
     std::vector<Outcome> outcomes;
     for (SectionProfile& section : TakeSections(*result)) {
@@ -83,9 +83,9 @@ class BatchWorker {
   absl::Status Transform(const PlannedFile& file, SectionProfile& section,
                          MemoryBudget& memory) const {
     RETURN_IF_ERROR(section.profile.status());
-    RETURN_IF_ERROR(loader_.Select(file.input, *section.profile, section.diagnostics).status());
-    RETURN_IF_ERROR(loader_.transformer().Filter(*section.profile));
-    return loader_.ArrangeResult(*section.profile, memory);
+    RETURN_IF_ERROR(
+        plan_.on_input.Run({*section.profile, section.diagnostics, memory, &file.input}));
+    return plan_.on_result.Run({*section.profile, section.diagnostics, memory});
   }
 
   // The folder is made only now, so that a bad input leaves no folder either.
@@ -96,12 +96,12 @@ class BatchWorker {
     ASSIGN_OR_RETURN(
         Destination destination,
         Destination::Open({.path = outcome.output, .is_named = false, .section = outcome.section},
-                          loader_.options(), {input}));
-    destination.set_threads(loader_.threads_for_each_file());
+                          plan_.options, {input}));
+    destination.set_threads(plan_.read.blocks.threads);
     return std::move(destination).Write(std::move(profile), memory, outcome.conversion);
   }
 
-  const Loader& loader_;
+  const Plan& plan_;
   absl::flat_hash_set<FileFacts::Identity> inputs_;
   bool update_;
 };
@@ -119,10 +119,11 @@ absl::StatusOr<BatchCounts> ConvertBatch(const InputList& list, const BatchOptio
   Diagnostics of_search;
   ASSIGN_OR_RETURN(std::vector<InputFile> inputs,
                    FindInputs(list, options.read, of_search, batch.folder));
-  ASSIGN_OR_RETURN(const std::vector<PlannedFile> plan,
+  ASSIGN_OR_RETURN(const std::vector<PlannedFile> files,
                    PlanBatch(std::exchange(inputs, {}), batch, format, options.read));
-  for (const PlannedFile& file : plan) inputs.push_back(file.input);
-  const Loader loader(options, PurposeOf(&format.writer()), inputs);
+  for (const PlannedFile& file : files) inputs.push_back(file.input);
+  const Plan plan = Plan::For(Plan::Job::kConvert, options, format.format, inputs.size());
+  AnnounceInputs(plan, inputs);
   RETURN_IF_ERROR(InFile(batch.folder, MakeFolders(batch.folder)));
   absl::StatusOr<std::unique_ptr<Sink>> report = nullptr;
   if (!batch.report.empty())
@@ -131,14 +132,14 @@ absl::StatusOr<BatchCounts> ConvertBatch(const InputList& list, const BatchOptio
 
   BatchCounts counts{.to = format.format->name, .diagnostics = std::move(of_search)};
   absl::Status report_status;
-  const BatchWorker worker(loader, inputs, batch.update);
-  RunInOrder(plan.size(), loader.parallel_files(), kOutcomesHeld, [&](size_t i) -> Conclusion {
-    return [&, outcomes = worker.Convert(plan[i])] {
+  const BatchWorker worker(plan, inputs, batch.update);
+  RunInOrder(files.size(), plan.parallel_files, kOutcomesHeld, [&](size_t i) -> CommitStep {
+    return [&, outcomes = worker.Convert(files[i])] {
       for (const Outcome& done : outcomes) {
         ++(!done.status.ok() ? counts.failed
            : done.up_to_date ? counts.up_to_date
                              : counts.converted);
-        loader.observer().Conclude(done);
+        plan.observer().Conclude(done);
         if (*report != nullptr) report_status.Update((*report)->Write(ReportLine(done)));
       }
       return report_status.ok();

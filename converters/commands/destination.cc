@@ -1,5 +1,6 @@
 #include "converters/commands/destination.h"
 
+#include <optional>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
@@ -8,8 +9,9 @@
 #include "converters/io/file_sink.h"
 #include "converters/model/name_tree.h"
 #include "converters/model/units.h"
+#include "converters/report/changes.h"
+#include "converters/report/judge.h"
 #include "converters/transforms/arrange.h"
-#include "converters/transforms/judge.h"
 #include "converters/transforms/secrets.h"
 
 namespace profconv {
@@ -36,7 +38,8 @@ std::vector<Total> TotalsOf(const Profile& profile) {
     const int64_t total = profile.Total(type);
     const uint32_t decimals = profile.type(type).decimals();
     totals.push_back({std::string(profile.type_name(type)), std::string(profile.type_unit(type)),
-                      FormatValue(total, decimals), InUnits(static_cast<double>(total), decimals)});
+                      FormatValue(total, decimals), InUnits(static_cast<double>(total), decimals),
+                      profile.type(type).role()});
   };
   for (int type = 0; type < profile.type_count(); ++type) {
     if (type != profile.default_type()) add(type);
@@ -69,14 +72,6 @@ absl::StatusOr<std::unique_ptr<Sink>> OpenOutputFile(const Target& target, const
 
 }  // namespace
 
-Purpose PurposeOf(const Writer* writer) {
-  if (writer == nullptr) return {.detail = Detail::All(), .keeps_drop_frames = true};
-  return {.detail = writer->needs,
-          .default_type_only = writer->keeps.types != Keeps::Types::kAll,
-          .keeps_drop_frames = writer->keeps.drop_frames,
-          .shows_self = writer->is_table};
-}
-
 absl::StatusOr<Destination> Destination::Open(Target target, const ConvertOptions& options,
                                               absl::Span<const InputFile> inputs) {
   if (target.profile != nullptr) return Destination(std::move(target), {});
@@ -90,7 +85,7 @@ absl::StatusOr<Destination> Destination::Open(Target target, const ConvertOption
   }
   RETURN_IF_ERROR(CheckTerminal(format, *target.sink));
   const std::optional<std::vector<std::string>>& group_by = options.transforms.group_by;
-  Destination destination(std::move(target), {format, options.read.format_options,
+  Destination destination(std::move(target), {format, options.write_options,
                                               /*comm_as_root=*/!group_by.has_value()});
   destination.set_threads(options.read.blocks.ThreadCount());
   if (group_by.has_value()) destination.grouped_labels_ = *group_by;
@@ -109,21 +104,19 @@ absl::Status Destination::Write(Profile profile, MemoryBudget& memory, Conversio
 
 absl::Status Destination::WriteToSink(Profile& profile, MemoryBudget& memory,
                                       Conversion& conversion) {
-  if (!writer()->keeps.secrets) RemoveSecrets(profile);
-  if (!writer()->keeps.all_labels) {
+  const Keeps& keeps = write_.format.writer().keeps;
+  if (!keeps.secrets) RemoveSecrets(profile);
+  if (!keeps.all_labels) {
     // These labels are in the output as frames, so they must not be reported as lost.
-    std::erase_if(grouped_labels_, [](const std::string& key) {
-      return key == kCommLabel || key == kPidLabel || key == kTidLabel || key == kCpuLabel;
-    });
+    std::erase_if(grouped_labels_, IsThreadLabel);
     RemoveLabels(grouped_labels_, profile);
   }
-  if (writer()->is_table && profile.is_comparison() && !conversion.changes.has_value()) {
-    RETURN_IF_ERROR(CheckRoomForNames(profile, memory));
-    conversion.changes = ChangesIn(profile);
-  }
-  if (conversion.changes.has_value()) write_.changes = &*conversion.changes;
-  if (writer()->keeps.comm_as_root && write_.comm_as_root && HasCommandsBothWays(profile)) {
+  if (keeps.functions == Keeps::Functions::kRows && profile.is_comparison() &&
+      profile.changes() == nullptr)
+    profile.set_changes(std::make_shared<Changes>(ChangesIn(profile)));
+  if (keeps.comm_as_root && write_.comm_as_root && HasCommandsBothWays(profile)) {
     RETURN_IF_ERROR(GroupBy({std::string(kCommLabel)}, profile, memory));
+    profile.set_changes(conversion.changes);
     write_.comm_as_root = false;
   }
   return WriteProfile(profile, write_, std::move(target_.sink), conversion.diagnostics, memory);

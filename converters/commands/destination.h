@@ -23,9 +23,6 @@ struct Target {
   size_t section = 0;    // From 1, if each section of the input has an output.
 };
 
-// What converting one input for this writer needs. A null writer stands for a profile in memory.
-Purpose PurposeOf(const Writer* writer);
-
 // An output. It is opened before the inputs are read, so that a bad path fails at once, and it
 // leaves no file unless Write() succeeds.
 class Destination {
@@ -36,14 +33,14 @@ class Destination {
 
   const std::string& path() const { return target_.path; }
   // Null if the target is a profile.
-  const Writer* writer() const {
-    return target_.profile == nullptr ? &write_.format.writer() : nullptr;
+  const Format* format() const {
+    return target_.profile == nullptr ? write_.format.format : nullptr;
   }
 
   // In place of all that the options allow.
   void set_threads(int threads) { write_.threads = threads; }
 
-  // Gives the writer conversion.changes, and fills in what `conversion` says about the output.
+  // Fills in what `conversion` says about the output.
   absl::Status Write(Profile profile, MemoryBudget& memory, Conversion& conversion) &&;
 
  private:

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <utility>
+
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "converters/commands/destination.h"
 #include "converters/commands/inputs.h"
 #include "converters/commands/job.h"
-#include "converters/model/changes.h"
+#include "converters/report/changes.h"
 
 namespace profconv {
 

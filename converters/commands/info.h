@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <string>
 
 #include "absl/functional/function_ref.h"
@@ -11,7 +10,8 @@
 #include "absl/types/span.h"
 #include "converters/commands/inputs.h"
 #include "converters/commands/job.h"
-#include "converters/model/function_weights.h"
+#include "converters/report/function_table.h"
+#include "converters/report/overview.h"
 
 namespace profconv {
 
@@ -19,8 +19,7 @@ struct Inspection {
   std::string input;
   ReadResult input_read;
   FunctionTable functions;
-  // For each key of a label, how many values it has.
-  std::map<std::string, size_t> labels;
+  Overview overview;
 };
 
 // "exact", "estimated" or "inclusive".

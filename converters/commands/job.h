@@ -4,15 +4,19 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "converters/commands/built_in_formats.h"
 #include "converters/engine/read.h"
-#include "converters/model/changes.h"
-#include "converters/transforms/transformer.h"
+#include "converters/report/changes.h"
+#include "converters/transforms/collapse.h"
+#include "converters/transforms/filter.h"
+#include "converters/transforms/labels.h"
 
 namespace profconv {
 
@@ -22,6 +26,7 @@ struct Total {
   std::string unit;
   std::string value;  // An exact decimal number.
   double amount = 0;  // The same, for rounding.
+  ir::SampleType::Role role = ir::SampleType::WEIGHT;
 };
 
 struct Conversion {
@@ -34,8 +39,8 @@ struct Conversion {
   std::string to;
   std::vector<Total> totals;  // The default type's is the last.
   Diagnostics diagnostics;
-  size_t inputs = 1;               // How many inputs went into the output.
-  std::optional<Changes> changes;  // Of a diff, if the writer or the gate needed them.
+  size_t inputs = 1;                       // How many inputs went into the output.
+  std::shared_ptr<const Changes> changes;  // Of a diff, if the writer or the gate needed them.
 };
 
 // What became of one input among several, or of one section of an input.
@@ -64,6 +69,27 @@ class Observer {
   virtual void BeginWriting(const std::string& /*output*/) {}
 };
 
+// docs/transforms.md describes each field. A field that is empty or zero does nothing.
+struct TransformOptions {
+  std::string sample_type;
+  std::string type_name;
+  std::string type_unit;
+  bool demangle = false;
+  SampleFilter samples;
+  FrameFilter frames;
+  bool reverse = false;
+  // The keys of the labels that become root frames. Unless this is set, the writer decides.
+  std::optional<std::vector<std::string>> group_by;
+  std::optional<CollapseOptions> collapse;
+  double rate = 0;  // Samples a second, from kLowestRate to kHighestRate.
+  std::vector<NewLabel> labels;
+  bool short_names = false;
+  bool lines = false;
+};
+
+inline constexpr double kLowestRate = 1e-3;
+inline constexpr double kHighestRate = 1e9;
+
 // The flags as the user gave them, for the stamp of an output.
 struct GivenFlags {
   std::string of_samples;  // Those that choose and change samples.
@@ -71,12 +97,12 @@ struct GivenFlags {
 };
 
 struct ConvertOptions {
-  // The commands set read.detail and read.only_type from what the transforms and the writer need.
-  // read.format_options go to the writer too.
+  // The plan sets read.detail and read.only_type from what the transforms and the writer need.
   ReadOptions read{.formats = &BuiltInFormats(), .host = &Host::Local()};
   TransformOptions transforms;
   std::string to;  // Empty to go by the output's name.
   std::optional<Compression> compression;
+  OptionValues write_options;
   bool strict = false;      // Fail where lines were skipped or structure was guessed.
   bool keep_going = false;  // Leave inputs that cannot be read out of a merge.
   Observer* observer = nullptr;

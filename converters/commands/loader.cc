@@ -1,11 +1,17 @@
 #include "converters/commands/loader.h"
 
 #include <algorithm>
+#include <memory>
+#include <set>
+#include <string>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/types/span.h"
+#include "converters/base/in_order.h"
 #include "converters/base/status.h"
 #include "converters/commands/sections.h"
+#include "converters/model/meaning.h"
 
 namespace profconv {
 namespace {
@@ -42,13 +48,6 @@ class ObservedSource final : public Source {
   MemoryBudget* growing_;
 };
 
-absl::Status CheckStrictly(const Diagnostics& diagnostics) {
-  const Diagnostic* damage = diagnostics.FirstDamage();
-  if (damage == nullptr) return absl::OkStatus();
-  return InputError(damage->line, absl::StrCat(damage->Describe(), " [", NameOf(damage->code),
-                                               ", with --strict]"));
-}
-
 uint64_t SizeIfKnown(absl::Span<const InputFile> files) {
   uint64_t bytes = 0;
   for (const InputFile& file : files) {
@@ -62,99 +61,97 @@ uint64_t SizeIfKnown(absl::Span<const InputFile> files) {
 ReadResult ResultOf(const Profile& profile, MemoryBudget& memory) {
   static const Format* const in_memory = new Format{.name = "profile"};
   memory.Grant(profile.data().ByteSizeLong());
-  return {.profile = profile, .sections = {{in_memory}}};
-}
-
-}  // namespace
-
-absl::Status CheckOptions(const ConvertOptions& options) {
-  const ReadOptions& read = options.read;
-  if (!read.format.empty()) RETURN_IF_ERROR(read.formats->FindReader(read.format).status());
-  const double rate = options.transforms.rate;
-  if (rate != 0 && !(rate >= kLowestRate && rate <= kHighestRate))
-    return UsageError("the rate must be a number of samples a second, such as 99");
-  return read.formats->CheckOptions(read.format_options);
-}
-
-Loader::Loader(const ConvertOptions& options, const Purpose& purpose,
-               absl::Span<const InputFile> files)
-    : options_(options),
-      purpose_(purpose),
-      transformer_(options.transforms, purpose),
-      read_(options.read) {
-  read_.detail = purpose.detail | transformer_.needs();
-  const std::string& type = options.transforms.sample_type;
-  if (transformer_.uses_one_type() && (purpose.default_type_only || !type.empty()))
-    read_.only_type = type;
-  const int threads = read_.blocks.ThreadCount();
-  parallel_files_ = static_cast<int>(std::clamp<size_t>(files.size(), 1, threads));
-  read_.blocks.threads = threads / parallel_files_;
-  observer().Begin(files.size(), SizeIfKnown(files));
-}
-
-Observer& Loader::observer() const {
-  static Observer* const nobody = new Observer;
-  return options_.observer != nullptr ? *options_.observer : *nobody;
-}
-
-absl::StatusOr<ReadResult> Loader::Read(const InputFile& file, MemoryBudget& memory) const {
-  absl::StatusOr<ReadResult> result = ReadUnnamed(file, memory);
-  RETURN_IF_ERROR(InFile(InputName(file.path), result.status()));
+  ReadResult result{.profile = profile, .sections = {{in_memory}}};
+  result.profile.set_changes(nullptr);
+  InferMeaning(result.profile);
   return result;
 }
 
-absl::StatusOr<ReadResult> Loader::ReadUnnamed(const InputFile& file, MemoryBudget& memory) const {
+absl::StatusOr<ReadResult> ReadUnnamed(const Plan& plan, const InputFile& file,
+                                       MemoryBudget& memory) {
   RETURN_IF_ERROR(file.status);
   if (file.profile != nullptr) return ResultOf(*file.profile, memory);
-  observer().BeginReading(file.path);
+  plan.observer().BeginReading(file.path);
   ASSIGN_OR_RETURN(std::unique_ptr<Source> source,
                    file.open ? file.open() : OpenFileSource(file.path));
   memory.Grant(file.facts.size);
-  source = std::make_unique<ObservedSource>(std::move(source), observer(),
+  source = std::make_unique<ObservedSource>(std::move(source), plan.observer(),
                                             file.facts.size > 0 ? nullptr : &memory);
-  ReadOptions options = read_;
+  ReadOptions options = plan.read;
   if (!file.open && file.path != "-") options.path = file.path;
   return ReadProfile(std::move(source), options, memory);
 }
 
-absl::StatusOr<Sampling> Loader::Select(const InputFile& file, Profile& profile,
-                                        Diagnostics& diagnostics) const {
-  if (options_.strict) RETURN_IF_ERROR(CheckStrictly(diagnostics));
-  const bool labels = !options_.transforms.labels.empty();
-  return transformer_.Select(labels ? PlaceOf(file) : InputPlace(), profile, diagnostics);
+absl::StatusOr<ReadResult> ReadWithInputSteps(const Plan& plan, const InputFile& file,
+                                              MemoryBudget& memory) {
+  ASSIGN_OR_RETURN(ReadResult result, ReadInput(plan, file, memory));
+  const bool several =
+      plan.read.section == ReadOptions::kEverySection && result.sections.size() > 1;
+  RETURN_IF_ERROR(
+      InFile(InputName(file.path),
+             several ? MergeSections(plan, file, result, memory)
+                     : plan.on_input.Run({result.profile, result.diagnostics, memory, &file})));
+  return result;
 }
 
-absl::StatusOr<Loaded> Loader::Selected(const InputFile& file, MemoryBudget& memory) const {
-  ASSIGN_OR_RETURN(ReadResult result, Read(file, memory));
-  const absl::StatusOr<Sampling> sampling =
-      read_.section == ReadOptions::kEverySection && result.sections.size() > 1
-          ? MergeSections(*this, file, result)
-          : Select(file, result.profile, result.diagnostics);
-  RETURN_IF_ERROR(InFile(InputName(file.path), sampling.status()));
-  return Loaded{std::move(result), *sampling};
+}  // namespace
+
+void AnnounceInputs(const Plan& plan, absl::Span<const InputFile> files) {
+  plan.observer().Begin(files.size(), SizeIfKnown(files));
 }
 
-absl::StatusOr<Loaded> Loader::Filtered(const InputFile& file, MemoryBudget& memory) const {
-  ASSIGN_OR_RETURN(Loaded loaded, Selected(file, memory));
-  RETURN_IF_ERROR(InFile(InputName(file.path), transformer_.Filter(loaded.read.profile)));
-  return loaded;
+absl::StatusOr<ReadResult> ReadInput(const Plan& plan, const InputFile& file,
+                                     MemoryBudget& memory) {
+  absl::StatusOr<ReadResult> result = ReadUnnamed(plan, file, memory);
+  RETURN_IF_ERROR(InFile(InputName(file.path), result.status()));
+  return result;
 }
 
-absl::StatusOr<ReadResult> Loader::Arranged(const InputFile& file, MemoryBudget& memory) const {
-  ASSIGN_OR_RETURN(Loaded loaded, Filtered(file, memory));
-  RETURN_IF_ERROR(InFile(InputName(file.path), ArrangeResult(loaded.read.profile, memory)));
-  return std::move(loaded.read);
+absl::StatusOr<ReadResult> LoadInput(const Plan& plan, const InputFile& file,
+                                     MemoryBudget& memory) {
+  ASSIGN_OR_RETURN(ReadResult result, ReadWithInputSteps(plan, file, memory));
+  RETURN_IF_ERROR(InFile(InputName(file.path),
+                         plan.on_result.Run({result.profile, result.diagnostics, memory})));
+  return result;
 }
 
-absl::Status Loader::ArrangeResult(Profile& profile, MemoryBudget& memory) const {
-  RETURN_IF_ERROR(CheckSamplesLeft(profile));
-  RETURN_IF_ERROR(transformer_.CheckGroups({&profile}));
-  return transformer_.Arrange(profile, memory);
-}
-
-absl::Status CheckSamplesLeft(const Profile& profile) {
-  if (profile.sample_count() > 0) return absl::OkStatus();
-  return NoSamplesError(0, "the filters leave no samples; `profconv info` shows what there is");
+absl::StatusOr<Profile> MergeInputs(const Plan& plan, absl::Span<const InputFile> files,
+                                    MemoryBudget& memory, Conversion& conversion,
+                                    const InputHook& hook) {
+  Merger merger(plan.merge);
+  std::set<std::string> formats;
+  conversion.inputs = 0;
+  const auto add = [&](size_t i, absl::StatusOr<ReadResult> result) -> absl::Status {
+    const std::string name = InputName(files[i].path);
+    Outcome outcome{.input = files[i].path, .status = result.status()};
+    if (!result.ok() && !plan.options.keep_going) return result.status();
+    if (result.ok()) {
+      outcome.conversion = Conversion::Of(*result);
+      formats.insert(outcome.conversion.from);
+      ++conversion.inputs;
+    } else {
+      conversion.diagnostics.Report(Code::kSkippedInput, "left out an input that failed", 0, name);
+    }
+    plan.observer().Conclude(outcome);
+    if (!result.ok()) return absl::OkStatus();
+    if (hook) RETURN_IF_ERROR(InFile(name, hook(i, result->profile)));
+    // This fails even with keep_going: which of two unlike inputs to leave out would depend on
+    // their order.
+    return InFile(name, merger.Add(std::move(result->profile)));
+  };
+  absl::Status status;
+  RunInOrder(
+      files.size(), plan.parallel_files, plan.parallel_files + 1, [&](size_t i) -> CommitStep {
+        MemoryBudget own;
+        auto result =
+            std::make_shared<absl::StatusOr<ReadResult>>(ReadWithInputSteps(plan, files[i], own));
+        memory.Grant(own.stored_bytes());
+        return [&, i, result] { return (status = add(i, std::move(*result))).ok(); };
+      });
+  RETURN_IF_ERROR(status);
+  if (conversion.inputs == 0) return InputError("none of the inputs could be read");
+  conversion.from = absl::StrJoin(formats, ", ");
+  return std::move(merger).Finish(conversion.diagnostics);
 }
 
 }  // namespace profconv

@@ -1,5 +1,6 @@
 #include "converters/commands/report_json.h"
 
+#include "absl/types/span.h"
 #include "converters/common/json/writer.h"
 
 namespace profconv {
@@ -65,9 +66,10 @@ class InfoWriter {
       json_.Key(profile_.string(count.name())).Number(count.count());
     json_.End();
     Member("labels").BeginObject();
-    for (const auto& [key, values] : inspection_.labels)
-      json_.Key(key).Number(static_cast<int64_t>(values));
+    for (const auto& [key, values] : inspection_.overview.labels)
+      json_.Key(key).Number(std::ssize(values));
     json_.End();
+    WriteOverview(top);
     WriteFunctions("top_self", &FunctionWeight::self, top);
     WriteFunctions("top_total", &FunctionWeight::total, top);
     WriteWeights(inspection_.functions.not_shown, Member("not_shown").BeginObject()).End();
@@ -91,6 +93,33 @@ class InfoWriter {
       json_.End();
     }
     Space(count > 0 ? "\n  " : "").End();
+  }
+
+  void WriteOverview(size_t top) {
+    const Overview& overview = inspection_.overview;
+    const auto write_shares = [&](absl::Span<const Overview::Share> shares) {
+      json_.BeginArray();
+      for (const auto& [name, weight] : shares.subspan(0, top))
+        json_.BeginObject()
+            .Key("name")
+            .String(name)
+            .Key("weight")
+            .Raw(FormatValue(weight, profile_.type(profile_.default_type()).decimals()))
+            .End();
+      json_.End();
+    };
+    Member("label_values").BeginObject();
+    for (const auto& [key, values] : overview.labels) {
+      json_.Key(key);
+      write_shares(values);
+    }
+    json_.End();
+    Member("binaries");
+    write_shares(overview.binaries);
+    Member("time_range_nanos");
+    const auto& range = overview.time_range;
+    range.has_value() ? json_.BeginArray().Number(range->first).Number(range->second).End()
+                      : json_.Null();
   }
 
   void WriteSection(const Section& section) {

@@ -63,34 +63,31 @@ absl::Status InSection(const SectionProfile& section, const absl::Status& status
   return named;
 }
 
-absl::StatusOr<Sampling> MergeSections(const Loader& loader, const InputFile& file,
-                                       ReadResult& result) {
+absl::Status MergeSections(const Plan& plan, const InputFile& file, ReadResult& result,
+                           MemoryBudget& memory) {
   std::vector<SectionProfile> sections = TakeSections(result);
   const std::string format = ChooseFormatToMerge(result.sections, result.diagnostics);
-  Merger merger(loader.purpose().detail | loader.transformer().needs());
-  LikenessCheck likeness;
-  Sampling sampling;
+  Merger merger(plan.merge);
   size_t merged = 0;
   for (SectionProfile& section : sections) {
     if (section.format->name != format) continue;
-    if (!section.profile.ok() && loader.options().keep_going) {
+    if (!section.profile.ok() && plan.options.keep_going) {
       result.diagnostics.Report(Code::kSkippedInput, "left out a section that cannot be read",
                                 result.sections[section.number - 1].first_line);
       continue;
     }
     const auto add = [&]() -> absl::Status {
       RETURN_IF_ERROR(section.profile.status());
-      ASSIGN_OR_RETURN(sampling, loader.Select(file, *section.profile, section.diagnostics));
-      likeness.Add(absl::StrCat("section ", section.number), *section.profile, sampling);
+      RETURN_IF_ERROR(plan.on_input.Run({*section.profile, section.diagnostics, memory, &file}));
       return merger.Add(*std::move(section.profile));
     };
     RETURN_IF_ERROR(InSection(section, add()));
     result.diagnostics.Append(section.diagnostics);
     if (merged++ == 0) result.chosen = section.number - 1;
   }
-  ASSIGN_OR_RETURN(result.profile, std::move(merger).Finish());
-  if (merged > 1) likeness.FinishSum(result.profile, result.diagnostics);
-  return sampling;
+  ASSIGN_OR_RETURN(result.profile, std::move(merger).Finish(result.diagnostics));
+  if (merged > 1) WarnOfAddedShares(result.profile, result.diagnostics);
+  return absl::OkStatus();
 }
 
 }  // namespace profconv

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "converters/commands/loader.h"
+#include "converters/commands/plan.h"
 
 namespace profconv {
 
@@ -23,9 +23,9 @@ std::vector<SectionProfile> TakeSections(ReadResult& result);
 // Adds the section's number to the message of an error.
 absl::Status InSection(const SectionProfile& section, const absl::Status& status);
 
-// Makes result.profile the sum of the sections of one format, each after the Transformer's first
-// step. Where there are several formats, it is the one that has the most lines.
-absl::StatusOr<Sampling> MergeSections(const Loader& loader, const InputFile& file,
-                                       ReadResult& result);
+// Makes result.profile the sum of the sections of one format, each after the steps for an
+// input. Where there are several formats, it is the one that has the most lines.
+absl::Status MergeSections(const Plan& plan, const InputFile& file, ReadResult& result,
+                           MemoryBudget& memory);
 
 }  // namespace profconv

@@ -37,7 +37,7 @@ class BlockDriver::Run {
   // the one before, and takes another.
   bool Work(int threads, size_t count = SIZE_MAX) {
     const size_t first_ticket = tickets_;
-    RunInOrder(count, threads, kBlocksInFlight * threads, [&](size_t task) -> Conclusion {
+    RunInOrder(count, threads, kBlocksInFlight * threads, [&](size_t task) -> CommitStep {
       Block* block = ReadAndParse(first_ticket + task);
       return [this, block] {
         if (block != nullptr) CommitAndRecycle(*block);

@@ -1,7 +1,9 @@
 #include "converters/engine/claim_check.h"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,7 +12,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "converters/base/escape.h"
-#include "converters/model/function_weights.h"
+#include "converters/report/call_tree.h"
 
 namespace profconv {
 namespace {
@@ -29,8 +31,8 @@ class ClaimedWeights {
     if (key_of_name_.empty()) return;
     key_of_name_.try_emplace(kNotShown, KeyCount());
     FindKeysOfLocations();
-    outermost_ = FindOutermost(profile.data().stacks().parent(), KeyCount(),
-                               [&](StackId stack) { return KeyOf(stack); });
+    tree_.emplace(profile.data().stacks().parent(), KeyCount(),
+                  [&](StackId stack) { return key_of_location_[profile.leaf(stack)]; });
   }
 
   int64_t Total(int type) { return OfType(type).total; }
@@ -38,19 +40,18 @@ class ClaimedWeights {
   int64_t Of(Claim::Of kind, absl::string_view function, int type) {
     const Weights& weights = OfType(type);
     if (kind == Claim::Of::kTotal) return weights.total;
-    return (kind == Claim::Of::kSelf ? weights.self : weights.inclusive)[key_of_name_.at(function)];
+    return (kind == Claim::Of::kSelf ? weights.by_key.self
+                                     : weights.by_key.total)[key_of_name_.at(function)];
   }
 
  private:
   struct Weights {
     int64_t total = 0;
-    std::vector<int64_t> self;  // By key.
-    std::vector<int64_t> inclusive;
+    KeyedTree::Sums<int64_t> by_key;
   };
 
   // Key 0 stands for all names that no claim has.
   uint32_t KeyCount() const { return key_of_name_.size() + 1; }
-  uint32_t KeyOf(StackId stack) const { return key_of_location_[profile_.leaf(stack)]; }
 
   void FindKeysOfLocations() {
     key_of_location_.resize(profile_.location_count());
@@ -70,26 +71,18 @@ class ClaimedWeights {
 
   Weights Weigh(int type) const {
     Weights weights{.total = profile_.Total(type)};
-    if (key_of_name_.empty()) return weights;
-    weights.self.resize(KeyCount());
-    weights.inclusive.resize(KeyCount());
-    std::vector<int64_t> with_callees(profile_.stack_count());
-    for (SampleId sample = 0; sample < profile_.sample_count(); ++sample) {
-      with_callees[profile_.stack_of(sample)] += profile_.value(sample, type);
-      weights.self[KeyOf(profile_.stack_of(sample))] += profile_.value(sample, type);
-    }
-    // Callees come after their callers, so going backwards each stack's weight is complete.
-    for (StackId stack = with_callees.size() - 1; stack > 0; --stack) {
-      with_callees[profile_.parent(stack)] += with_callees[stack];
-      if (outermost_[stack]) weights.inclusive[KeyOf(stack)] += with_callees[stack];
-    }
+    if (!tree_.has_value()) return weights;
+    std::vector<int64_t> by_stack(profile_.stack_count());
+    for (SampleId sample = 0; sample < profile_.sample_count(); ++sample)
+      by_stack[profile_.stack_of(sample)] += profile_.value(sample, type);
+    weights.by_key = tree_->Sum(std::move(by_stack));
     return weights;
   }
 
   const Profile& profile_;
   absl::flat_hash_map<absl::string_view, uint32_t> key_of_name_;
   std::vector<uint32_t> key_of_location_;
-  std::vector<bool> outermost_;  // By stack.
+  std::optional<KeyedTree> tree_;
   std::map<int, Weights> by_type_;
 };
 

@@ -9,6 +9,7 @@
 #include "absl/strings/str_join.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/model/meaning.h"
 
 namespace profconv {
 namespace {
@@ -21,7 +22,7 @@ void ReportOtherLabels(const Profile& profile, const Keeps& keeps, Diagnostics& 
   std::set<std::string> others;
   for (const StringId id : profile.data().label_sets().key()) {
     const absl::string_view key = profile.string(id);
-    if (key == kCommLabel || key == kPidLabel || key == kTidLabel || key == kCpuLabel) continue;
+    if (IsThreadLabel(key)) continue;
     if (others.size() < kMaxNamed && std::count(keeps.labels.begin(), keeps.labels.end(), key) == 0)
       others.insert(Quoted(key));
   }
@@ -57,7 +58,7 @@ absl::Status ReportLosses(const Profile& profile, const Format& format, Diagnost
                                    " has negative weights, which ", format.name,
                                    " cannot hold; pprof and folded can"));
   }
-  const bool all_types = keeps.types == Keeps::Types::kAll ||
+  const bool all_types = keeps.types >= Keeps::Types::kAll ||
                          (keeps.types == Keeps::Types::kBothSides && profile.is_comparison());
   if (!all_types) ReportOtherTypes(profile, diagnostics);
   for (int type = 0; type < profile.type_count(); ++type) {
@@ -71,7 +72,7 @@ void ReportOtherTypes(const Profile& profile, Diagnostics& diagnostics) {
   const int written = profile.default_type();
   std::vector<std::string> others;
   for (int type = 0; type < profile.type_count() && others.size() <= kMaxNamed; ++type) {
-    if (type == written || profile.type_name(type) == "samples") continue;
+    if (type == written || profile.type_name(type) == kSamplesType) continue;
     others.push_back(others.size() < kMaxNamed ? Quoted(profile.type_name(type)) : "more");
   }
   if (others.empty()) return;

@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "converters/base/status.h"
 #include "converters/engine/claim_check.h"
+#include "converters/model/meaning.h"
 #include "converters/model/validator.h"
 
 namespace profconv {
@@ -23,10 +24,11 @@ absl::Status Accept(OpenSection& open, Profile& profile) {
   }
   RETURN_IF_ERROR(Validate(profile.data()));
   CheckClaims(profile, open.claims, open.diagnostics);
-  if (profile.metadata().source_format() == 0) {
-    profile.mutable_data().mutable_metadata()->set_source_format(profile.string_count());
-    profile.mutable_data().add_strings(format);
-  }
+  if (profile.metadata().source_format() == 0)
+    profile.mutable_metadata().set_source_format(profile.AddString(format));
+  if (open.diagnostics.Count(Code::kDamagedRecord) > 0)
+    profile.mutable_metadata().set_incomplete(true);
+  InferMeaning(profile);
   return absl::OkStatus();
 }
 

@@ -9,7 +9,6 @@
 #include "converters/io/compression.h"
 #include "converters/io/output.h"
 #include "converters/model/name_tree.h"
-#include "converters/model/samples.h"
 
 namespace profconv {
 
@@ -25,11 +24,11 @@ absl::Status WriteProfile(Profile& profile, const WriteOptions& options, std::un
   if (writer.for_viewer && options.format.compression == Compression::kZstd)
     diagnostics.Report(Code::kViewer, "neither pprof nor speedscope opens zstd; both open gzip");
   if (!writer.binary) RETURN_IF_ERROR(CheckRoomForNames(profile, memory));
-  if (!writer.needs.order) DropOrder(profile);
-  if (!writer.is_table) RETURN_IF_ERROR(ReportLosses(profile, *options.format.format, diagnostics));
+  if (!writer.needs.order) profile.DropOrder();
+  if (writer.keeps.functions != Keeps::Functions::kRows)
+    RETURN_IF_ERROR(ReportLosses(profile, *options.format.format, diagnostics));
 
-  WriteContext context{
-      .options = options.format_options, .diagnostics = diagnostics, .changes = options.changes};
+  WriteContext context{.options = options.format_options, .diagnostics = diagnostics};
   if (writer.keeps.comm_as_root) context.root_frames.resize(profile.label_set_count());
   for (LabelSetId id = 1; options.comm_as_root && id < context.root_frames.size(); ++id)
     context.root_frames[id] = profile.LabelText(id, kCommLabel);

@@ -16,7 +16,7 @@ struct WriteOptions {
   OptionValues format_options;
   // False if the user has chosen the root frames, so that no writer is to add the command.
   bool comm_as_root = true;
-  const Changes* changes = nullptr;  // As in WriteContext.
+
   int threads = 1;
 };
 

@@ -24,7 +24,7 @@ void Output::WriteInParallel(size_t count, size_t run_length, const Encoder& enc
   if (count <= run_length) return WriteInTurn(0, count, encoder);
   const size_t runs = (count + run_length - 1) / run_length;
   std::vector<RunBuffers> buffers(std::min<size_t>(runs, 2 * static_cast<size_t>(threads_)));
-  RunInOrder(runs, threads_, buffers.size(), [&](size_t run) -> Conclusion {
+  RunInOrder(runs, threads_, buffers.size(), [&](size_t run) -> CommitStep {
     RunBuffers own = std::move(buffers[run % buffers.size()]);
     own.bytes.clear();
     own.compressed.clear();

@@ -8,13 +8,14 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
-#include "converters/model/row_index.h"
+#include "converters/model/intern/row_index.h"
 
 namespace profconv {
 
 template <typename H>
 H AbslHashValue(H state, const Function& row) {
-  return H::combine(std::move(state), row.name, row.system_name, row.file, row.start_line);
+  return H::combine(std::move(state), row.name, row.system_name, row.file, row.start_line,
+                    row.start_column);
 }
 
 template <typename H>
@@ -70,8 +71,8 @@ struct ProfileBuilder::Indexes {
 
 ProfileBuilder::ProfileBuilder(Detail detail, MemoryBudget* budget)
     : detail_(detail),
-      stack_table_(profile_.mutable_data().mutable_stacks()),
-      sample_table_(profile_.mutable_data().mutable_samples()),
+      stack_table_(profile_.data_.mutable_stacks()),
+      sample_table_(profile_.data_.mutable_samples()),
       indexes_(std::make_unique<Indexes>()),
       charge_(budget) {}
 
@@ -87,7 +88,7 @@ StringId ProfileBuilder::InternString(absl::string_view text) {
       absl::Hash<absl::string_view>()(text), fresh,
       [&](StringId known) { return profile_.string(known) == text; });
   if (id != fresh) return id;
-  profile_.mutable_data().add_strings(std::string(text));
+  profile_.data_.add_strings(std::string(text));
   string_bytes_ += text.size();
   if (text.size() >= kLongString) ChargeTables();
   return id;
@@ -98,7 +99,7 @@ void ProfileBuilder::ReserveStrings(size_t count) { indexes_->strings.Reserve(co
 MappingId ProfileBuilder::InternMapping(const ir::Mapping& mapping) {
   const auto [it, added] =
       indexes_->mappings.try_emplace(mapping.SerializeAsString(), profile_.mapping_count());
-  if (added) *profile_.mutable_data().add_mappings() = mapping;
+  if (added) *profile_.data_.add_mappings() = mapping;
   return it->second;
 }
 
@@ -106,7 +107,7 @@ FunctionId ProfileBuilder::InternFunction(const Function& function) {
   const FunctionId fresh = profile_.function_count();
   const FunctionId id = indexes_->functions.FindOrInsert(
       function.name, function, fresh, [&](FunctionId known) { return profile_.function(known); });
-  if (id == fresh) AppendRow(function, *profile_.mutable_data().mutable_functions());
+  if (id == fresh) AppendRow(function, *profile_.data_.mutable_functions());
   return id;
 }
 
@@ -115,7 +116,7 @@ LocationId ProfileBuilder::InternLocation(const Location& location) {
   const LocationId id =
       indexes_->locations.FindOrInsert(location.function, location, fresh,
                                        [&](LocationId known) { return profile_.location(known); });
-  if (id == fresh) AppendRow(location, *profile_.mutable_data().mutable_locations());
+  if (id == fresh) AppendRow(location, *profile_.data_.mutable_locations());
   return id;
 }
 
@@ -124,12 +125,14 @@ void ProfileBuilder::PrefetchLocation(const Location& location) const {
 }
 
 Location ProfileBuilder::LocationOf(const Frame& frame) {
-  Function function{.name = InternString(frame.name)};
+  Function function{.name = InternString(frame.name), .system_name = InternString(frame.symbol)};
   Location location{.marks = frame.marks};
-  if (detail_.sources) {
+  if (detail_.sources || (frame.marks & ir::FILE_OF_LINE) == 0) {
     function.file = InternString(frame.file);
-    location.line = frame.line;
+    function.start_line = frame.start_line;
   }
+  if (detail_.sources) location.line = frame.line;
+  if (function.file == 0) location.marks &= ~uint32_t{ir::FILE_OF_LINE};
   if (detail_.addresses) location.address = frame.address;
   if (detail_.binaries && !frame.binary.empty() && Admits(frame.binary)) {
     auto known = indexes_->binaries.find(frame.binary);
@@ -152,7 +155,7 @@ LabelSetId ProfileBuilder::InternLabels(absl::Span<const Label> labels) {
   const auto [it, added] =
       indexes_->label_sets.try_emplace(indexes_->label_key, profile_.label_set_count());
   if (added) {
-    ir::LabelSets& table = *profile_.mutable_data().mutable_label_sets();
+    ir::LabelSets& table = *profile_.data_.mutable_label_sets();
     for (const Label& label : labels) AppendRow(label, table);
     table.add_end(table.key_size());
   }
@@ -162,9 +165,8 @@ LabelSetId ProfileBuilder::InternLabels(absl::Span<const Label> labels) {
 LabelSetId ProfileBuilder::InternTextLabels(absl::Span<const TextLabel> labels) {
   std::vector<Label> kept;
   for (const auto& [key, text] : labels) {
-    const bool unwanted = (!detail_.threads && (key == kPidLabel || key == kTidLabel)) ||
-                          (!detail_.cpus && key == kCpuLabel);
-    if (!unwanted && !text.empty()) kept.push_back({InternString(key), InternString(text)});
+    if (detail_.KeepsLabel(key) && !text.empty())
+      kept.push_back({InternString(key), InternString(text)});
   }
   return InternLabels(kept);
 }
@@ -180,24 +182,29 @@ int ProfileBuilder::AddSampleType(absl::string_view name, absl::string_view unit
   }
   ChargeTables(rows);
   if (!status_.ok() && index > 0) return index - 1;
-  ir::SampleType& type = *profile_.mutable_data().add_sample_types();
+  ir::SampleType type;
   type.set_name(InternString(name));
   type.set_unit(InternString(unit));
   type.set_accuracy(accuracy);
   magnitudes_.push_back(0);
 
-  auto& values = *sample_table_->mutable_values();
-  values.Resize(rows * (index + 1), 0);
-  for (int row = rows - 1; row >= 0; --row) {
-    const auto old = values.begin() + ptrdiff_t{row} * index;
-    if (row > 0) std::copy_backward(old, old + index, old + row + index);
-    values[row * (index + 1) + index] = 0;
-  }
+  return profile_.AddType(std::move(type));
+}
+
+int ProfileBuilder::AddSampleTypeLike(const ir::SampleType& model, absl::string_view name,
+                                      absl::string_view unit) {
+  const int index = AddSampleType(name, unit);
+  ir::SampleType& type = sample_type(index) = model;
+  type.set_name(InternString(name));
+  type.set_unit(InternString(unit));
   return index;
 }
 
-ir::SampleType& ProfileBuilder::sample_type(int index) {
-  return *profile_.mutable_data().mutable_sample_types(index);
+int ProfileBuilder::AddSampleType(absl::string_view name, absl::string_view unit,
+                                  ir::SampleType::Measure measure) {
+  const int index = AddSampleType(name, unit);
+  sample_type(index).set_measure(measure);
+  return index;
 }
 
 SampleId ProfileBuilder::NewSample(StackId stack, LabelSetId labels) {
@@ -230,7 +237,11 @@ SampleId ProfileBuilder::NextInOrder(StackId stack, LabelSetId labels,
   return sample;
 }
 
-ir::Metadata& ProfileBuilder::metadata() { return *profile_.mutable_data().mutable_metadata(); }
+void ProfileBuilder::SetPeriod(absl::string_view type, absl::string_view unit, int64_t period) {
+  metadata().set_period(period);
+  metadata().set_period_type(InternString(type));
+  metadata().set_period_unit(InternString(unit));
+}
 
 void ProfileBuilder::AddHeaderLine(absl::string_view line) {
   metadata().add_source_header(InternString(line));

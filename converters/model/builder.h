@@ -20,10 +20,10 @@
 #include "converters/base/limits.h"
 #include "converters/base/memory_budget.h"
 #include "converters/model/detail.h"
+#include "converters/model/intern/sample_index.h"
+#include "converters/model/intern/stack_index.h"
 #include "converters/model/profile.h"
 #include "converters/model/rows.h"
-#include "converters/model/sample_index.h"
-#include "converters/model/stack_index.h"
 
 namespace profconv {
 
@@ -34,7 +34,9 @@ struct Frame {
   uint64_t address = 0;
   absl::string_view file;
   int64_t line = 0;
-  uint32_t marks = 0;  // Bits of ir::Mark.
+  uint32_t marks = 0;        // Bits of ir::Mark.
+  int64_t start_line = 0;    // Of the function.
+  absl::string_view symbol;  // Only where it says more than the name.
 };
 
 struct TextLabel {
@@ -80,7 +82,13 @@ class ProfileBuilder {
   // Returns the index of the new type. Samples that exist already get a zero for it.
   int AddSampleType(absl::string_view name, absl::string_view unit,
                     ir::SampleType::Accuracy accuracy = ir::SampleType::EXACT);
-  ir::SampleType& sample_type(int index);
+  // The same for a type that has all else from `model`, whose strings are not used.
+  int AddSampleTypeLike(const ir::SampleType& model, absl::string_view name,
+                        absl::string_view unit);
+  // The same for a type whose name does not say what it measures.
+  int AddSampleType(absl::string_view name, absl::string_view unit,
+                    ir::SampleType::Measure measure);
+  ir::SampleType& sample_type(int index) { return profile_.mutable_type(index); }
 
   // The row that sums all samples with this stack and these labels.
   SampleId Sample(StackId stack, LabelSetId labels = 0) {
@@ -107,7 +115,9 @@ class ProfileBuilder {
     return true;
   }
 
-  ir::Metadata& metadata();
+  ir::Metadata& metadata() { return profile_.mutable_metadata(); }
+  // States the distance between samples, as pprof does: "cpu", "nanoseconds", 10'000'000.
+  void SetPeriod(absl::string_view type, absl::string_view unit, int64_t period);
   void AddHeaderLine(absl::string_view line);
   // Adds to a count that the source declares, such as "lost".
   void Declare(absl::string_view name, int64_t count);

@@ -38,7 +38,8 @@ FunctionId Copier::CopyFunction(FunctionId id) {
 
 FunctionId Copier::CopyFunction(const Function& function) {
   return to_.InternFunction({CopyString(function.name), CopyString(function.system_name),
-                             CopyString(function.file), function.start_line});
+                             CopyString(function.file), function.start_line,
+                             function.start_column});
 }
 
 LocationId Copier::CopyLocation(LocationId id) {
@@ -75,9 +76,7 @@ LabelSetId Copier::CopyLabels(LabelSetId id) {
 
 void Copier::CopySampleTypes() {
   for (int type = 0; type < from_.type_count(); ++type) {
-    const int copy = to_.AddSampleType(from_.type_name(type), from_.type_unit(type),
-                                       from_.type(type).accuracy());
-    to_.sample_type(copy).set_decimals(from_.type(type).decimals());
+    to_.AddSampleTypeLike(from_.type(type), from_.type_name(type), from_.type_unit(type));
   }
 }
 

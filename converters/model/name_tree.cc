@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
-#include "converters/model/stack_index.h"
+#include "converters/model/intern/stack_index.h"
 
 namespace profconv {
 

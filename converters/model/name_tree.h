@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
+#include "absl/types/span.h"
 #include "converters/base/memory_budget.h"
 #include "converters/model/profile.h"
 
@@ -27,6 +28,7 @@ class NameTree {
   uint32_t size() const { return size_; }
   uint32_t node_of(StackId stack) const { return node_of_.empty() ? stack : node_of_[stack]; }
   uint32_t parent(uint32_t node) const { return parents_[node]; }
+  absl::Span<const uint32_t> parents() const { return {parents_, size_}; }
   // An index into names().
   uint32_t name(uint32_t node) const { return name_of_location_[locations_[node]]; }
 

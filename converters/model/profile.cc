@@ -15,12 +15,14 @@ Profile::Profile() {
   data_.mutable_label_sets()->add_end(0);
 }
 
-size_t Profile::RowBytes() const {
-  const ir::Samples& samples = data_.samples();
-  return string_count() * sizeof(std::string) + mapping_count() * sizeof(ir::Mapping) +
-         function_count() * sizeof(Function) + location_count() * sizeof(Location) +
-         data_.label_sets().key_size() * sizeof(Label) +
-         (size_t{stack_count()} + sample_count()) * 2 * sizeof(uint32_t) +
+size_t Profile::RowBytes(const ir::Profile& data) {
+  const ir::Samples& samples = data.samples();
+  return data.strings_size() * sizeof(std::string) + data.mappings_size() * sizeof(ir::Mapping) +
+         data.functions().name_size() * sizeof(Function) +
+         data.locations().function_size() * sizeof(Location) +
+         data.label_sets().key_size() * sizeof(Label) +
+         (static_cast<size_t>(data.stacks().parent_size()) + samples.stack_size()) * 2 *
+             sizeof(uint32_t) +
          (static_cast<size_t>(samples.values_size()) + samples.time_size()) * sizeof(int64_t);
 }
 
@@ -75,8 +77,18 @@ int Profile::default_type() const {
   return named >= 0 ? named : type_count() - 1;
 }
 
+int Profile::self_column_of(int index) const {
+  if (index == 0 || type(index).role() == ir::SampleType::SELF_COLUMN) return -1;
+  const ir::SampleType& self = type(index - 1);
+  const bool belongs = self.role() == ir::SampleType::SELF_COLUMN &&
+                       type_unit(index - 1) == type_unit(index) &&
+                       self.decimals() == type(index).decimals();
+  return belongs ? index - 1 : -1;
+}
+
 bool Profile::is_comparison() const {
-  return type_count() == 2 && type_name(0) == kBeforeType && type_name(1) == kAfterType;
+  return type_count() == 2 && type(0).role() == ir::SampleType::BEFORE &&
+         type(1).role() == ir::SampleType::AFTER;
 }
 
 int64_t Profile::Total(int type) const {

@@ -3,11 +3,14 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
+#include "absl/types/span.h"
 #include "profconv/ir.pb.h"
 
 namespace profconv {
@@ -32,7 +35,14 @@ inline constexpr absl::string_view kPidLabel = "pid";
 inline constexpr absl::string_view kTidLabel = "tid";
 inline constexpr absl::string_view kCpuLabel = "cpu";
 
-// The sample types of a comparison.
+inline bool IsThreadId(absl::string_view key) { return key == kPidLabel || key == kTidLabel; }
+// These labels differ from run to run.
+inline bool IsThreadIdOrCpu(absl::string_view key) { return IsThreadId(key) || key == kCpuLabel; }
+inline bool IsThreadLabel(absl::string_view key) {
+  return key == kCommLabel || IsThreadIdOrCpu(key);
+}
+
+// The names of the sample types of a comparison.
 inline constexpr absl::string_view kBeforeType = "before";
 inline constexpr absl::string_view kAfterType = "after";
 
@@ -41,6 +51,7 @@ struct Function {
   StringId system_name = 0;
   StringId file = 0;
   int64_t start_line = 0;
+  int64_t start_column = 0;
   bool operator==(const Function&) const = default;
 };
 
@@ -68,6 +79,8 @@ struct Label {
   bool operator==(const Label&) const = default;
 };
 
+struct Changes;
+
 // Accessors do not check their arguments: a profile comes from ProfileBuilder, or has passed
 // Validate(). The values of a type can be added up in any way without overflow.
 class Profile {
@@ -77,7 +90,7 @@ class Profile {
   explicit Profile(ir::Profile data) : data_(std::move(data)) {}
 
   const ir::Profile& data() const { return data_; }
-  ir::Profile& mutable_data() { return data_; }
+
   const ir::Metadata& metadata() const { return data_.metadata(); }
 
   absl::string_view string(StringId id) const { return data_.strings(static_cast<int>(id)); }
@@ -85,7 +98,8 @@ class Profile {
   Function function(FunctionId id) const {
     const ir::Functions& table = data_.functions();
     const int row = static_cast<int>(id);
-    return {table.name(row), table.system_name(row), table.file(row), table.start_line(row)};
+    return {table.name(row), table.system_name(row), table.file(row), table.start_line(row),
+            table.start_column(row)};
   }
   Location location(LocationId id) const {
     const ir::Locations& table = data_.locations();
@@ -102,8 +116,9 @@ class Profile {
   uint32_t stack_count() const { return data_.stacks().parent_size(); }
   uint32_t label_set_count() const { return data_.label_sets().end_size(); }
 
+  size_t RowBytes() const { return RowBytes(data_); }
   // About how much memory the rows of all tables take, without the text of the strings.
-  size_t RowBytes() const;
+  static size_t RowBytes(const ir::Profile& data);
 
   // What to call a frame: its function's name, or else its address.
   std::string FrameName(LocationId id) const;
@@ -127,7 +142,9 @@ class Profile {
   // The index of the type with this name, or -1.
   int FindType(absl::string_view name) const;
   int default_type() const;
-  // Whether the types are exactly `before` and `after`.
+  // The index of the Self column that belongs to `type`, or -1.
+  int self_column_of(int type) const;
+  // Whether the types are the two sides of a comparison, and no others.
   bool is_comparison() const;
 
   uint32_t sample_count() const { return data_.samples().stack_size(); }
@@ -142,8 +159,48 @@ class Profile {
   bool has_times() const { return data_.samples().time_size() > 0; }
   int64_t time_of(SampleId id) const { return data_.samples().time(static_cast<int>(id)); }
 
+  // How each function changed, if a diff has made this profile. It is not stored with the profile.
+  const Changes* changes() const { return changes_.get(); }
+  void set_changes(std::shared_ptr<const Changes> changes) { changes_ = std::move(changes); }
+
+  // Edits in place, for changes that need no new profile. They do not look for equal rows, and the
+  // caller keeps the profile valid.
+  StringId AddString(absl::string_view text);
+  FunctionId AddFunction(const Function& row);
+  void SetFunction(FunctionId id, const Function& row);
+  void SetFunctionName(FunctionId id, StringId name) {
+    data_.mutable_functions()->set_name(static_cast<int>(id), name);
+  }
+  void SetLocation(LocationId id, const Location& row);
+  ir::Mapping& mutable_mapping(MappingId id) {
+    return *data_.mutable_mappings(static_cast<int>(id));
+  }
+  ir::Metadata& mutable_metadata() { return *data_.mutable_metadata(); }
+  ir::SampleType& mutable_type(int index) { return *data_.mutable_sample_types(index); }
+  int64_t& mutable_value(SampleId id, int type) {
+    return (*data_.mutable_samples()->mutable_values())[static_cast<int>(id) * type_count() + type];
+  }
+  void SetDefaultType(int index) { mutable_metadata().set_default_sample_type(type(index).name()); }
+  // Appends a type whose values are zero, and returns its index.
+  int AddType(ir::SampleType type);
+  // Keeps these sample types, in this order.
+  void KeepTypes(absl::Span<const int> types);
+  // Removes the types that pass `unwanted`, but never the default type.
+  void DropTypes(absl::FunctionRef<bool(const ir::SampleType&)> unwanted);
+  // Gives each sample the edited form of its labels.
+  void EditLabels(absl::FunctionRef<void(std::vector<Label>&)> edit);
+  // Sums the samples of an ordered profile that have equal stacks and labels. The result is what a
+  // builder would have made if it had not been asked for order.
+  void DropOrder();
+  void ReplaceStacks(ir::Stacks stacks) { data_.mutable_stacks()->Swap(&stacks); }
+  void ReplaceSamples(ir::Samples samples) { data_.mutable_samples()->Swap(&samples); }
+  ir::Samples TakeSamples() { return std::move(*data_.mutable_samples()); }
+
  private:
+  friend class ProfileBuilder;
+
   ir::Profile data_;
+  std::shared_ptr<const Changes> changes_;
 };
 
 // A stored value in its type's unit: 12500 with three decimals is "12.5".

@@ -13,6 +13,7 @@ inline void AppendRow(const Function& row, ir::Functions& table) {
   table.add_system_name(row.system_name);
   table.add_file(row.file);
   table.add_start_line(row.start_line);
+  table.add_start_column(row.start_column);
 }
 
 inline void AppendRow(const Location& row, ir::Locations& table) {

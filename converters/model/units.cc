@@ -62,7 +62,7 @@ std::string HumanAmount(double amount, absl::string_view unit) {
   constexpr UnitStep kMemory[] = {
       {1, " B"}, {0x1p10, " KiB"}, {0x1p20, " MiB"}, {0x1p30, " GiB"}, {0x1p40, " TiB"}};
   constexpr UnitStep kLargeCounts[] = {{1e6, " M"}, {1e9, " G"}, {1e12, " T"}, {1e15, " P"}};
-  if (unit == "ppm") return absl::StrFormat("%.2f%%", amount / 1e4);
+  if (unit == kShareUnit) return absl::StrFormat("%.2f%%", amount / 1e4);
   if (amount == 0) return "0";
   const UnitSize size = SizeOfUnit(unit);
   const double finest = amount * static_cast<double>(size.size);
@@ -77,7 +77,7 @@ std::string HumanTotal(double amount, absl::string_view unit, absl::string_view 
   constexpr size_t kMaxWordBytes = 64;
   const UnitSize size = SizeOfUnit(unit);
   std::string text = HumanAmount(amount, unit);
-  if (!size.is_count() && !size.is_time() && !size.is_memory() && unit != "ppm")
+  if (!size.is_count() && !size.is_time() && !size.is_memory() && !size.is_share())
     absl::StrAppend(&text, " ", Printable(unit.substr(0, kMaxWordBytes)));
   return absl::StrCat(text, size.is_count() ? " " : " of ",
                       Printable(type_name.substr(0, kMaxWordBytes)));

@@ -9,11 +9,15 @@
 
 namespace profconv {
 
+inline constexpr absl::string_view kShareUnit = "ppm";
+
 // A unit as a multiple of the finest unit of its kind. An unknown unit is a kind of its own.
 struct UnitSize {
   bool is_time() const { return kind == "ns"; }
   bool is_memory() const { return kind == "b"; }
   bool is_count() const { return kind == "count"; }
+  // Parts per million of the whole, where a source has nothing but percentages.
+  bool is_share() const { return kind == kShareUnit; }
 
   absl::string_view kind;  // May point into the text that SizeOfUnit() was given.
   int64_t size = 1;

@@ -48,8 +48,9 @@ absl::Status CheckShape(const ir::Profile& profile) {
   const ir::LabelSets& labels = profile.label_sets();
   const ir::Samples& samples = profile.samples();
   Checks check;
-  check.SameLength("functions", {functions.name_size(), functions.system_name_size(),
-                                 functions.file_size(), functions.start_line_size()});
+  check.SameLength("functions",
+                   {functions.name_size(), functions.system_name_size(), functions.file_size(),
+                    functions.start_line_size(), functions.start_column_size()});
   check.SameLength("locations",
                    {locations.function_size(), locations.mapping_size(), locations.address_size(),
                     locations.line_size(), locations.column_size(), locations.marks_size()});
@@ -87,6 +88,7 @@ absl::Status CheckReferences(const ir::Profile& profile) {
   for (const ir::SampleType& type : profile.sample_types()) {
     check.InRange("a sample type", {type.name(), type.unit()}, strings);
     check.That(type.decimals() <= kMaxDecimals, "a sample type has too many decimals");
+    check.That(type.interval() >= 0, "a sample type has a negative interval");
   }
   for (const ir::Mapping& mapping : profile.mappings()) {
     check.InRange("a mapping", {mapping.file(), mapping.build_id()}, strings);

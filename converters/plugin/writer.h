@@ -15,16 +15,24 @@
 
 namespace profconv {
 
-struct Changes;
-
 // What a format has a place for. From this the engine reports what is lost, and refuses what cannot
 // be written. The round-trip test and the table in docs/formats.md follow it too.
 struct Keeps {
   enum class Types {
     kDefault,
     kBothSides,  // The default type, or the two sides of a comparison.
-    kAll,
+    kAll,        // Of a diff, these get after minus before.
+    kAllAndSides,
   };
+  // What tells two functions of one name apart. The name is qualified with what the format lacks.
+  enum class Functions {
+    kNames,
+    kNamesAndFiles,
+    kAll,
+    kRows,  // A row for each function: a summary that names what it shows, so no losses are
+            // reported.
+  };
+
   enum class Negatives {
     kNone,
     kCancelled,  // Only where the sum of a stack is not negative, which the writer checks.
@@ -33,7 +41,8 @@ struct Keeps {
 
   static Keeps Everything() {
     return {.callers = true,
-            .types = Types::kAll,
+            .functions = Functions::kAll,
+            .types = Types::kAllAndSides,
             .all_labels = true,
             .times = true,
             .binaries = true,
@@ -44,7 +53,10 @@ struct Keeps {
             .secrets = true};
   }
 
+  bool both_sides() const { return types == Types::kBothSides || types == Types::kAllAndSides; }
+
   bool callers = false;
+  Functions functions = Functions::kNames;
   Types types = Types::kDefault;
   bool all_labels = false;
   std::vector<std::string> labels;  // The keys that are kept, if not all are.
@@ -66,7 +78,6 @@ struct WriteContext {
   // For each label set, the name of the frame to put under its samples' stacks, or the empty text.
   // Only a writer that keeps comm_as_root gets any.
   std::vector<std::string> root_frames;
-  const Changes* changes = nullptr;  // From a diff: how each function changed, and its noise.
 };
 
 struct Writer {
@@ -74,9 +85,7 @@ struct Writer {
   Keeps keeps;
   bool binary = false;      // Not for a terminal.
   bool for_viewer = false;  // Opened by programs that cannot read zstd.
-  // A diff gives this writer both sides, as the types `before` and `after`, not their difference.
-  bool shows_both_sides = false;
-  bool is_table = false;  // A summary to read, which names what it shows. No losses are reported.
+
   // The profile is valid and has samples. Failures of `out` are the caller's to report.
   std::function<absl::Status(const Profile& profile, const WriteContext& context, Output& out)>
       write;

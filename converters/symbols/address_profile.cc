@@ -6,6 +6,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
+#include "converters/base/path.h"
 #include "converters/base/status.h"
 #include "converters/symbols/mapped_binary.h"
 #include "converters/text/gap.h"
@@ -110,9 +111,9 @@ void AddressProfile::NameSitesIn(const MappedCode& code, Sites::iterator first,
         binary != nullptr ? binary->AtOffset(address - code.start + code.offset)
                           : absl::Span<const SourceFrame>();
     for (const SourceFrame& frame : found) {
-      const uint32_t marks = site.frames.empty() ? 0 : ir::INLINED;
-      site.frames.push_back(
-          Intern({frame.function, {}, address, frame.file, frame.line, marks}, id));
+      Frame named = FrameOf(frame, site.frames.empty() ? ir::NO_MARK : ir::INLINED);
+      named.address = address;
+      site.frames.push_back(Intern(named, id));
     }
     if (found.empty()) site.frames.push_back(Intern({.address = address}, id));
   }

@@ -55,10 +55,16 @@ absl::Span<const SourceFrame> Binary::AtAddress(uint64_t address) {
   if (sources_ != nullptr) sources_->Describe(address, frames_);
   // The symbol names the host, so that a function has one name with and without DWARF.
   frames_[0].function = symbol->name;
+  frames_[0].symbol = symbol->mangled;
+  frames_[0].own_file = symbol->unit;
+  if (!symbol->unit.empty()) frames_[0].start_line = 0;
   if (!wanted_.inlines) frames_.resize(1);
   std::erase_if(frames_, [](const SourceFrame& frame) { return frame.function.empty(); });
   if (!wanted_.lines) {
-    for (SourceFrame& frame : frames_) frame = {frame.function};
+    for (SourceFrame& frame : frames_) {
+      frame.file = {};
+      frame.line = 0;
+    }
   }
   return frames_;
 }

@@ -6,6 +6,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "converters/base/path.h"
 #include "converters/symbols/demangle.h"
 
 namespace profconv::symbols {
@@ -56,6 +57,21 @@ const char* TextOf(Dwarf_Die& die, unsigned name) {
   return dwarf_formstring(dwarf_attr_integrate(&die, name, &attribute));
 }
 
+// The entry that says where a function is written. GCC says that of a lambda only for its class,
+// to which the type of its `this` leads.
+Dwarf_Die DeclarationOf(Dwarf_Die die) {
+  constexpr unsigned kSteps[] = {DW_AT_object_pointer, DW_AT_type, DW_AT_type, DW_AT_type,
+                                 DW_AT_type};
+  Dwarf_Attribute attribute;
+  for (const unsigned step : kSteps) {
+    if (dwarf_hasattr_integrate(&die, DW_AT_decl_line) != 0) break;
+    Dwarf_Die next;
+    if (dwarf_formref_die(dwarf_attr_integrate(&die, step, &attribute), &next) == nullptr) break;
+    die = next;
+  }
+  return die;
+}
+
 bool MayHoldFunctions(int tag) {
   return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_lexical_block ||
          tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
@@ -63,6 +79,22 @@ bool MayHoldFunctions(int tag) {
 }
 
 }  // namespace
+
+Frame FrameOf(const SourceFrame& source, uint32_t marks) {
+  Frame frame{.name = source.function,
+              .file = source.file,
+              .line = source.line,
+              .marks = marks,
+              .start_line = source.start_line,
+              .symbol = source.symbol};
+  if (source.own_file.empty()) {
+    frame.marks |= ir::FILE_OF_LINE;
+  } else if (BaseName(source.file) != BaseName(source.own_file)) {
+    frame.file = source.own_file;
+    frame.line = 0;
+  }
+  return frame;
+}
 
 void SourceIndex::AddRanges(Dwarf_Die die, std::vector<Range>& ranges) {
   ForEachRange(die, [&](uint64_t start, uint64_t end) { ranges.push_back({start, end, die}); });
@@ -101,9 +133,7 @@ SourceIndex::Unit& SourceIndex::UnitOf(Dwarf_Die die) {
   Unit& unit = known->second;
   if (!added) return unit;
   unit.die = die;
-  Dwarf_Attribute folder;
-  unit.folder =
-      absl::NullSafeStringView(dwarf_formstring(dwarf_attr(&die, DW_AT_comp_dir, &folder)));
+
   const auto enter = [&](Dwarf_Die& entry) {
     const int tag = dwarf_tag(&entry);
     if (tag != DW_TAG_subprogram) return MayHoldFunctions(tag);
@@ -143,7 +173,7 @@ SourceIndex::Body& SourceIndex::BodyOf(Dwarf_Die function) {
   return body;
 }
 
-void SourceIndex::DescribeCall(Unit& unit, Call& call) {
+void SourceIndex::DescribeCall(Call& call) {
   call.described = true;
   const char* symbol = TextOf(call.die, DW_AT_linkage_name);
   if (symbol == nullptr) symbol = TextOf(call.die, DW_AT_MIPS_linkage_name);
@@ -152,23 +182,37 @@ void SourceIndex::DescribeCall(Unit& unit, Call& call) {
     const auto [name, added] = names_.try_emplace(symbol);
     if (added) name->second = Demangle(symbol);
     call.callee.function = name->second;
+    if (name->second != symbol) call.callee.symbol = symbol;
   }
-  call.callee.start_line = NumberOf(call.die, DW_AT_decl_line);
+  Dwarf_Die declaration = DeclarationOf(call.die);
+  call.callee.start_line = NumberOf(declaration, DW_AT_decl_line);
+  call.callee.own_file = FileOf(declaration, DW_AT_decl_file);
   call.site.line = NumberOf(call.die, DW_AT_call_line);
-  Dwarf_Files* files = nullptr;
-  if (dwarf_hasattr(&call.die, DW_AT_call_file) != 0 &&
-      dwarf_getsrcfiles(&unit.die, &files, nullptr) == 0) {
-    const int64_t index = NumberOf(call.die, DW_AT_call_file);
-    call.site.file = PathOf(unit, dwarf_filesrc(files, index, nullptr, nullptr));
-  }
+  call.site.file = FileOf(call.die, DW_AT_call_file);
 }
 
-absl::string_view SourceIndex::PathOf(const Unit& unit, const char* file) {
+// The attribute is an index into the files of its own unit, which may not be that of `die`.
+absl::string_view SourceIndex::FileOf(Dwarf_Die& die, unsigned attribute_name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Word index = 0;
+  Dwarf_Die unit;
+  Dwarf_Files* files = nullptr;
+  if (dwarf_formudata(dwarf_attr_integrate(&die, attribute_name, &attribute), &index) != 0 ||
+      dwarf_cu_die(attribute.cu, &unit, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr) ==
+          nullptr ||
+      dwarf_getsrcfiles(&unit, &files, nullptr) != 0)
+    return "";
+  return PathOf(unit, dwarf_filesrc(files, index, nullptr, nullptr));
+}
+
+absl::string_view SourceIndex::PathOf(Dwarf_Die& unit, const char* file) {
   if (file == nullptr) return "";
-  if (file[0] == '/' || unit.folder.empty()) return file;
+  if (file[0] == '/') return file;
   const auto [path, added] = paths_.try_emplace(file);
   if (added) {
-    const std::string folder = absl::StrCat(unit.folder, "/");
+    const char* compiled_in = TextOf(unit, DW_AT_comp_dir);
+    const std::string folder =
+        compiled_in != nullptr && compiled_in[0] != '\0' ? absl::StrCat(compiled_in, "/") : "";
     path->second = absl::StartsWith(file, folder) ? file : folder + file;
   }
   return path->second;
@@ -192,7 +236,7 @@ void SourceIndex::Describe(uint64_t address, std::vector<SourceFrame>& frames) {
         index = call.next;
         continue;
       }
-      if (!call.described) DescribeCall(unit, call);
+      if (!call.described) DescribeCall(call);
       frames.back().file = call.site.file;
       frames.back().line = call.site.line;
       frames.push_back(call.callee);
@@ -202,7 +246,7 @@ void SourceIndex::Describe(uint64_t address, std::vector<SourceFrame>& frames) {
   }
   int number = 0;
   if (Dwarf_Line* line = dwarf_getsrc_die(&unit.die, address); dwarf_lineno(line, &number) == 0) {
-    frames.back().file = PathOf(unit, dwarf_linesrc(line, nullptr, nullptr));
+    frames.back().file = PathOf(unit.die, dwarf_linesrc(line, nullptr, nullptr));
     frames.back().line = std::max(number, 0);
   }
 }

@@ -13,6 +13,7 @@
 
 #include "absl/container/node_hash_map.h"
 #include "absl/strings/string_view.h"
+#include "converters/model/builder.h"
 
 namespace profconv::symbols {
 
@@ -21,8 +22,14 @@ struct SourceFrame {
   absl::string_view function;
   absl::string_view file;
   int64_t line = 0;
-  int64_t start_line = 0;  // Of the function.
+  int64_t start_line = 0;    // Of the function.
+  absl::string_view symbol;  // If it is mangled.
+  absl::string_view
+      own_file;  // The function's file, where its symbol does not tell it from others.
 };
+
+// As ProfileBuilder takes it, with the given bits of ir::Mark.
+Frame FrameOf(const SourceFrame& source, uint32_t marks);
 
 class SourceIndex {
  public:
@@ -53,7 +60,7 @@ class SourceIndex {
   };
   struct Unit {
     Dwarf_Die die;
-    absl::string_view folder;  // In which it was compiled.
+
     std::vector<Range> functions;
   };
 
@@ -64,8 +71,9 @@ class SourceIndex {
   bool FindUnit(uint64_t address, Dwarf_Die& die);
   Unit& UnitOf(Dwarf_Die die);
   Body& BodyOf(Dwarf_Die function);
-  void DescribeCall(Unit& unit, Call& call);
-  absl::string_view PathOf(const Unit& unit, const char* file);
+  void DescribeCall(Call& call);
+  absl::string_view FileOf(Dwarf_Die& die, unsigned attribute_name);
+  absl::string_view PathOf(Dwarf_Die& unit, const char* file);
 
   Dwarf* dwarf_;
   bool listed_units_ = false;

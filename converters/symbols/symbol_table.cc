@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "converters/symbols/demangle.h"
 #include "converters/symbols/plt.h"
@@ -29,8 +30,9 @@ SymbolTable::SymbolTable(const ElfFile& code, const ElfFile* debug) {
   complete_ = (debug != nullptr && AddSection(*debug, SHT_SYMTAB)) || AddSection(code, SHT_SYMTAB);
   AddSection(code, SHT_DYNSYM);
   for (const Stub& stub : StubsOf(code)) {
-    symbols_.push_back({stub.start, stub.end, stub.target, STB_GLOBAL, true, true});
+    symbols_.push_back({stub.start, stub.end, stub.target, nullptr, STB_GLOBAL, true, true});
   }
+  ForgetUnitsOfUniqueNames();
   std::stable_sort(symbols_.begin(), symbols_.end(),
                    [](const Symbol& a, const Symbol& b) { return a.start < b.start; });
   SetMissingSizes();
@@ -46,7 +48,10 @@ bool SymbolTable::AddSection(const ElfFile& file, uint32_t type) {
   const bool marks_code = machine == EM_ARM || machine == EM_AARCH64 || machine == EM_RISCV;
   Elf_Data* data = elf_getdata(table->handle, nullptr);
   GElf_Sym symbol;
+  const char* unit = nullptr;  // A file's symbol stands before the local symbols of that file.
   for (int index = 1; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
+    if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+      unit = elf_strptr(file.handle(), table->header.sh_link, symbol.st_name);
     if (symbol.st_shndx >= std::min<size_t>(sections.size(), SHN_LORESERVE)) continue;
     const Section& section = sections[symbol.st_shndx];
     if (!NamesAPlace(symbol, section)) continue;
@@ -60,9 +65,20 @@ bool SymbolTable::AddSection(const ElfFile& file, uint32_t type) {
     const uint64_t end =
         sized ? start + symbol.st_size : section.header.sh_addr + section.header.sh_size;
     const auto binding = static_cast<uint8_t>(GELF_ST_BIND(symbol.st_info));
-    symbols_.push_back({start, end, name, binding, sized, false});
+    symbols_.push_back(
+        {start, end, name, binding == STB_LOCAL ? unit : nullptr, binding, sized, false});
   }
   return true;
+}
+
+void SymbolTable::ForgetUnitsOfUniqueNames() {
+  absl::flat_hash_map<absl::string_view, int> uses;
+  for (const Symbol& symbol : symbols_) {
+    if (symbol.unit != nullptr) ++uses[symbol.name];
+  }
+  for (Symbol& symbol : symbols_) {
+    if (symbol.unit != nullptr && uses[symbol.name] < 2) symbol.unit = nullptr;
+  }
 }
 
 // A symbol without a size reaches to the next. So of several at one address, only the last gets
@@ -86,7 +102,9 @@ SymbolTable::Hit SymbolTable::ChooseAlias(size_t last) const {
                            symbol.binding == STB_GLOBAL, -underscores, name.size());
     if (merit < best_merit) continue;
     best_merit = merit;
-    best = {std::move(name), symbol.start, symbol.end};
+    const bool is_mangled = !symbol.is_stub && name != symbol.name;
+    best = {std::move(name), symbol.start, symbol.end, is_mangled ? symbol.name : "",
+            absl::NullSafeStringView(symbol.unit)};
   }
   return best;
 }

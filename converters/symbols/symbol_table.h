@@ -18,6 +18,8 @@ class SymbolTable {
     std::string name;  // Demangled.
     uint64_t start = 0;
     uint64_t end = 0;
+    absl::string_view mangled;  // Empty if it is the name.
+    absl::string_view unit;     // The source file of a static function, if another has its name.
   };
 
   // Reads .symtab, from `debug` if `code` has none, then .dynsym and the stubs of the PLT.
@@ -37,6 +39,7 @@ class SymbolTable {
     uint64_t start;
     uint64_t end;
     const char* name;
+    const char* unit;  // Of a local symbol, or null.
     uint8_t binding;
     bool sized;  // Otherwise `end` is only a bound: the end of the section.
     bool is_stub;
@@ -44,6 +47,7 @@ class SymbolTable {
 
   bool AddSection(const ElfFile& file, uint32_t type);
   void SetMissingSizes();
+  void ForgetUnitsOfUniqueNames();
   Hit ChooseAlias(size_t last) const;
 
   std::vector<Symbol> symbols_;

@@ -5,7 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
 #include "converters/model/copier.h"
-#include "converters/model/pair_index.h"
+#include "converters/model/intern/pair_index.h"
 #include "converters/model/validator.h"
 
 namespace profconv {
@@ -17,7 +17,8 @@ StackId RootOf(absl::Span<const std::string> keys, LabelSetId labels, Rebuild& r
     const std::string value = result.old.LabelText(labels, key);
     if (value.empty()) continue;
     const std::string name = key == kCommLabel ? value : absl::StrCat(key, "=", value);
-    root = result.builder.Push(root, result.builder.InternFrame({.name = name}));
+    root =
+        result.builder.Push(root, result.builder.InternFrame({.name = name, .marks = ir::GROUP}));
   }
   return root;
 }

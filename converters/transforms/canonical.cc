@@ -39,8 +39,8 @@ void CopyInOrder(const Profile& profile, Copier& copy) {
     const Location row = profile.location(id);
     const Function function = profile.function(row.function);
     return std::tuple(text[function.name], text[function.system_name], text[function.file],
-                      function.start_line, copy.CopyMapping(row.mapping), row.address, row.line,
-                      row.column, row.marks);
+                      function.start_line, function.start_column, copy.CopyMapping(row.mapping),
+                      row.address, row.line, row.column, row.marks);
   };
   const auto labels_key = [&](LabelSetId id) {
     std::vector<std::tuple<uint32_t, uint32_t, int64_t, uint32_t>> key;
@@ -76,7 +76,20 @@ void PlaceSamples(const Profile& profile, const std::vector<StackId>& stacks, Co
     rows[id] = {
         uint64_t{stacks[profile.stack_of(id)]} << 32 | copy.CopyLabels(profile.labels_of(id)), id};
   }
-  std::sort(rows.begin(), rows.end());
+  if (profile.has_times()) {
+    const auto key = [&](const std::pair<uint64_t, SampleId>& row) {
+      const auto values = absl::MakeConstSpan(profile.data().samples().values());
+      return std::tuple(
+          profile.time_of(row.second), row.first,
+          values.subspan(size_t{row.second} * profile.type_count(), profile.type_count()));
+    };
+    std::sort(rows.begin(), rows.end(),
+              [&](const auto& a, const auto& b) { return key(a) < key(b); });
+    table.set_ordered(true);
+    for (const auto& row : rows) table.add_time(profile.time_of(row.second));
+  } else {
+    std::sort(rows.begin(), rows.end());
+  }
   table.mutable_values()->Reserve(profile.data().samples().values_size());
   for (const auto& [key, id] : rows) {
     table.add_stack(key >> 32);
@@ -98,8 +111,8 @@ absl::Status Canonicalize(Profile& profile) {
   ir::Samples samples;
   PlaceSamples(profile, PlaceStacks(profile, copy, stacks), copy, samples);
   ASSIGN_OR_RETURN(profile, std::move(builder).Finish());
-  profile.mutable_data().mutable_stacks()->Swap(&stacks);
-  profile.mutable_data().mutable_samples()->Swap(&samples);
+  profile.ReplaceStacks(std::move(stacks));
+  profile.ReplaceSamples(std::move(samples));
   return absl::OkStatus();
 }
 

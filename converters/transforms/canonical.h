@@ -6,7 +6,7 @@
 namespace profconv {
 
 // Sorts the rows of every table by their content, so that profiles with the same content have the
-// same bytes. The profile must be unordered, with no two rows alike.
+// same bytes. Samples with times are sorted by them. Other rows must have no repeats.
 absl::Status Canonicalize(Profile& profile);
 
 }  // namespace profconv

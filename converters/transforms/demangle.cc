@@ -5,7 +5,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/demangle.h"
-#include "converters/transforms/tables.h"
 
 namespace profconv {
 
@@ -20,13 +19,14 @@ std::string Demangled(absl::string_view symbol) {
 }
 
 void Demangle(Profile& profile) {
-  ir::Functions& table = *profile.mutable_data().mutable_functions();
-  for (int row = 1; row < table.name_size(); ++row) {
-    const StringId symbol = table.name(row) != 0 ? table.name(row) : table.system_name(row);
+  for (FunctionId id = 1; id < profile.function_count(); ++id) {
+    Function function = profile.function(id);
+    const StringId symbol = function.name != 0 ? function.name : function.system_name;
     const std::string name = Demangled(profile.string(symbol));
     if (name.empty()) continue;
-    if (table.system_name(row) == 0) table.set_system_name(row, symbol);
-    table.set_name(row, AppendString(name, profile));
+    if (function.system_name == 0) function.system_name = symbol;
+    function.name = profile.AddString(name);
+    profile.SetFunction(id, function);
   }
 }
 

@@ -4,56 +4,48 @@
 #include <numeric>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/model/copier.h"
-#include "converters/model/samples.h"
 #include "converters/model/units.h"
 #include "converters/model/validator.h"
+#include "converters/report/changes.h"
 #include "converters/transforms/canonical.h"
-#include "converters/transforms/judge.h"
 #include "converters/transforms/sample_types.h"
-#include "converters/transforms/tables.h"
+#include "converters/transforms/sampling.h"
 
 namespace profconv {
 namespace {
 
-// Folded "counts" that add up to more are sums of periods: no recording has so many samples.
-constexpr int64_t kMostSamples = 100'000'000;
+// More batches would say little more about the noise, and each needs memory for its stacks.
+constexpr size_t kMostBatchesOfSide = 12;
 
-// The stored weight of one sample in the default type, or 0 if the input does not tell.
-double WeightOfOneSample(const Profile& profile, const Sampling& sampling) {
-  const int type = profile.default_type();
-  const UnitSize unit = SizeOfUnit(profile.type_unit(type));
-  const double stored_unit = InUnits(static_cast<double>(unit.size), profile.type(type).decimals());
-  if (profile.type_name(type) != kSamplesType || !unit.is_count())
-    return sampling.unit == unit.kind ? sampling.period / stored_unit : 0;
-  if (const int64_t period = PeriodHiddenInCounts(profile, type); period > 0)
-    return static_cast<double>(period);
-  return stored_unit == 1 && profile.Total(type) <= kMostSamples ? 1 : 0;
+// No format and no flag gives a key that has a NUL.
+constexpr absl::string_view kBatchLabel("batch\0", 6);
+
+// For each label set, the number of its batch.
+std::vector<size_t> BatchesOfLabels(const Profile& merged) {
+  std::vector<size_t> batches(merged.label_set_count());
+  for (LabelSetId id = 1; id < batches.size(); ++id) {
+    for (const Label& label : merged.labels(id)) {
+      if (merged.string(label.key) == kBatchLabel) batches[id] = label.number;
+    }
+  }
+  return batches;
 }
 
-__int128 SumOfTotals(absl::Span<const DiffRun> runs, int type) {
-  __int128 sum = 0;
-  for (const DiffRun& run : runs) sum += run.totals[type];
-  return sum;
-}
-
-std::vector<LabelSetId> ComparableLabels(const Profile& side, ProfileBuilder& builder) {
-  std::vector<LabelSetId> sets(side.label_set_count());
-  const auto intern = [&](StringId id) { return builder.InternString(side.string(id)); };
+std::vector<LabelSetId> ComparableLabels(const Profile& merged, ProfileBuilder& builder) {
+  std::vector<LabelSetId> sets(merged.label_set_count());
+  const auto intern = [&](StringId id) { return builder.InternString(merged.string(id)); };
   for (LabelSetId id = 1; id < sets.size(); ++id) {
-    std::vector<Label> labels = side.labels(id);
-    std::stable_sort(labels.begin(), labels.end(), [&](const Label& a, const Label& b) {
-      return side.string(a.key) < side.string(b.key);
-    });
     std::vector<Label> kept;
-    for (const Label& label : labels) {
-      const absl::string_view key = side.string(label.key);
-      if (key != kPidLabel && key != kTidLabel && key != kCpuLabel)
+    for (const Label& label : merged.labels(id)) {
+      const absl::string_view key = merged.string(label.key);
+      if (key != kBatchLabel && !IsThreadIdOrCpu(key))
         kept.push_back({intern(label.key), intern(label.text), label.number, intern(label.unit)});
     }
     sets[id] = builder.InternLabels(kept);
@@ -61,38 +53,21 @@ std::vector<LabelSetId> ComparableLabels(const Profile& side, ProfileBuilder& bu
   return sets;
 }
 
-// Adds the names of the frames that any run marks as the kernel's. Folded text has no such marks,
-// and a frame must get the same marks in every run to be matched.
-void AddKernelNames(absl::Span<const DiffRun> runs, absl::flat_hash_set<std::string>& names) {
-  for (const DiffRun& run : runs) {
-    for (LocationId id = 1; id < run.profile.location_count(); ++id) {
-      if ((run.profile.location(id).marks & ir::KERNEL) != 0)
-        names.insert(run.profile.FrameName(id));
-    }
+// For each location, a frame that has only its name. Folded text does not mark the kernel, so a
+// name gets that mark if any run gives it.
+std::vector<LocationId> FramesByName(const Profile& merged, ProfileBuilder& builder) {
+  absl::flat_hash_set<std::string> kernel;
+  for (LocationId id = 1; id < merged.location_count(); ++id) {
+    if ((merged.location(id).marks & ir::KERNEL) != 0) kernel.insert(merged.FrameName(id));
   }
-  names.erase(kUnknown);
-}
-
-void AddByName(const Profile& side, int first_type, const absl::flat_hash_set<std::string>& kernel,
-               ProfileBuilder& builder) {
-  const std::vector<LabelSetId> labels = ComparableLabels(side, builder);
-  std::vector<LocationId> frames(side.location_count());
-  const auto step = [&](StackId caller, StackId stack) {
-    LocationId& frame = frames[side.leaf(stack)];
-    if (frame == 0) {
-      const std::string name = side.FrameName(side.leaf(stack));
-      frame = builder.InternFrame(
-          {.name = name, .marks = kernel.contains(name) ? uint32_t{ir::KERNEL} : 0U});
-    }
-    return builder.Push(caller, frame);
-  };
-  StackMap stacks(side);
-  for (SampleId sample = 0; sample < side.sample_count(); ++sample) {
-    const SampleId row =
-        builder.Sample(stacks.Get(side.stack_of(sample), step), labels[side.labels_of(sample)]);
-    for (int type = 0; type < side.type_count(); ++type)
-      builder.Add(row, first_type + type, side.value(sample, type));
+  kernel.erase(kUnknown);
+  std::vector<LocationId> frames(merged.location_count());
+  for (LocationId id = 1; id < frames.size(); ++id) {
+    const std::string name = merged.FrameName(id);
+    frames[id] = builder.InternFrame(
+        {.name = name, .marks = kernel.contains(name) ? uint32_t{ir::KERNEL} : 0U});
   }
+  return frames;
 }
 
 // Rounds the running sum, not each value, so that the errors do not add up.
@@ -104,14 +79,15 @@ absl::Status ScaleType(int type, __int128 numerator, __int128 denominator, Profi
   };
   if (numerator <= 0 || denominator <= 0) return cannot("a total is not above zero");
   if (numerator > INT64_MAX) return cannot("its total does not fit in 64 bits");
-  auto& values = *profile.mutable_data().mutable_samples()->mutable_values();
+
   __int128 sum = 0;
   __int128 scaled_sum = 0;
-  for (int at = type; at < values.size(); at += profile.type_count()) {
-    sum += values[at];
+  for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
+    sum += profile.value(sample, type);
     const __int128 scaled =
         (sum * numerator + (sum < 0 ? -denominator : denominator) / 2) / denominator;
-    if (__builtin_sub_overflow(scaled, std::exchange(scaled_sum, scaled), &values[at]))
+    if (__builtin_sub_overflow(scaled, std::exchange(scaled_sum, scaled),
+                               &profile.mutable_value(sample, type)))
       return cannot("its values would not fit in 64 bits");
   }
   return absl::OkStatus();
@@ -119,83 +95,125 @@ absl::Status ScaleType(int type, __int128 numerator, __int128 denominator, Profi
 
 }  // namespace
 
-DiffRun::DiffRun(Profile whole, const Sampling& sampling)
-    : profile(std::move(whole)), sample_weight(WeightOfOneSample(profile, sampling)) {
-  for (int type = 0; type < profile.type_count(); ++type) totals.push_back(profile.Total(type));
+Comparison::Comparison(size_t runs_before, size_t runs_after) : runs_{runs_before, runs_after} {
+  for (const Side side : {kBefore, kAfter}) {
+    const size_t first = batches_.size();
+    const size_t count = std::min(runs_[side], kMostBatchesOfSide);
+    batches_.resize(first + count, {.side = side, .runs = 0});
+    for (size_t run = 0; run < runs_[side]; ++run)
+      ++batches_[batch_of_run_.emplace_back(first + run * count / runs_[side])].runs;
+  }
 }
 
-absl::StatusOr<Comparison> Comparison::Of(absl::Span<const DiffRun> before,
-                                          absl::Span<const DiffRun> after, bool normalize) {
-  const SampleTypes types = SampleTypes::Of(before.front().profile);
-  const int width = before.front().profile.type_count();
+void Comparison::MarkRun(size_t run, Profile& profile) const {
+  const Label batch{.key = profile.AddString(kBatchLabel),
+                    .number = static_cast<int64_t>(batch_of_run_[run])};
+  profile.EditLabels([&](std::vector<Label>& labels) {
+    std::erase_if(labels,
+                  [&](const auto& label) { return profile.string(label.key) == kBatchLabel; });
+    labels.push_back(batch);
+  });
+}
+
+void Comparison::NoteTotals(const Profile& merged) {
+  totals_.assign(batches_.size(), std::vector<int64_t>(merged.type_count()));
+  const std::vector<size_t> batch_of = BatchesOfLabels(merged);
+  for (SampleId sample = 0; sample < merged.sample_count(); ++sample) {
+    for (int type = 0; type < merged.type_count(); ++type)
+      totals_[batch_of[merged.labels_of(sample)]][type] += merged.value(sample, type);
+  }
+  sample_weight_ = WeightOfOneSample(merged);
+}
+
+__int128 Comparison::TotalOf(Side side, int type) const {
+  __int128 sum = 0;
+  for (size_t i = 0; i < batches_.size(); ++i)
+    sum += batches_[i].side == side ? totals_[i][type] : 0;
+  return sum;
+}
+
+Changes Comparison::Judge(const Profile& merged, bool normalize, const Gate& gate) const {
+  const int type = merged.default_type();
+  const double mean_total =
+      static_cast<double>(TotalOf(kBefore, type)) / static_cast<double>(runs_[kBefore]);
+  std::vector<Batch> batches = batches_;
+  double largest_scale = 0;
+  for (size_t i = 0; i < batches.size(); ++i) {
+    const double total =
+        static_cast<double>(totals_[i][type]) / static_cast<double>(batches[i].runs);
+    batches[i].type = type;
+    batches[i].scale =
+        InUnits(normalize && total > 0 ? mean_total / total : 1, merged.type(type).decimals());
+    largest_scale = std::max(largest_scale, batches[i].scale);
+  }
+  const std::vector<size_t> batch_of = BatchesOfLabels(merged);
+  for (SampleId sample = 0; sample < merged.sample_count(); ++sample)
+    batches[batch_of[merged.labels_of(sample)]].samples.push_back(sample);
+  return JudgeChanges(merged, batches, sample_weight_ * largest_scale, gate);
+}
+
+absl::StatusOr<Profile> Comparison::BothSides(const Profile& merged, bool normalize) const {
+  const SampleTypes types = SampleTypes::Of(merged);
+  const int width = merged.type_count();
   ProfileBuilder builder;
   types.AddTo(builder);
   types.AddTo(builder);
   RETURN_IF_ERROR(builder.status());
   builder.metadata().set_source_format(builder.InternString("diff"));
-  absl::flat_hash_set<std::string> kernel;
-  AddKernelNames(before, kernel);
-  AddKernelNames(after, kernel);
-  for (const DiffRun& run : before) AddByName(run.profile, 0, kernel, builder);
-  for (const DiffRun& run : after) AddByName(run.profile, width, kernel, builder);
+  builder.metadata().set_incomplete(merged.metadata().incomplete());
+
+  const std::vector<size_t> batch_of = BatchesOfLabels(merged);
+  const std::vector<LabelSetId> labels = ComparableLabels(merged, builder);
+  const std::vector<LocationId> frames = FramesByName(merged, builder);
+  const auto step = [&](StackId caller, StackId stack) {
+    return builder.Push(caller, frames[merged.leaf(stack)]);
+  };
+  StackMap stacks(merged);
+  for (SampleId sample = 0; sample < merged.sample_count(); ++sample) {
+    const SampleId row =
+        builder.Sample(stacks.Get(merged.stack_of(sample), step), labels[merged.labels_of(sample)]);
+    const int first = batches_[batch_of[merged.labels_of(sample)]].side == kAfter ? width : 0;
+    for (int type = 0; type < width; ++type)
+      builder.Add(row, first + type, merged.value(sample, type));
+  }
   ASSIGN_OR_RETURN(Profile both, std::move(builder).Finish());
   RETURN_IF_ERROR(Canonicalize(both));
   for (int type = 0; type < width; ++type) {
-    RETURN_IF_ERROR(ScaleType(type, 1, std::ssize(before), both));
-    RETURN_IF_ERROR(normalize ? ScaleType(width + type, SumOfTotals(before, type),
-                                          SumOfTotals(after, type) * std::ssize(before), both)
-                              : ScaleType(width + type, 1, std::ssize(after), both));
+    RETURN_IF_ERROR(ScaleType(type, 1, runs_[kBefore], both));
+    RETURN_IF_ERROR(normalize ? ScaleType(width + type, TotalOf(kBefore, type),
+                                          TotalOf(kAfter, type) * runs_[kBefore], both)
+                              : ScaleType(width + type, 1, runs_[kAfter], both));
   }
   RETURN_IF_ERROR(Validate(both.data()));
-  return Comparison(std::move(both));
+  return both;
 }
 
-absl::StatusOr<Profile> Comparison::Difference() && {
-  const int width = both_.type_count() / 2;
-  auto& values = *both_.mutable_data().mutable_samples()->mutable_values();
-  for (int row = 0; row < values.size(); row += 2 * width) {
-    for (int at = row; at < row + width; ++at) {
-      if (__builtin_sub_overflow(values[at + width], values[at], &values[at]))
+absl::StatusOr<Profile> Comparison::Difference(const Profile& merged, bool normalize) const {
+  ASSIGN_OR_RETURN(Profile both, BothSides(merged, normalize));
+  std::vector<int> types(merged.type_count());
+  std::iota(types.begin(), types.end(), 0);
+  for (SampleId sample = 0; sample < both.sample_count(); ++sample) {
+    for (const int type : types) {
+      int64_t& value = both.mutable_value(sample, type);
+      if (__builtin_sub_overflow(both.value(sample, type + merged.type_count()), value, &value))
         return InputError("a difference does not fit in 64 bits");
     }
   }
-  std::vector<int> types(width);
-  std::iota(types.begin(), types.end(), 0);
-  KeepTypes(types, both_);
-  RETURN_IF_ERROR(Validate(both_.data()));
-  return std::move(both_);
+  both.KeepTypes(types);
+  RETURN_IF_ERROR(Validate(both.data()));
+  return both;
 }
 
-absl::StatusOr<Profile> Comparison::SideBySide() && {
-  const int type = both_.default_type();
-  KeepTypes({type, type + both_.type_count() / 2}, both_);
-  ir::Profile& data = both_.mutable_data();
-  data.mutable_sample_types(0)->set_name(AppendString(kBeforeType, both_));
-  data.mutable_sample_types(1)->set_name(AppendString(kAfterType, both_));
-  data.mutable_metadata()->set_default_sample_type(both_.type(1).name());
-  return std::move(both_);
-}
-
-Changes CompareFunctions(absl::Span<const DiffRun> before, absl::Span<const DiffRun> after,
-                         bool normalize, const Gate& gate) {
-  const Profile& first = before.front().profile;
-  const int type = first.default_type();
-  const double mean_total =
-      static_cast<double>(SumOfTotals(before, type)) / static_cast<double>(before.size());
-  const auto weigh = [&](absl::Span<const DiffRun> runs) {
-    std::vector<RunWeights> weights;
-    for (const DiffRun& run : runs) {
-      const auto total = static_cast<double>(run.totals[type]);
-      const double factor = normalize && total > 0 ? mean_total / total : 1;
-      weights.push_back({FunctionTable::Of(run.profile),
-                         InUnits(factor, first.type(type).decimals()), run.sample_weight});
-    }
-    return weights;
-  };
-  Changes changes = JudgeChanges(weigh(before), weigh(after), gate);
-  changes.type_name = std::string(first.type_name(type));
-  changes.unit = std::string(first.type_unit(type));
-  return changes;
+absl::StatusOr<Profile> Comparison::SideBySide(const Profile& merged, bool normalize) const {
+  ASSIGN_OR_RETURN(Profile both, BothSides(merged, normalize));
+  both.KeepTypes({merged.default_type(), merged.default_type() + merged.type_count()});
+  for (const Side side : {kBefore, kAfter}) {
+    both.mutable_type(side).set_name(both.AddString(side == kBefore ? kBeforeType : kAfterType));
+    both.mutable_type(side).set_role(side == kBefore ? ir::SampleType::BEFORE
+                                                     : ir::SampleType::AFTER);
+  }
+  both.SetDefaultType(kAfter);
+  return both;
 }
 
 }  // namespace profconv

@@ -64,7 +64,7 @@ DropState NextDropState(DropState state, bool inlined, bool matches) {
 }  // namespace
 
 absl::Status ApplyDropFrames(Profile& profile, Diagnostics& diagnostics) {
-  ir::Metadata& metadata = *profile.mutable_data().mutable_metadata();
+  ir::Metadata& metadata = profile.mutable_metadata();
   if (metadata.drop_frames() == 0) return absl::OkStatus();
   const RE2 drop(std::string(profile.string(metadata.drop_frames())), RE2::Quiet);
   const RE2 keep(std::string(profile.string(metadata.keep_frames())), RE2::Quiet);

@@ -74,6 +74,18 @@ bool Holds(const LabelCondition& condition, const Profile& profile, LabelSetId l
   return !condition.wanted;
 }
 
+// Replaces `profile` with what a filter has left of it, and notes how much has gone.
+absl::Status KeepRest(Rebuild& result, Profile& profile) {
+  for (int index = 0; index < profile.type_count(); ++index) {
+    ir::SampleType& type = result.builder.sample_type(index);
+    int64_t sum = 0;
+    const bool overflows = __builtin_add_overflow(
+        type.filtered_out(), profile.Total(index) - result.builder.profile().Total(index), &sum);
+    type.set_filtered_out(overflows ? 0 : sum);
+  }
+  return result.Into(profile);
+}
+
 struct TimeSpan {
   __int128 start = 0;
   __int128 end = 0;
@@ -135,7 +147,7 @@ absl::Status FilterFrames(const FrameFilter& filter, Profile& profile) {
     const StackId shown = stacks.Get(stack, step);
     if (shown != 0 || stack == 0) result.Add(sample, shown);
   }
-  return result.Into(profile);
+  return KeepRest(result, profile);
 }
 
 absl::Status FilterSamples(const SampleFilter& filter, Profile& profile) {
@@ -158,7 +170,7 @@ absl::Status FilterSamples(const SampleFilter& filter, Profile& profile) {
     if (in_time && passes[profile.labels_of(sample)])
       result.Add(sample, result.copy.CopyStack(profile.stack_of(sample)));
   }
-  return result.Into(profile);
+  return KeepRest(result, profile);
 }
 
 }  // namespace profconv

@@ -7,40 +7,17 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "converters/model/rows.h"
 #include "converters/transforms/arrange.h"
-#include "converters/transforms/tables.h"
 
 namespace profconv {
 namespace {
 
-// Replaces the table of label sets with one in which each sample has the edited form of its set.
-void EditLabels(absl::FunctionRef<void(std::vector<Label>&)> edit, Profile& profile) {
-  constexpr LabelSetId kPending = UINT32_MAX;
-  ir::LabelSets table;
-  table.add_end(0);
-  std::vector<LabelSetId> edited(profile.label_set_count(), kPending);
-  for (LabelSetId& id : *profile.mutable_data().mutable_samples()->mutable_labels()) {
-    if (edited[id] == kPending) {
-      std::vector<Label> labels = id == 0 ? std::vector<Label>() : profile.labels(id);
-      edit(labels);
-      for (const Label& label : labels) AppendRow(label, table);
-      edited[id] = labels.empty() ? 0 : table.end_size();
-      if (!labels.empty()) table.add_end(table.key_size());
-    }
-    id = edited[id];
-  }
-  profile.mutable_data().mutable_label_sets()->Swap(&table);
-}
-
 void SetLabel(absl::string_view key, absl::string_view value, Profile& profile) {
-  const Label added{.key = AppendString(key, profile), .text = AppendString(value, profile)};
-  EditLabels(
-      [&](std::vector<Label>& labels) {
-        std::erase_if(labels, [&](const Label& label) { return profile.string(label.key) == key; });
-        if (added.text != 0) labels.push_back(added);
-      },
-      profile);
+  const Label added{.key = profile.AddString(key), .text = profile.AddString(value)};
+  profile.EditLabels([&](std::vector<Label>& labels) {
+    std::erase_if(labels, [&](const Label& label) { return profile.string(label.key) == key; });
+    if (added.text != 0) labels.push_back(added);
+  });
 }
 
 // The value of a header line such as "# hostname : web1", or the empty text.
@@ -74,7 +51,7 @@ void RemoveLabels(absl::Span<const std::string> keys, Profile& profile) {
   const auto is_listed = [&](const Label& label) {
     return std::find(keys.begin(), keys.end(), profile.string(label.key)) != keys.end();
   };
-  EditLabels([&](std::vector<Label>& labels) { std::erase_if(labels, is_listed); }, profile);
+  profile.EditLabels([&](std::vector<Label>& labels) { std::erase_if(labels, is_listed); });
 }
 
 }  // namespace profconv

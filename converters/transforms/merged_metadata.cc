@@ -32,6 +32,7 @@ void MergedMetadata::Add(const Profile& profile) {
     time_ = from.time_nanos();
   AddSaturating(from.duration_nanos(), duration_);
   period_ = std::max(period_, from.period());
+  incomplete_ |= from.incomplete();
   empty_ = false;
 }
 
@@ -42,6 +43,7 @@ void MergedMetadata::WriteTo(ProfileBuilder& builder) const {
   for (const std::string& comment : comments_) to.add_comments(builder.InternString(comment));
   for (const auto& [name, count] : declared_) builder.Declare(name, count);
   to.set_time_nanos(time_);
+  to.set_incomplete(incomplete_);
   to.set_duration_nanos(duration_);
   to.set_period_type(builder.InternString(period_type_and_unit_.first));
   to.set_period_unit(builder.InternString(period_type_and_unit_.second));

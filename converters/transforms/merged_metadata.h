@@ -21,6 +21,7 @@ class MergedMetadata {
 
  private:
   bool empty_ = true;
+  bool incomplete_ = false;
   std::string format_;
   std::vector<std::string> header_;
   std::pair<std::string, std::string> period_type_and_unit_;

@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <tuple>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/model/meaning.h"
 #include "converters/model/units.h"
-#include "converters/transforms/tables.h"
+#include "converters/transforms/sampling.h"
 
 namespace profconv {
 namespace {
@@ -22,19 +25,49 @@ const std::string& FinerUnit(const std::string& a, const std::string& b) {
   return key(a) <= key(b) ? a : b;
 }
 
-bool DefaultsToCpuTime(const SampleTypes& list) {
+using Meaning = ir::SampleType;
+
+bool IsCount(const SampleTypes::Type& type) { return type.role == Meaning::SAMPLE_COUNT; }
+
+// The type that gives `list` as a time, or null.
+const SampleTypes::Type* TimeOf(const SampleTypes& list) {
+  const auto spare = absl::c_find_if(list.types, [](const auto& type) { return type.is_spare; });
+  if (spare != list.types.end()) return &*spare;
   const SampleTypes::Type* type = list.Find(list.default_name);
-  return type != nullptr && type->IsCpuTime();
+  return type != nullptr && SizeOfUnit(type->unit).is_time() && !NameOfTime(type->measure).empty()
+             ? type
+             : nullptr;
 }
 
-// `list`, with its default type called `cpu`. Unchanged if another type has that name.
-SampleTypes WithCpuAsDefault(SampleTypes list) {
-  if (list.Find(kCpuType) != nullptr) return list;
-  for (SampleTypes::Type& type : list.types) {
-    if (type.name == list.default_name) type.name = std::string(kCpuType);
-  }
-  list.default_name = std::string(kCpuType);
+// `list` with its time as the default, under the name that such a time has in any merge. Unchanged
+// if it has no time, or if another type has that name.
+SampleTypes AsTime(SampleTypes list) {
+  const SampleTypes::Type* time = TimeOf(list);
+  if (time == nullptr) return list;
+  const std::string name(NameOfTime(time->measure));
+  if (time->name != name && list.Find(name) != nullptr) return list;
+  SampleTypes::Type& renamed = list.types[time - list.types.data()];
+  list.default_name = renamed.name = name;
+  renamed.is_spare = false;
   return list;
+}
+
+// What the sum of two types of one name measures. Nothing if they must not be added.
+std::optional<Meaning::Measure> CommonMeasure(const SampleTypes::Type& a,
+                                              const SampleTypes::Type& b) {
+  const auto [low, high] = std::minmax(a.measure, b.measure);
+  if (low == high || low == Meaning::UNKNOWN) return high;
+  if (low == Meaning::WALL_TIME && high == Meaning::CPU_AND_IDLE_TIME) return low;
+  // Samples of cycles and of a clock both follow CPU time.
+  if (low == Meaning::CPU_TIME && high == Meaning::EVENT && IsCount(a)) return high;
+  return std::nullopt;
+}
+
+absl::string_view WordsFor(Meaning::Measure measure) {
+  constexpr absl::string_view kWords[] = {"something else",    "CPU time",         "wall time",
+                                          "CPU and idle time", "time off the CPU", "memory",
+                                          "threads",           "an event"};
+  return kWords[measure];
 }
 
 constexpr size_t kNoNamesake = SIZE_MAX;
@@ -69,11 +102,10 @@ bool HaveSameNames(const SampleTypes& a, const SampleTypes& b) {
 
 // Whether --rate can give `counts` the CPU time that `timed` has.
 bool RateWouldHelp(const SampleTypes& counts, const SampleTypes& timed) {
-  const auto is_time = [](const SampleTypes::Type& type) {
-    return SizeOfUnit(type.unit).is_time();
-  };
-  return DefaultsToCpuTime(timed) && counts.Find(kSamplesType) != nullptr &&
-         std::none_of(counts.types.begin(), counts.types.end(), is_time);
+  const SampleTypes::Type* time = TimeOf(timed);
+  const SampleTypes::Type* samples = counts.Find(kSamplesType);
+  return time != nullptr && time->measure == Meaning::CPU_TIME && samples != nullptr &&
+         CanStandForCpuTime(samples->measure) && TimeOf(counts) == nullptr;
 }
 
 // The flags that would give the two inputs a type in common.
@@ -94,6 +126,10 @@ std::string AdviceForUnlikeTypes(const SampleTypes& known, const SampleTypes& ne
   const UnitSize first = SizeOfUnit(known.Find(known.default_name)->unit);
   const UnitSize second = SizeOfUnit(next.Find(next.default_name)->unit);
   std::string advice = "they are not the same measure";
+  const Meaning::Measure measures[] = {known.default_type().measure, next.default_type().measure};
+  if (measures[0] != measures[1] && absl::c_count(measures, Meaning::UNKNOWN) == 0 &&
+      absl::c_count(measures, Meaning::EVENT) == 0)
+    return absl::StrCat(WordsFor(measures[1]), " and ", WordsFor(measures[0]), " are not added");
   if (first.kind == second.kind) {
     advice = "if they measure the same, --type-name NAME gives them one name";
   } else if (first.is_count() || second.is_count()) {
@@ -120,6 +156,30 @@ absl::Status JoinType(const SampleTypes::Type& known, const SampleTypes::Type& n
     return InputError(absl::StrCat("the values of ", Quoted(next.name),
                                    " include callees in some inputs and not in others"));
   }
+  const std::optional<Meaning::Measure> measure = CommonMeasure(known, next);
+  if (!measure.has_value()) {
+    return InputError(absl::StrCat(Quoted(next.name), " measures ", WordsFor(next.measure),
+                                   " in this input, and ", WordsFor(known.measure),
+                                   " in the one before it"));
+  }
+  if (IsCount(known) != IsCount(next) && (IsCount(known) ? next : known).longest_interval != 1) {
+    return InputError(
+        absl::StrCat("each sample of ", Quoted(next.name),
+                     " weighs 1 in some inputs and its period in others; print all with "
+                     "`perf script -F +period`, or if they were sampled at the same rate, use "
+                     "--sample-type samples"));
+  }
+  common.measure = *measure;
+  common.role = std::min(known.role, next.role);
+  common.is_spare = known.is_spare && next.is_spare;
+  // An interval in nanoseconds says nothing about one in cycles.
+  const bool comparable = known.role == next.role &&
+                          (known.measure == Meaning::EVENT) == (next.measure == Meaning::EVENT);
+  const auto [low, high] = std::minmax(known.shortest_interval, next.shortest_interval);
+  common.shortest_interval = !comparable ? 0 : low > 0 ? low : high;
+  common.longest_interval =
+      comparable ? std::max(known.longest_interval, next.longest_interval) : 0;
+  common.all_state_interval = comparable && known.all_state_interval && next.all_state_interval;
   common.unit = FinerUnit(known.unit, next.unit);
   common.decimals = std::max(known.decimals, next.decimals);
   common.accuracy = std::max(known.accuracy, next.accuracy);
@@ -139,37 +199,47 @@ absl::StatusOr<SampleTypes> JoinTypes(const SampleTypes& known, const SampleType
     common = std::move(other);
   const std::vector<size_t> in_known = Namesakes(known, common);
   const std::vector<size_t> in_next = Namesakes(next, common);
+  std::vector<SampleTypes::Type> alike;
   for (size_t i = 0; i < common.types.size(); ++i) {
     const SampleTypes::Type& first = known.types[in_known[i]];
     const SampleTypes::Type& second = next.types[in_next[i]];
     if (SizeOfUnit(first.unit).kind != SizeOfUnit(second.unit).kind)
       return UnlikeTypesError(first, second, AdviceForUnlikeTypes(known, next));
-    RETURN_IF_ERROR(JoinType(first, second, common.types[i]));
+    if (first.name != common.default_name && !CommonMeasure(first, second).has_value()) continue;
+    RETURN_IF_ERROR(JoinType(first, second, alike.emplace_back(common.types[i])));
   }
+  common.types = std::move(alike);
   return common;
 }
 
 }  // namespace
 
-bool SampleTypes::Type::IsCpuTime() const {
-  const absl::string_view event = absl::string_view(name).substr(0, name.find_first_of(":/"));
-  return (event == kCpuType || event == "cpu-clock" || event == "task-clock") &&
-         SizeOfUnit(unit).is_time();
+bool SampleTypes::Type::RatesDiffer() const {
+  // 99 Hz and 100 Hz are one rate. With `perf record -F`, the period of an event such as cycles
+  // follows the clock of the CPU, and so varies more.
+  const double same = measure == Meaning::EVENT || measure == Meaning::CPU_AND_IDLE_TIME ? 2 : 1.05;
+  return static_cast<double>(longest_interval) > same * static_cast<double>(shortest_interval);
 }
 
 SampleTypes SampleTypes::Of(const Profile& profile) {
   SampleTypes list{.default_name = std::string(profile.type_name(profile.default_type()))};
   for (int i = 0; i < profile.type_count(); ++i) {
+    const Meaning& type = profile.type(i);
     list.types.push_back({std::string(profile.type_name(i)), std::string(profile.type_unit(i)),
-                          profile.type(i).decimals(), profile.type(i).accuracy()});
+                          type.decimals(), type.accuracy(), type.measure(), type.role(),
+                          type.interval(), type.interval(), type.interval() > 0});
   }
   return list;
 }
 
 void SampleTypes::AddTo(ProfileBuilder& builder) const {
   for (const Type& type : types) {
-    builder.sample_type(builder.AddSampleType(type.name, type.unit, type.accuracy))
-        .set_decimals(type.decimals);
+    Meaning& added =
+        builder.sample_type(builder.AddSampleType(type.name, type.unit, type.accuracy));
+    added.set_decimals(type.decimals);
+    added.set_measure(type.measure);
+    added.set_role(type.role);
+    added.set_interval(type.all_state_interval ? type.longest_interval : 0);
   }
   builder.metadata().set_default_sample_type(builder.InternString(default_name));
 }
@@ -183,21 +253,51 @@ const SampleTypes::Type* SampleTypes::Find(absl::string_view name) const {
 
 absl::StatusOr<SampleTypes> CommonTypes(const SampleTypes& known, const SampleTypes& next) {
   if (known == next) return known;
-  if (known.default_name == next.default_name || HaveSameNames(known, next))
+  const auto has_spare = [](const SampleTypes& list) {
+    return absl::c_any_of(list.types, [](const auto& type) { return type.is_spare; });
+  };
+  if (known.default_name == next.default_name ||
+      (HaveSameNames(known, next) && !has_spare(known) && !has_spare(next)))
     return JoinTypes(known, next);
-  if (DefaultsToCpuTime(known) && DefaultsToCpuTime(next)) {
-    const SampleTypes first = WithCpuAsDefault(known);
-    const SampleTypes second = WithCpuAsDefault(next);
-    if (first.default_name == second.default_name) return JoinTypes(first, second);
-  }
-  return UnlikeTypesError(*known.Find(known.default_name), *next.Find(next.default_name),
+  const SampleTypes first = AsTime(known);
+  const SampleTypes second = AsTime(next);
+  if (first.default_name == second.default_name) return JoinTypes(first, second);
+  return UnlikeTypesError(known.default_type(), next.default_type(),
                           AdviceForUnlikeTypes(known, next));
+}
+
+absl::StatusOr<SampleTypes> SettleTypes(SampleTypes types, bool chosen_by_user,
+                                        Diagnostics& diagnostics) {
+  const auto mixes_rates = [](const SampleTypes::Type& type) {
+    return IsCount(type) && type.RatesDiffer();
+  };
+  if (mixes_rates(types.default_type())) types = AsTime(std::move(types));
+  if (const SampleTypes::Type& counts = types.default_type(); mixes_rates(counts)) {
+    const auto describe = [&](int64_t interval) {
+      return HumanAmount(static_cast<double>(interval),
+                         NameOfTime(counts.measure).empty() ? "count" : "ns");
+    };
+    const std::string cause =
+        absl::StrCat("the counts were taken at different rates: a sample stands for ",
+                     describe(counts.shortest_interval), " in some inputs and ",
+                     describe(counts.longest_interval), " in others");
+    if (!chosen_by_user) {
+      return InputError(absl::StrCat(
+          cause,
+          counts.all_state_interval ? "" : "; --rate HZ gives the rate of those that state none"));
+    }
+    diagnostics.Report(Code::kUnlikeWeights, cause);
+  }
+  std::erase_if(types.types, [&](const SampleTypes::Type& type) {
+    return type.name != types.default_name && (type.is_spare || mixes_rates(type));
+  });
+  return types;
 }
 
 absl::Status ConvertValues(const SampleTypes& from, const SampleTypes& to, ir::Samples& samples) {
   if (from.types == to.types) return absl::OkStatus();
   const bool renamed = from.Find(to.default_name) == nullptr;
-  const std::vector<size_t> sources = Namesakes(renamed ? WithCpuAsDefault(from) : from, to);
+  const std::vector<size_t> sources = Namesakes(renamed ? AsTime(from) : from, to);
   std::vector<__int128> factors(sources.size());
   for (size_t i = 0; i < sources.size(); ++i) {
     const SampleTypes::Type& source = from.types[sources[i]];
@@ -216,21 +316,6 @@ absl::Status ConvertValues(const SampleTypes& from, const SampleTypes& to, ir::S
     }
   }
   values.Truncate(written);
-  return absl::OkStatus();
-}
-
-absl::Status ConvertTypes(const SampleTypes& to, Profile& profile) {
-  ir::Profile& data = profile.mutable_data();
-  RETURN_IF_ERROR(ConvertValues(SampleTypes::Of(profile), to, *data.mutable_samples()));
-  data.clear_sample_types();
-  for (const SampleTypes::Type& type : to.types) {
-    ir::SampleType& added = *data.add_sample_types();
-    added.set_name(AppendString(type.name, profile));
-    added.set_unit(AppendString(type.unit, profile));
-    added.set_decimals(type.decimals);
-    added.set_accuracy(type.accuracy);
-  }
-  data.mutable_metadata()->set_default_sample_type(AppendString(to.default_name, profile));
   return absl::OkStatus();
 }
 

@@ -8,25 +8,29 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "converters/base/diagnostics.h"
 #include "converters/model/builder.h"
 #include "converters/model/profile.h"
 
 namespace profconv {
 
-// The sample type that counts samples, and the name that CPU time of any source gets in a merge.
-inline constexpr absl::string_view kSamplesType = "samples";
-inline constexpr absl::string_view kCpuType = "cpu";
-
 // The sample types of a profile, as values that do not refer to its strings.
 struct SampleTypes {
   struct Type {
-    // Go's and Haiku's `cpu`, or perf's cpu-clock and task-clock, in a unit of time.
-    bool IsCpuTime() const;
+    bool RatesDiffer() const;
 
     std::string name;
     std::string unit;
     uint32_t decimals = 0;
     ir::SampleType::Accuracy accuracy = ir::SampleType::EXACT;
+    ir::SampleType::Measure measure = ir::SampleType::UNKNOWN;
+    ir::SampleType::Role role = ir::SampleType::WEIGHT;
+    // The range of the intervals that inputs state, or 0.
+    int64_t shortest_interval = 0;
+    int64_t longest_interval = 0;
+    bool all_state_interval = false;
+    bool is_spare = false;  // A time from AddSpareTime(), which is left out unless it is needed.
+
     bool operator==(const Type&) const = default;
   };
 
@@ -35,6 +39,7 @@ struct SampleTypes {
   void AddTo(ProfileBuilder& builder) const;
   // Null if no type has this name.
   const Type* Find(absl::string_view name) const;
+  const Type& default_type() const { return *Find(default_name); }
   bool operator==(const SampleTypes&) const = default;
 
   std::vector<Type> types;
@@ -43,7 +48,7 @@ struct SampleTypes {
 
 // The types of a sum of two profiles. Types are matched by name, and each gets the finer unit.
 // If the profiles differ in their types but agree on the default, the types that both have are
-// kept. Default types that are both CPU time agree, whatever their names.
+// kept. Default types that measure the same kind of time agree, whatever their names.
 //
 // The result does not depend on which argument is which. The error for unlike types says what the
 // user can do, and is worded for the input that has `next`.
@@ -52,8 +57,10 @@ absl::StatusOr<SampleTypes> CommonTypes(const SampleTypes& known, const SampleTy
 // Converts the values of `samples`. `to` is a result of CommonTypes() for `from`.
 absl::Status ConvertValues(const SampleTypes& from, const SampleTypes& to, ir::Samples& samples);
 
-// Gives a profile the types `to`, which are a result of CommonTypes() for its own.
-absl::Status ConvertTypes(const SampleTypes& to, Profile& profile);
+// The types that a finished sum keeps. Counts that were taken at different rates give way to their
+// times. If they have none, that is an error unless the user has asked for these very counts.
+absl::StatusOr<SampleTypes> SettleTypes(SampleTypes types, bool chosen_by_user,
+                                        Diagnostics& diagnostics);
 
 // The error for values of a type that outgrow 64 bits.
 absl::Status SumOverflowError(const SampleTypes::Type& type);

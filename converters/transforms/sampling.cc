@@ -1,73 +1,31 @@
 #include "converters/transforms/sampling.h"
 
-#include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numeric>
+#include <string>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/model/meaning.h"
 #include "converters/model/units.h"
 #include "converters/model/validator.h"
 #include "converters/transforms/sample_types.h"
-#include "converters/transforms/tables.h"
 
 namespace profconv {
 namespace {
-
-// Fixed periods that differ by less are one rate: 99 Hz and 100 Hz, or 997 Hz and 1000 Hz.
-constexpr double kSameFixedPeriod = 1.05;
-// With `perf record -F`, the period of an event such as cycles follows the clock of the CPU.
-constexpr double kSameMeanPeriod = 2;
 
 // A common factor of this size among this many stacks is neither chance nor a round number that
 // somebody typed.
 constexpr int64_t kSmallestHiddenPeriod = 10'000;
 constexpr uint32_t kStacksToShowPeriod = 10;
 
-std::string ListOfNames(const std::set<std::string>& names) {
-  constexpr size_t kNamesListed = 4;
-  std::vector<std::string> quoted;
-  for (const std::string& name : names) {
-    if (quoted.size() <= kNamesListed)
-      quoted.push_back(quoted.size() < kNamesListed ? Quoted(name) : "more");
-  }
-  return absl::StrJoin(quoted, ", ");
-}
+// Folded "counts" that add up to more are sums of periods: no recording has so many samples.
+constexpr int64_t kMostSamples = 100'000'000;
 
-}  // namespace
-
-Sampling Sampling::Of(const Profile& profile, int event) {
-  const int samples = profile.FindType(kSamplesType);
-  const ir::Metadata& metadata = profile.metadata();
-  if (samples < 0 || samples == event) {
-    // pprof states a period. In a heap profile it is no weight of a sample, so only a time counts.
-    const UnitSize unit = SizeOfUnit(profile.string(metadata.period_unit()));
-    if (metadata.period() <= 0 || !unit.is_time()) return {};
-    return {.event = std::string(profile.string(metadata.period_type())),
-            .unit = std::string(unit.kind),
-            .period = static_cast<double>(metadata.period()) * static_cast<double>(unit.size),
-            .is_fixed = true};
-  }
-  const int64_t count = profile.Total(samples);
-  const int64_t weight = profile.Total(event);
-  if (count <= 0 || weight <= 0) return {};
-  const UnitSize unit = SizeOfUnit(profile.type_unit(event));
-  const auto total = [&](int64_t stored, int type) {
-    return InUnits(static_cast<double>(stored), profile.type(type).decimals());
-  };
-  return {.event = std::string(profile.type_name(event)),
-          .unit = std::string(unit.kind),
-          .period = total(weight, event) * static_cast<double>(unit.size) / total(count, samples),
-          .is_fixed = SampleTypes::Of(profile).types[event].IsCpuTime() ||
-                      (unit.is_count() && weight % count == 0),
-          .has_no_periods = unit.is_count() && weight == count};
-}
-
+// If the stacks of a type of counts are all multiples of one large number, that number, or else 0.
+// Such "counts" are sums of a fixed period: folded stacks from perf's cpu-clock are nanoseconds.
 int64_t PeriodHiddenInCounts(const Profile& profile, int type) {
   if (profile.sample_count() < kStacksToShowPeriod || profile.type(type).decimals() > 0) return 0;
   int64_t factor = 0;
@@ -76,15 +34,59 @@ int64_t PeriodHiddenInCounts(const Profile& profile, int type) {
   return factor >= kSmallestHiddenPeriod ? factor : 0;
 }
 
-absl::Status AddCpuTime(double hertz, Profile& profile, Diagnostics& diagnostics) {
-  const int width = profile.type_count();
-  for (int type = 0; type < width; ++type) {
-    if (SizeOfUnit(profile.type_unit(type)).is_time()) return absl::OkStatus();
+// Appends a type of time. Each of its values is that of the type `source` times `factor`.
+absl::StatusOr<int> AddTime(int source, int64_t factor, absl::string_view unit,
+                            ir::SampleType::Measure measure, Profile& profile) {
+  const bool drops_idle = profile.type(source).measure() == ir::SampleType::CPU_AND_IDLE_TIME;
+  ir::SampleType type = profile.type(source);
+  type.set_name(profile.AddString(NameOfTime(measure)));
+  type.set_unit(profile.AddString(unit));
+  type.set_measure(drops_idle ? ir::SampleType::CPU_TIME : measure);
+  if (type.role() == ir::SampleType::SAMPLE_COUNT) type.set_interval(factor);
+  type.set_role(ir::SampleType::WEIGHT);
+  int64_t filtered_out = 0;
+  type.set_filtered_out(
+      __builtin_mul_overflow(type.filtered_out(), factor, &filtered_out) ? 0 : filtered_out);
+  const int time = profile.AddType(std::move(type));
+  for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
+    if (drops_idle && profile.FrameName(profile.leaf(profile.stack_of(sample))) == "(idle)")
+      continue;
+    if (__builtin_mul_overflow(profile.value(sample, source), factor,
+                               &profile.mutable_value(sample, time)))
+      return SumOverflowError({std::string(NameOfTime(measure))});
   }
+  RETURN_IF_ERROR(Validate(profile.data()));
+  return time;
+}
+
+}  // namespace
+
+absl::string_view NameOfTime(ir::SampleType::Measure measure) {
+  if (measure == ir::SampleType::CPU_TIME || measure == ir::SampleType::CPU_AND_IDLE_TIME)
+    return kCpuType;
+  if (measure == ir::SampleType::OFF_CPU_TIME) return "offcpu-time";
+  return measure == ir::SampleType::WALL_TIME ? "wall" : "";
+}
+
+bool CanStandForCpuTime(ir::SampleType::Measure measure) {
+  return NameOfTime(measure) == kCpuType || measure == ir::SampleType::UNKNOWN ||
+         measure == ir::SampleType::EVENT;
+}
+
+absl::Status ApplyRate(double hertz, Profile& profile, Diagnostics& diagnostics) {
+  if (SizeOfUnit(profile.type_unit(profile.default_type())).is_time()) return absl::OkStatus();
   const int samples = profile.FindType(kSamplesType);
-  if (samples < 0 || profile.FindType(kCpuType) >= 0) {
-    return InputError(absl::StrCat("a rate needs counts of samples, and this input has ",
-                                   Quoted(profile.type_name(profile.default_type()))));
+  const ir::SampleType::Measure stated =
+      samples >= 0 ? profile.type(samples).measure() : ir::SampleType::MEMORY;
+  // A dump shows the threads that wait too.
+  const ir::SampleType::Measure measure = CanStandForCpuTime(stated) ? ir::SampleType::CPU_TIME
+                                          : stated == ir::SampleType::THREADS
+                                              ? ir::SampleType::WALL_TIME
+                                              : stated;
+  if (NameOfTime(measure).empty() || profile.FindType(NameOfTime(measure)) >= 0) {
+    return InputError(
+        absl::StrCat("a rate needs counts of samples that a timer took, and this input has ",
+                     Quoted(profile.type_name(profile.default_type()))));
   }
   if (const int64_t period = PeriodHiddenInCounts(profile, samples); period > 0) {
     diagnostics.Report(
@@ -92,99 +94,45 @@ absl::Status AddCpuTime(double hertz, Profile& profile, Diagnostics& diagnostics
         absl::StrCat("every count is a multiple of ", period, ", as if it were a time already; ",
                      "if so, replace --rate with --type-name cpu --type-unit nanoseconds"));
   }
-
-  const int64_t nanoseconds = std::llround(1e9 / hertz);
-  google::protobuf::RepeatedField<int64_t> values;
-  for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
-    for (int type = 0; type < width; ++type) values.Add(profile.value(sample, type));
-    if (__builtin_mul_overflow(profile.value(sample, samples), nanoseconds, values.Add()))
-      return SumOverflowError({std::string(kCpuType)});
-  }
-  ir::Profile& data = profile.mutable_data();
-  data.mutable_samples()->mutable_values()->Swap(&values);
-  ir::SampleType& time = *data.add_sample_types();
-  time = profile.type(samples);
-  time.set_name(AppendString(kCpuType, profile));
-  time.set_unit(AppendString("nanoseconds", profile));
-  ir::Metadata& metadata = *data.mutable_metadata();
-  metadata.set_default_sample_type(time.name());
-  metadata.set_period_type(time.name());
-  metadata.set_period_unit(time.unit());
-  metadata.set_period(nanoseconds);
-  return Validate(data);
+  const int64_t own = MeasuresTime(profile.type(samples)) ? profile.type(samples).interval() : 0;
+  const int64_t interval = own > 0 ? own : std::llround(1e9 / hertz);
+  ASSIGN_OR_RETURN(const int time, AddTime(samples, interval, "nanoseconds", measure, profile));
+  if (stated == ir::SampleType::UNKNOWN || stated == ir::SampleType::EVENT)
+    profile.mutable_type(samples).set_measure(measure);
+  profile.mutable_type(samples).set_interval(interval);
+  profile.SetDefaultType(time);
+  ir::Metadata& metadata = profile.mutable_metadata();
+  metadata.set_period_type(profile.type(time).name());
+  metadata.set_period_unit(profile.type(time).unit());
+  metadata.set_period(interval);
+  return absl::OkStatus();
 }
 
-void LikenessCheck::Add(absl::string_view input_name, const Profile& profile,
-                        const Sampling& sampling) {
-  const int main_type = profile.default_type();
-  for (int type = 0; type < profile.type_count(); ++type)
-    (type == main_type ? default_names_ : other_names_).emplace(profile.type_name(type));
-  if (sampling.has_no_periods) {
-    if (without_periods_.empty()) without_periods_ = Printable(input_name);
-    return;
-  }
-  // A period in nanoseconds says nothing about one in cycles.
-  if (sampling.period == 0 || (shortest_ && shortest_->sampling.unit != sampling.unit)) return;
-  if (!shortest_ || sampling.period < shortest_->sampling.period)
-    shortest_ = {Printable(input_name), sampling};
-  if (!longest_ || sampling.period > longest_->sampling.period)
-    longest_ = {Printable(input_name), sampling};
+absl::StatusOr<bool> AddSpareTime(Profile& profile) {
+  const int source = profile.default_type();
+  const ir::SampleType type = profile.type(source);
+  if (!MeasuresTime(type) || profile.FindType(NameOfTime(type.measure())) >= 0) return false;
+  const bool counts = type.role() == ir::SampleType::SAMPLE_COUNT;
+  if (counts ? type.interval() == 0 : type.measure() != ir::SampleType::CPU_AND_IDLE_TIME)
+    return false;
+  profile.SetDefaultType(source);
+  RETURN_IF_ERROR(AddTime(source, counts ? type.interval() : 1,
+                          counts ? "nanoseconds" : profile.type_unit(source), type.measure(),
+                          profile)
+                      .status());
+  return true;
 }
 
-bool LikenessCheck::RatesDiffer() const {
-  if (!shortest_ || !longest_) return false;
-  const bool fixed = shortest_->sampling.is_fixed && longest_->sampling.is_fixed;
-  return longest_->sampling.period >
-         shortest_->sampling.period * (fixed ? kSameFixedPeriod : kSameMeanPeriod);
-}
-
-void LikenessCheck::Finish(absl::Span<Profile* const> results, Diagnostics& diagnostics) const {
-  const Profile& result = *results.front();
-  ReportTypes(result, diagnostics);
-  if (!shortest_ || !longest_) return;
-  const bool counts_samples = result.type_name(result.default_type()) == kSamplesType;
-  if (!counts_samples && !without_periods_.empty() && longest_->sampling.unit == "count") {
-    diagnostics.Report(
-        Code::kUnlikeWeights,
-        absl::StrCat("each sample weighs 1 in ", without_periods_, " and its period in ",
-                     longest_->input_name, "; print both with `perf script -F +period`, or ",
-                     "if they were sampled at the same rate, use --sample-type samples"));
-  }
-  if (!RatesDiffer()) return;
-  if (counts_samples) {
-    const auto describe = [](const Witness& input) {
-      const Sampling& sampling = input.sampling;
-      return absl::StrCat(HumanTotal(sampling.period, sampling.unit, sampling.event), " in ",
-                          input.input_name);
-    };
-    diagnostics.Report(Code::kUnlikeWeights,
-                       absl::StrCat("the counts were taken at different rates: a sample is ",
-                                    describe(*shortest_), " and ", describe(*longest_)));
-  } else if (result.FindType(kSamplesType) >= 0 && shortest_->sampling.is_fixed &&
-             longest_->sampling.is_fixed) {
-    for (Profile* profile : results)
-      DropTypes([](absl::string_view name) { return name == kSamplesType; }, *profile);
-    diagnostics.Report(Code::kMergedTypes, "left out 'samples', as the rates differ");
-  }
-}
-
-void LikenessCheck::FinishSum(Profile& sum, Diagnostics& diagnostics) const {
-  Finish({&sum}, diagnostics);
-  if (sum.type_name(sum.default_type()) == "share")
-    diagnostics.Report(Code::kOverlap, "added up percentages, so each input weighs the same");
-}
-
-void LikenessCheck::ReportTypes(const Profile& result, Diagnostics& diagnostics) const {
-  const auto is_missing = [&](const std::string& name) { return result.FindType(name) < 0; };
-  if (std::any_of(default_names_.begin(), default_names_.end(), is_missing)) {
-    diagnostics.Report(Code::kMergedTypes,
-                       absl::StrCat("took ", ListOfNames(default_names_), " as CPU time"));
-  }
-  std::set<std::string> missing = other_names_;
-  std::erase_if(missing, std::not_fn(is_missing));
-  if (missing.empty()) return;
-  diagnostics.Report(Code::kMergedTypes,
-                     absl::StrCat("left out ", ListOfNames(missing), ", which some inputs lack"));
+double WeightOfOneSample(const Profile& profile) {
+  const int index = profile.default_type();
+  const ir::SampleType& type = profile.type(index);
+  const double stored_unit =
+      InUnits(static_cast<double>(SizeOfUnit(profile.type_unit(index)).size), type.decimals());
+  if (type.role() != ir::SampleType::SAMPLE_COUNT)
+    return static_cast<double>(type.interval()) / stored_unit;
+  if (const int64_t period = PeriodHiddenInCounts(profile, index); period > 0)
+    return static_cast<double>(period);
+  return stored_unit == 1 && profile.Total(index) <= kMostSamples ? 1 : 0;
 }
 
 }  // namespace profconv

@@ -7,7 +7,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "converters/transforms/tables.h"
 
 namespace profconv {
 namespace {
@@ -37,7 +36,7 @@ void RemoveCommandLines(Profile& profile) {
                                [&](StringId id) { return is_secret(profile.string(id)); }),
                 lines.end());
   };
-  ir::Metadata& metadata = *profile.mutable_data().mutable_metadata();
+  ir::Metadata& metadata = profile.mutable_metadata();
   erase_if(*metadata.mutable_source_header(),
            [&](absl::string_view line) { return !HasKeyAmong(line, kHarmless); });
   erase_if(*metadata.mutable_comments(),
@@ -46,11 +45,12 @@ void RemoveCommandLines(Profile& profile) {
 
 // py-spy --subprocesses makes a root frame of each command line: process 4711:"python app.py -v".
 void RemoveArgumentsFromFrames(Profile& profile) {
-  for (StringId& id : *profile.mutable_data().mutable_functions()->mutable_name()) {
-    const absl::string_view name = profile.string(id);
+  for (FunctionId id = 1; id < profile.function_count(); ++id) {
+    const absl::string_view name = profile.string(profile.function(id).name);
     if (!absl::StartsWith(name, "process ") || !absl::EndsWith(name, "\"")) continue;
     const size_t end = name.find(' ', name.find(":\""));
-    if (end != name.npos) id = AppendString(absl::StrCat(name.substr(0, end), "\""), profile);
+    if (end != name.npos)
+      profile.SetFunctionName(id, profile.AddString(absl::StrCat(name.substr(0, end), "\"")));
   }
 }
 
@@ -68,7 +68,7 @@ UsualPlace UsualPlaceOf(absl::string_view binary) {
 }
 
 void MoveKernelToUsualPlace(Profile& profile) {
-  ir::Locations& frames = *profile.mutable_data().mutable_locations();
+  const ir::Locations& frames = profile.data().locations();
   std::vector<uint64_t> lowest(profile.mapping_count(), UINT64_MAX);
   std::vector<int> rows;
   for (int row = 1; row < frames.address_size(); ++row) {
@@ -83,7 +83,7 @@ void MoveKernelToUsualPlace(Profile& profile) {
   }
   std::vector<uint64_t> shifts(lowest.size());
   for (MappingId id = 0; id < lowest.size(); ++id) {
-    ir::Mapping& mapping = *profile.mutable_data().mutable_mappings(static_cast<int>(id));
+    ir::Mapping& mapping = profile.mutable_mapping(id);
     const uint64_t start = mapping.memory_start();
     if (lowest[id] == UINT64_MAX && start < kLowestKernelAddress) continue;
     const UsualPlace usual = UsualPlaceOf(profile.string(mapping.file()));
@@ -97,8 +97,11 @@ void MoveKernelToUsualPlace(Profile& profile) {
     mapping.set_memory_start(usual.start);
     if (mapping.file_offset() >= start) mapping.set_file_offset(mapping.file_offset() + shifts[id]);
   }
-  for (const int row : rows)
-    frames.set_address(row, frames.address(row) + shifts[frames.mapping(row)]);
+  for (const int row : rows) {
+    Location frame = profile.location(row);
+    frame.address += shifts[frame.mapping];
+    profile.SetLocation(row, frame);
+  }
 }
 
 }  // namespace

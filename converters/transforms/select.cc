@@ -8,10 +8,16 @@
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/model/units.h"
-#include "converters/transforms/tables.h"
 
 namespace profconv {
 namespace {
+
+// Once the user has said what a type is, its name and its unit decide what it may be added to.
+void ForgetMeaning(ir::SampleType& type, int64_t interval) {
+  type.set_measure(ir::SampleType::UNKNOWN);
+  if (type.role() == ir::SampleType::SAMPLE_COUNT) type.set_role(ir::SampleType::WEIGHT);
+  type.set_interval(interval);
+}
 
 void WarnIfUnknown(absl::string_view unit, Diagnostics& diagnostics) {
   const UnitSize size = SizeOfUnit(unit);
@@ -42,13 +48,13 @@ absl::StatusOr<int> FindNamedType(absl::string_view name, const Profile& profile
 
 absl::Status NameType(absl::string_view name, absl::string_view unit, Profile& profile,
                       Diagnostics& diagnostics) {
-  ir::Profile& data = profile.mutable_data();
   const int chosen = profile.default_type();
   for (int type = 0; !unit.empty() && type < profile.type_count(); ++type) {
     const absl::string_view stated = profile.type_unit(type);
     if ((type != chosen && !profile.is_comparison()) || stated == unit) continue;
     if (stated == "count" || stated.empty()) {
-      data.mutable_sample_types(type)->set_unit(AppendString(unit, profile));
+      profile.mutable_type(type).set_unit(profile.AddString(unit));
+      if (!SizeOfUnit(unit).is_count()) ForgetMeaning(profile.mutable_type(type), /*interval=*/0);
       if (type == chosen) WarnIfUnknown(unit, diagnostics);
     } else {
       diagnostics.Report(Code::kNotExpressed, absl::StrCat("kept the unit ", Quoted(stated),
@@ -62,9 +68,10 @@ absl::Status NameType(absl::string_view name, absl::string_view unit, Profile& p
     return InputError(absl::StrCat("another sample type is called ", Quoted(name),
                                    " already; --sample-type picks one"));
   }
-  const StringId id = AppendString(name, profile);
-  data.mutable_sample_types(chosen)->set_name(id);
-  data.mutable_metadata()->set_default_sample_type(id);
+  ir::SampleType& type = profile.mutable_type(chosen);
+  type.set_name(profile.AddString(name));
+  ForgetMeaning(type, type.role() == ir::SampleType::SAMPLE_COUNT ? 1 : type.interval());
+  profile.SetDefaultType(chosen);
   return absl::OkStatus();
 }
 

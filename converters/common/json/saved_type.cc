@@ -1,6 +1,9 @@
 #include "converters/common/json/saved_type.h"
 
 #include <string>
+#include <vector>
+
+#include "converters/model/meaning.h"
 
 namespace profconv::json {
 
@@ -9,7 +12,22 @@ void WriteSavedType(const Profile& profile, int64_t scale, Writer& json) {
   json.BeginObject().Key("sampleType").String(profile.type_name(type));
   json.Key("unit").String(profile.type_unit(type));
   json.Key("decimals").Number(profile.type(type).decimals());
-  json.Key("total").Number(profile.Total(type)).Key("scale").Number(scale).End();
+  json.Key("total").Number(profile.Total(type)).Key("scale").Number(scale);
+  WriteCaveats(profile, json);
+  json.End();
+}
+
+void WriteCaveats(const Profile& profile, Writer& json) {
+  const std::vector<std::string> sentences = Caveats(profile, profile.default_type());
+  if (sentences.empty()) return;
+  json.Key(kCaveatsKey).BeginArray();
+  for (const std::string& sentence : sentences) json.String(sentence);
+  json.End();
+}
+
+void AddCaveats(const Value& sentences, ProfileBuilder& builder) {
+  for (const Value& sentence : sentences.Items())
+    builder.metadata().add_comments(builder.InternString(sentence.Text()));
 }
 
 std::optional<SavedType> AddSavedType(const Value& note, ProfileBuilder& builder, Claims& claims) {
@@ -21,6 +39,7 @@ std::optional<SavedType> AddSavedType(const Value& note, ProfileBuilder& builder
     return std::nullopt;
   const int index = builder.AddSampleType(*name, note["unit"].String().value_or(""));
   builder.sample_type(index).set_decimals(decimals);
+  AddCaveats(note[kCaveatsKey], builder);
   if (const std::optional<int64_t> total = note["total"].Integer()) {
     claims.push_back({.type = std::string(*name),
                       .value = static_cast<double>(*total),

@@ -17,6 +17,12 @@ namespace profconv::json {
 // Writes the note for the default type. `scale` is positive, and the format says what it means.
 void WriteSavedType(const Profile& profile, int64_t scale, Writer& json);
 
+// Writes a member with the caveats of the default type, if it has any.
+inline constexpr absl::string_view kCaveatsKey = "caveats";
+void WriteCaveats(const Profile& profile, Writer& json);
+// Takes the value of that member.
+void AddCaveats(const Value& sentences, ProfileBuilder& builder);
+
 struct SavedType {
   int index = 0;  // In the builder.
   int64_t scale = 1;

@@ -2,6 +2,7 @@
 //
 //   one event        samples, cycles
 //   several events   instructions, branches, cycles     for: cycles, instructions, branches
+//   a hybrid CPU     samples, cpu_atom/cycles/, cpu_core/cycles/, cycles
 //
 // Samples of several events have no common count. The first event is the default, and goes last,
 // where pprof looks for the default.
@@ -23,7 +24,13 @@ using EventTypes = std::vector<int>;
 // are several events, or if the only event is itself called "samples".
 void OrderEvents(int samples, absl::Span<const EventTypes> events, Profile& profile);
 
-// The same for a profile whose type 0 counts samples, and whose other types are an event each.
+// Whether an event counts on only one kind of core, as cpu_core/cycles/ does.
+bool IsHybridPart(absl::string_view event);
+
+// Gives each type its mean period, from the number of samples that it has.
+void SetIntervals(absl::Span<const int64_t> samples_of_type, Profile& profile);
+
+// OrderEvents() for a profile whose type 0 counts samples, and whose other types are an event each.
 void OrderEvents(Profile& profile);
 
 }  // namespace profconv::perf

@@ -14,8 +14,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/string_view.h"
-#include "converters/base/text_cache.h"
-#include "converters/model/pair_index.h"
+#include "converters/model/intern/pair_index.h"
+#include "converters/model/intern/text_cache.h"
 #include "converters/model/profile.h"
 
 namespace profconv {

@@ -18,9 +18,7 @@ void AddHeapTypes(ProfileBuilder& builder, bool with_allocated) {
 }
 
 void SetHeapInterval(ProfileBuilder& builder, int64_t interval) {
-  builder.metadata().set_period(interval);
-  builder.metadata().set_period_type(builder.InternString("space"));
-  builder.metadata().set_period_unit(builder.InternString("bytes"));
+  builder.SetPeriod("space", "bytes", interval);
 }
 
 double HeapScale(int64_t objects, int64_t bytes, int64_t interval) {

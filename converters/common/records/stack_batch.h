@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "converters/model/builder.h"
-#include "converters/model/shared_stacks.h"
+#include "converters/model/intern/shared_stacks.h"
 
 namespace profconv {
 
@@ -36,7 +36,7 @@ class StackBatch {
   explicit StackBatch(SharedStacks& shared) : shared_(shared) {}
 
   void Add(const Stack& stack) {
-    if (stack.base != kNoBase) entries_[stack.base].heir = entries_.size();
+    if (stack.base != kNoBase) entries_[stack.base].derived_stack = entries_.size();
     Entry& entry = entries_.emplace_back();
     entry.stack = stack;
     entry.has_base = stack.base != kNoBase;
@@ -120,7 +120,7 @@ class StackBatch {
     StackId id = 0;        // Of the outer frames that were found; after Intern(), of all.
     uint32_t missing = 0;  // How many inner frames were not found.
     LocationId next_frame = 0;
-    uint32_t heir = kNoBase;  // The stack that is based on this one.
+    uint32_t derived_stack = kNoBase;  // The stack that is based on this one.
     bool has_base = false;
   };
 
@@ -143,7 +143,7 @@ class StackBatch {
   Entry* Conclude(Entry& entry) {
     entry.missing += entry.stack.end - entry.stack.first;
     new_frames_ += entry.stack.end - entry.stack.first;
-    return entry.heir < entries_.size() ? &entries_[entry.heir] : nullptr;
+    return entry.derived_stack < entries_.size() ? &entries_[entry.derived_stack] : nullptr;
   }
 
   SharedStacks& shared_;

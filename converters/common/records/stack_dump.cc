@@ -11,11 +11,12 @@
 
 namespace profconv {
 
-StackDump::StackDump(const ReadContext& context, absl::string_view type, absl::string_view unit)
+StackDump::StackDump(const ReadContext& context, ir::SampleType::Measure measure,
+                     absl::string_view type, absl::string_view unit)
     : diagnostics_(context.diagnostics),
       damage_(context.diagnostics),
       builder_(context.NewBuilder()) {
-  builder_.AddSampleType(type, unit);
+  builder_.AddSampleType(type, unit, measure);
 }
 
 void StackDump::AddFrame(const Frame& frame) {

@@ -9,6 +9,7 @@
 #include "absl/strings/string_view.h"
 #include "converters/common/records/damage.h"
 #include "converters/model/builder.h"
+#include "converters/model/meaning.h"
 #include "converters/plugin/reader.h"
 
 namespace profconv {
@@ -19,8 +20,9 @@ inline constexpr absl::string_view kThreadStateLabel = "state";
 // Collects the frames of one stack at a time into a profile with one sample type.
 class StackDump {
  public:
-  explicit StackDump(const ReadContext& context, absl::string_view type = "samples",
-                     absl::string_view unit = "count");
+  explicit StackDump(const ReadContext& context,
+                     ir::SampleType::Measure measure = ir::SampleType::UNKNOWN,
+                     absl::string_view type = kSamplesType, absl::string_view unit = "count");
 
   ProfileBuilder& builder() { return builder_; }
   DamageLog& damage() { return damage_; }

@@ -39,12 +39,11 @@ absl::StatusOr<LocationId> InternFrameOf(const json::Value& node, ProfileBuilder
   const int64_t line = FromOne(line_number, first);
   Function function{.name = name->empty() ? builder.InternString(AnonymousName(url, line))
                                           : builder.InternString(*name)};
+  function.file = builder.InternString(url);
+  function.start_line = line;
+  function.start_column = FromOne(column_number, first);
   Location location;
-  if (builder.detail().sources) {
-    function.file = builder.InternString(url);
-    function.start_line = location.line = line;
-    location.column = FromOne(column_number, first);
-  }
+  if (builder.detail().sources) location = {.line = line, .column = function.start_column};
   location.function = builder.InternFunction(function);
   return builder.InternLocation(location);
 }

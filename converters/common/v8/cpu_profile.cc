@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
 #include "converters/common/v8/call_frame.h"
@@ -15,6 +16,17 @@ absl::Status CpuProfile::AddFrameAndHits(int64_t id, const json::Value& node) {
   if (hits > 0) hits_.emplace_back(id, hits);
   ASSIGN_OR_RETURN(const LocationId frame, InternFrameOf(node, builder_));
   if (!nodes_.Add(id, frame)) return InputError(absl::StrCat(" repeats the id ", id));
+  if (const json::Value lines = node["positionTicks"];
+      builder_.detail().sources && lines.present()) {
+    for (const json::Value& entry : lines.Items()) {
+      const auto [line, ticks] = entry.Members("line", "ticks");
+      const int64_t count = std::min<int64_t>(ticks.Integer().value_or(0), INT32_MAX);
+      if (count <= 0 || line.Integer().value_or(0) <= 0) continue;
+      std::vector<std::pair<int64_t, int64_t>>& ends = lines_[id].ends;
+      ends.emplace_back((ends.empty() ? 0 : ends.back().first) + count, *line.Integer());
+      ++line_count_;
+    }
+  }
   return Charge();
 }
 
@@ -88,8 +100,8 @@ int64_t CpuProfile::StandInForMissingNodes() {
 absl::Status CpuProfile::Charge() {
   constexpr size_t kItemsBetweenCharges = 64;
   if (uncharged_items_++ % kItemsBetweenCharges != 0) return absl::OkStatus();
-  return charge_.Set(pieces_.size() * sizeof(Piece) + nodes_.Bytes() +
-                     hits_.size() * sizeof(hits_[0]) +
+  return charge_.Set(line_count_ * 2 * sizeof(Lines) + pieces_.size() * sizeof(Piece) +
+                     nodes_.Bytes() + hits_.size() * sizeof(hits_[0]) +
                      (samples_.size() + times_.size()) * sizeof(Tick));
 }
 
@@ -112,7 +124,20 @@ absl::Status CpuProfile::PutPiecesInOrder() {
   return absl::OkStatus();
 }
 
-absl::StatusOr<std::vector<CpuProfile::Tick>> CpuProfile::Ticks() const {
+// V8 counts a node's ticks by line, but does not say which sample is on which. They are dealt out
+// in turn.
+StackId CpuProfile::OnNextLine(int64_t node, StackId stack) {
+  const auto found = lines_.find(node);
+  if (found == lines_.end() || stack == 0) return stack;
+  auto& [ends, dealt] = found->second;
+  const Profile& profile = builder_.profile();
+  Location frame = profile.location(profile.leaf(stack));
+  frame.line = absl::c_upper_bound(ends, std::pair(dealt++ % ends.back().first, INT64_MAX))->second;
+  frame.column = 0;
+  return builder_.Push(profile.parent(stack), builder_.InternLocation(frame));
+}
+
+absl::StatusOr<std::vector<CpuProfile::Tick>> CpuProfile::Ticks() {
   if (!times_.empty() && times_.size() != samples_.size()) {
     return InputError(absl::StrCat("there are ", samples_.size(), " samples but ", times_.size(),
                                    absolute_times_ ? " timestamps" : " timeDeltas"));
@@ -124,7 +149,7 @@ absl::StatusOr<std::vector<CpuProfile::Tick>> CpuProfile::Ticks() const {
       return InputError(
           absl::StrCat("samples[", i, "] names node ", samples_[i], ", which is missing"));
     }
-    ticks[i].stack = *stack;
+    ticks[i].stack = OnNextLine(samples_[i], *stack);
     if (!times_.empty()) ticks[i].time = times_[i] + (absolute_times_ ? 0 : start_);
     if (std::abs(ticks[i].time) > json::kMaxNanoseconds)
       return InputError(absl::StrCat("the time of samples[", i, "] is too large"));
@@ -134,7 +159,9 @@ absl::StatusOr<std::vector<CpuProfile::Tick>> CpuProfile::Ticks() const {
 
 int CpuProfile::TypeNamed(absl::string_view name, absl::string_view unit) {
   const int known = builder_.profile().FindType(name);
-  return known >= 0 ? known : builder_.AddSampleType(name, unit);
+  const int type = known >= 0 ? known : builder_.AddSampleType(name, unit);
+  builder_.sample_type(type).set_measure(ir::SampleType::CPU_AND_IDLE_TIME);
+  return type;
 }
 
 // A sample lasts until the next, and the last until the end of the profile.

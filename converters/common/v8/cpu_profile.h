@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "converters/base/memory_budget.h"
 #include "converters/common/json/document.h"
@@ -60,11 +61,17 @@ class CpuProfile {
     size_t end = 0;
   };
 
+  struct Lines {
+    std::vector<std::pair<int64_t, int64_t>> ends;  // The ticks up to and on a line, and that line.
+    int64_t dealt = 0;
+  };
+
+  StackId OnNextLine(int64_t node, StackId stack);
   absl::Status PutPiecesInOrder();
   absl::Status AddFrameAndHits(int64_t id, const json::Value& node);
   absl::Status AddTime(std::optional<int64_t> time);
   absl::Status Charge();
-  absl::StatusOr<std::vector<Tick>> Ticks() const;
+  absl::StatusOr<std::vector<Tick>> Ticks();
   void AddTimedTicks(std::vector<Tick> ticks, LabelSetId labels);
   int TypeNamed(absl::string_view name, absl::string_view unit);
 
@@ -76,6 +83,8 @@ class CpuProfile {
   std::vector<int64_t> samples_;                   // The ids of nodes.
   std::vector<int64_t> times_;                     // Since start_, unless they are absolute.
   std::vector<Piece> pieces_;
+  absl::flat_hash_map<int64_t, Lines> lines_;  // By node.
+  size_t line_count_ = 0;
   bool absolute_times_ = false;
   int64_t start_ = 0;
   std::optional<int64_t> end_;

@@ -10,9 +10,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/types/span.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/model/meaning.h"
 #include "converters/model/units.h"
+#include "converters/report/call_tree.h"
+#include "converters/report/doubts.h"
 
 namespace profconv::tables {
 namespace {
@@ -44,30 +48,18 @@ class Neighbourhoods {
   };
 
   Neighbourhoods(const Profile& profile, const std::vector<FunctionWeight>& functions)
-      : weights_(profile, profile.default_type()) {
-    const NameTree& tree = weights_.tree();
+      : tree_(profile) {
     for (const FunctionWeight& function : functions) by_name_[function.name];
-    std::vector<bool> wanted;
-    for (const std::string& name : tree.names()) wanted.push_back(by_name_.contains(name));
-
-    // Call 0 stands for all that are of no interest.
-    std::vector<std::pair<uint32_t, uint32_t>> calls(1);
-    absl::flat_hash_map<std::pair<uint32_t, uint32_t>, uint32_t> call_ids;
-    std::vector<uint32_t> call_of(tree.size());
-    for (uint32_t node = 1; node < tree.size(); ++node) {
-      if (tree.parent(node) == 0) continue;
-      const std::pair call(tree.name(tree.parent(node)), tree.name(node));
-      if (call.first == call.second || (!wanted[call.first] && !wanted[call.second])) continue;
-      call_of[node] = call_ids.try_emplace(call, calls.size()).first->second;
-      if (call_of[node] == calls.size()) calls.push_back(call);
-    }
+    const CallTree::Calls calls = tree_.FindCalls();
+    const KeyedTree by_call(tree_.parents(), calls.ends.size(),
+                            [&](uint32_t node) { return calls.of_node[node]; });
     const std::vector<int64_t> totals =
-        weights_.TotalsByKey(calls.size(), [&](uint32_t node) { return call_of[node]; });
-    for (size_t i = 1; i < calls.size(); ++i) {
-      const std::string& caller = tree.names()[calls[i].first];
-      const std::string& callee = tree.names()[calls[i].second];
-      if (wanted[calls[i].first]) by_name_[caller].callees.push_back({callee, totals[i]});
-      if (wanted[calls[i].second]) by_name_[callee].callers.push_back({caller, totals[i]});
+        by_call.Sum(tree_.SelfWeights(profile.default_type())).total;
+    for (size_t i = 1; i < totals.size(); ++i) {
+      const std::string& caller = tree_.names()[calls.ends[i].first];
+      const std::string& callee = tree_.names()[calls.ends[i].second];
+      if (by_name_.contains(caller)) by_name_[caller].callees.push_back({callee, totals[i]});
+      if (by_name_.contains(callee)) by_name_[callee].callers.push_back({caller, totals[i]});
     }
   }
 
@@ -79,7 +71,7 @@ class Neighbourhoods {
   }
 
  private:
-  WeightedNameTree weights_;
+  CallTree tree_;
   absl::flat_hash_map<std::string, Neighbours> by_name_;
 };
 
@@ -96,13 +88,13 @@ void AddNeighbours(const Figures& figures, const std::vector<Neighbour>& neighbo
 
 // The functions that call [not shown] at the end of a stack: the rows that a paste left collapsed.
 Table CallersOfNotShown(const Figures& figures) {
-  const WeightedNameTree weights(figures.profile(), figures.profile().default_type());
-  const NameTree& tree = weights.tree();
+  const CallTree tree(figures.profile());
+  const std::vector<int64_t> self = tree.SelfWeights(figures.profile().default_type());
   std::vector<Neighbour> callers;
   for (const std::string& name : tree.names()) callers.push_back({name});
   for (uint32_t node = 1; node < tree.size(); ++node) {
     if (tree.parent(node) != 0 && tree.names()[tree.name(node)] == kNotShown)
-      callers[tree.name(tree.parent(node))].weight += weights.self(node);
+      callers[tree.name(tree.parent(node))].weight += self[node];
   }
   SortHeaviestFirst(callers);
   callers.resize(std::min(callers.size(), kCallersOfNotShown));
@@ -118,7 +110,7 @@ Figures::Figures(const Profile& profile, const FunctionTable& functions)
     : profile_(profile),
       functions_(functions),
       type_(profile.default_type()),
-      is_percent_(profile.type_unit(type_) == "ppm"),
+      is_percent_(profile.type_unit(type_) == kShareUnit),
       is_inclusive_(profile.type(type_).accuracy() == ir::SampleType::INCLUSIVE) {}
 
 std::vector<std::string> Figures::Caption() const {
@@ -140,11 +132,26 @@ std::vector<std::string> Figures::Caption() const {
   std::vector<std::string> others;
   for (int type = 0; type < profile_.type_count() && others.size() <= kTypesNamed; ++type) {
     const absl::string_view name = profile_.type_name(type);
-    if (type != type_ && name != "samples" && !IsSelfColumn(name))
+    if (type != type_ && name != kSamplesType &&
+        profile_.type(type).role() != ir::SampleType::SELF_COLUMN)
       others.push_back(others.size() < kTypesNamed ? Quoted(name) : "more");
   }
-  if (others.empty()) return {heading};
-  return {heading, absl::StrCat("--sample-type also offers ", absl::StrJoin(others, ", "), ".")};
+  std::vector<std::string> sentences{heading};
+  if (const int64_t rest = profile_.type(type_).filtered_out(); rest > 0 && !is_inclusive_) {
+    const auto shown = static_cast<double>(profile_.Total(type_));
+    const double all = shown + static_cast<double>(rest);
+    sentences.push_back(absl::StrFormat(
+        "The filters leave %.1f%% of %s, and the shares below are of that part.", 100 * shown / all,
+        is_percent_ ? "the profile"
+                    : HumanAmount(InUnits(all, profile_.type(type_).decimals()),
+                                  profile_.type_unit(type_))));
+  }
+  for (std::string& doubt : DoubtsAbout(profile_, functions_))
+    sentences.push_back(std::move(doubt));
+  if (!others.empty())
+    sentences.push_back(
+        absl::StrCat("--sample-type also offers ", absl::StrJoin(others, ", "), "."));
+  return sentences;
 }
 
 std::vector<std::string> Figures::Columns() const {
@@ -202,6 +209,23 @@ Table RankFunctions(const Figures& figures, int64_t FunctionWeight::*weight, siz
   return table;
 }
 
+Table RankGroups(const Figures& figures, absl::Span<const Group> groups,
+                 int64_t FunctionWeight::*weight, size_t count) {
+  constexpr size_t kFunctionsOfGroup = 5;
+  Table table{.columns = figures.Columns()};
+  for (const Group& group : groups.subspan(0, count)) {
+    table.rows.push_back({figures.CellsOfTotal(group.total), "", Printable(group.name)});
+    for (const FunctionWeight& function : group.functions.Heaviest(weight, kFunctionsOfGroup)) {
+      if (function.*weight != 0)
+        table.rows.push_back(
+            {figures.Cells(function.self, function.total), "  ", Printable(function.name)});
+    }
+  }
+  if (groups.size() > count)
+    table.notes.push_back(NoteOnRowsLeftOut(groups.size() - count, "group"));
+  return table;
+}
+
 void AddWeightNotShown(const Figures& figures, Tables& tables) {
   const FunctionTable& functions = figures.functions();
   std::vector<std::string>& notes = tables.back().notes;
@@ -224,7 +248,10 @@ absl::StatusOr<Tables> PeekAtFunctions(const Figures& figures, const std::string
     return UsageError("--peek needs a regular expression: " + Printable(regex.error()));
   FunctionTable matches;
   for (const FunctionWeight& function : figures.functions().functions) {
-    if (RE2::PartialMatch(function.name, regex)) matches.functions.push_back(function);
+    // A pattern that ends in $ must match a name that has got a qualifier, too.
+    if (RE2::PartialMatch(function.name, regex) ||
+        RE2::PartialMatch(function.name.substr(0, function.name.rfind(" (")), regex))
+      matches.functions.push_back(function);
   }
   if (matches.functions.empty())
     return InputError(absl::StrCat("no function's name matches --peek ", Quoted(pattern)));

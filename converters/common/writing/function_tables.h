@@ -8,9 +8,11 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "converters/common/writing/table.h"
-#include "converters/model/function_weights.h"
 #include "converters/model/profile.h"
+#include "converters/report/function_table.h"
+#include "converters/report/groups.h"
 
 namespace profconv::tables {
 
@@ -47,6 +49,10 @@ class Figures {
 
 // The `count` heaviest functions by one weight.
 Table RankFunctions(const Figures& figures, int64_t FunctionWeight::*weight, size_t count);
+
+// The `count` heaviest groups, each with its heaviest functions.
+Table RankGroups(const Figures& figures, absl::Span<const Group> groups,
+                 int64_t FunctionWeight::*weight, size_t count);
 
 // Adds a note on the weight that is in no function. If [not shown] has much, also adds a table of
 // its callers.

@@ -24,6 +24,9 @@ FormatOption WritingOption(const char* name, const char* help, FormatOption::Kin
 
 Tables RankingFor(const Figures& figures, const OptionValues& options) {
   const FunctionTable& functions = figures.functions();
+  if (const std::vector<Group> groups = GroupsOf(figures.profile()); !groups.empty())
+    return {RankGroups(figures, groups, WeightToRankBy(functions, options),
+                       options.Count(kTop, kDefaultRows))};
   Tables tables{RankFunctions(figures, WeightToRankBy(functions, options),
                               options.Count(kTop, kDefaultRows))};
   if (const size_t more = functions.functions.size() - tables[0].rows.size(); more > 0)
@@ -72,10 +75,11 @@ int64_t FunctionWeight::*WeightToRankBy(const FunctionTable& functions,
 absl::StatusOr<Tables> TablesFor(const Profile& profile, const WriteContext& context) {
   const OptionValues& options = context.options;
   const std::string peek(options.Text(kPeek));
-  if (context.changes != nullptr) {
+  if (profile.changes() != nullptr) {
     if (!peek.empty() || options.IsOn(kTree))
       return UsageError("--peek and --tree show one profile, not a comparison");
-    return TabulateChanges(*context.changes, options.Count(kTop, kDefaultRows));
+    return TabulateChanges(profile, options.Text(kSort) == "total",
+                           options.Count(kTop, kDefaultRows));
   }
   if (!peek.empty() && options.IsOn(kTree)) return UsageError("choose either --peek or --tree");
 
@@ -92,12 +96,12 @@ absl::StatusOr<Tables> TablesFor(const Profile& profile, const WriteContext& con
 }
 
 Writer TableWriter(absl::Status (*write)(const Profile&, const WriteContext&, Output&)) {
-  return {.keeps = {.types = Keeps::Types::kBothSides,
+  return {.keeps = {.functions = Keeps::Functions::kRows,
+                    .types = Keeps::Types::kBothSides,
                     .negative_weights = Keeps::Negatives::kAll,
                     .fractions = true,
                     .accuracy = true},
-          .shows_both_sides = true,
-          .is_table = true,
+
           .write = write};
 }
 

@@ -7,8 +7,8 @@
 
 #include "absl/status/statusor.h"
 #include "converters/common/writing/table.h"
-#include "converters/model/function_weights.h"
 #include "converters/plugin/format.h"
+#include "converters/report/function_table.h"
 
 namespace profconv::tables {
 

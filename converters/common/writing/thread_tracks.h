@@ -12,18 +12,6 @@
 
 namespace profconv {
 
-struct ThreadSamples {
-  std::string comm, pid, tid;  // Any may be empty.
-  std::vector<SampleId> samples;
-};
-
-// All samples, sorted by time if they have times.
-std::vector<SampleId> SamplesInTimeOrder(const Profile& profile);
-
-// The samples that have weight in the default type, in time order. A thread that renames itself, or
-// calls exec, stays one thread and has its last name. Samples with no ids are grouped by comm.
-std::vector<ThreadSamples> SamplesByThread(const Profile& profile);
-
 struct ThreadTrack {
   struct Entry {
     uint32_t node = 0;  // Of a NameTree.

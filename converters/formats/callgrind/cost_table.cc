@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "converters/formats/callgrind/own_files.h"
-#include "converters/model/function_weights.h"
+#include "converters/report/call_tree.h"
 
 namespace profconv::callgrind {
 namespace {
@@ -82,14 +83,14 @@ class CostSummer {
   }
 
   void FindCallRows() {
-    // The functions are numbered first, since they are the keys of FindOutermost().
+    // The functions are numbered first, since they are the keys of the tree.
     for (StackId stack = 1; stack < nodes_.size(); ++stack) {
       if (nodes_[stack].has_weight) FunctionOf(stack);
     }
     const uint32_t functions = table_.functions.size();
-    const std::vector<bool> outermost = FindOutermost(
-        profile_.data().stacks().parent(), functions + 1,
-        [&](StackId stack) { return nodes_[stack].has_weight ? FunctionOf(stack) : functions; });
+    const KeyedTree tree(profile_.data().stacks().parent(), functions + 1, [&](StackId stack) {
+      return nodes_[stack].has_weight ? FunctionOf(stack) : functions;
+    });
     std::vector<bool> is_called(functions);
     std::vector<StackId> roots;
     if (nodes_[0].self_row != kNone) roots.push_back(0);
@@ -102,7 +103,7 @@ class CostSummer {
       }
       is_called[FunctionOf(stack)] = true;
       const uint32_t row = RowAt(caller, FunctionOf(stack));
-      if (outermost[stack]) nodes_[stack].call_row = row;
+      if (tree.is_outermost(stack)) nodes_[stack].call_row = row;
     }
     for (const StackId stack : roots) {
       const uint32_t function = FunctionOf(stack);

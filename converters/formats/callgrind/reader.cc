@@ -140,7 +140,9 @@ Format CallgrindFormat() {
                                .open = callgrind::Open,
                                .may_start = callgrind::MayStart},
           .writer = Writer{.needs = {.binaries = true, .sources = true},
-                           .keeps = {.types = Keeps::Types::kAll, .binaries = true},
+                           .keeps = {.functions = Keeps::Functions::kNamesAndFiles,
+                                     .types = Keeps::Types::kAll,
+                                     .binaries = true},
                            .write = callgrind::Write}};
 }
 

@@ -115,7 +115,8 @@ class TableReader final : public SectionReader {
     const auto known = [](absl::string_view name) { return name == "???" ? "" : name; };
     Frame frame{.name = known(row.function),
                 .binary = known(row.object),
-                .file = known(row.file.empty() ? builder_.profile().string(file_) : row.file)};
+                .file = known(row.file.empty() ? builder_.profile().string(file_) : row.file),
+                .marks = ir::FILE_OF_LINE};
     if (frame.name.empty()) {
       frame.name = kUnknown;
       frame.marks |= ir::UNRESOLVED;

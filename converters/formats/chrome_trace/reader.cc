@@ -63,7 +63,7 @@ class TraceReader {
 
  private:
   void Note(absl::string_view before, int64_t count, absl::string_view after) {
-    context_.diagnostics.Report(Code::kOtherText, absl::StrCat(before, count, after));
+    context_.diagnostics.Report(Code::kLeftOut, absl::StrCat(before, count, after));
   }
 
   absl::Status ReadBareArray() {
@@ -173,8 +173,9 @@ class TraceReader {
     // In profconv's own traces, the scale is the nanoseconds that a stored 1 was drawn as.
     const std::optional<json::SavedType> saved =
         json::AddSavedType(other_data_.root()["profconv"], builder_, context_.claims);
-    const int type =
-        saved.has_value() ? saved->index : builder_.AddSampleType("time", "nanoseconds");
+    const int type = saved.has_value()
+                         ? saved->index
+                         : builder_.AddSampleType("time", "nanoseconds", ir::SampleType::WALL_TIME);
     const int64_t scale = saved.has_value() ? saved->scale : 1;
     for (Thread& thread : threads_.all()) {
       std::optional<LabelSetId> labels;

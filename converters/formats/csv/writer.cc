@@ -11,6 +11,8 @@
 #include "converters/base/status.h"
 #include "converters/common/writing/change_table.h"
 #include "converters/common/writing/table_writer.h"
+#include "converters/report/changes.h"
+#include "converters/report/function_table.h"
 
 namespace profconv::csv {
 namespace {
@@ -34,21 +36,30 @@ std::string NumberCell(double number, int decimals) {
   return text == "-0" ? "0" : text;
 }
 
-void WriteChanges(const Changes& changes, uint32_t type_decimals, Output& out) {
+void WriteChanges(const Changes& changes, uint32_t type_decimals, const OptionValues& options,
+                  Output& out) {
   const int decimals = static_cast<int>(type_decimals) + 3;
-  const std::string type = absl::StrCat(TextCell(changes.type_name), ",", TextCell(changes.unit));
-  const auto write_row = [&](const Change& change) {
+  const auto cells = [&](const Change& change) {
     const auto percent = [&](double amount) {
       return change.before == 0 ? "" : NumberCell(100 * amount / std::abs(change.before), 2);
     };
-    out.Write(TextCell(change.name), ",", NumberCell(change.before, decimals), ",",
-              NumberCell(change.after, decimals), ",", percent(change.difference()), ",",
-              change.noise.has_value() ? percent(*change.noise) : "", ",",
-              tables::WordFor(change.verdict), ",", type, "\n");
+    return absl::StrCat(NumberCell(change.before, decimals), ",",
+                        NumberCell(change.after, decimals), ",", percent(change.difference()), ",",
+                        change.noise.has_value() ? percent(*change.noise) : "", ",",
+                        tables::WordFor(change.verdict));
   };
-  out.Write("function,before,after,change_percent,noise_percent,verdict,type,unit\n");
-  for (const Change& change : changes.functions) write_row(change);
-  if (changes.not_shown.before != 0 || changes.not_shown.after != 0) write_row(changes.not_shown);
+  const auto write_row = [&](const FunctionChange& function) {
+    out.Write(TextCell(function.name), ",", cells(function.self), ",", TextCell(changes.type_name),
+              ",", TextCell(changes.unit), ",", cells(function.total), "\n");
+  };
+  out.Write("function,before,after,change_percent,noise_percent,verdict,type,unit,",
+            "total_before,total_after,total_change_percent,total_noise_percent,total_verdict\n");
+  const bool by_total = options.Text(tables::kSort) == "total";
+  for (const FunctionChange* function :
+       tables::RankChanges(changes, by_total ? &FunctionChange::total : &FunctionChange::self))
+    write_row(*function);
+  if (const Change& hidden = changes.not_shown; hidden.before != 0 || hidden.after != 0)
+    write_row({std::string(kNotShown), hidden, hidden});
 }
 
 void WriteFunctions(const Profile& profile, const OptionValues& options, Output& out) {
@@ -72,10 +83,9 @@ void WriteFunctions(const Profile& profile, const OptionValues& options, Output&
 }
 
 absl::Status Write(const Profile& profile, const WriteContext& context, Output& out) {
-  if (!context.options.Text(tables::kPeek).empty() || context.options.IsOn(tables::kTree))
-    return UsageError("csv lists every function; --peek and --tree need --to top or markdown");
-  if (context.changes != nullptr) {
-    WriteChanges(*context.changes, profile.type(profile.default_type()).decimals(), out);
+  if (profile.changes() != nullptr) {
+    WriteChanges(*profile.changes(), profile.type(profile.default_type()).decimals(),
+                 context.options, out);
   } else {
     WriteFunctions(profile, context.options, out);
   }

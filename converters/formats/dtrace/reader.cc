@@ -129,7 +129,7 @@ class AggregationReader final : public SectionReader {
   void Begin(LineReader& lines, const Gap& gap) {
     // offcputime adds up microseconds, and only its header says so.
     if (absl::StrContains(lines.Text(), " time (us) ")) {
-      dump_.emplace(context_, "time", "nanoseconds");
+      dump_.emplace(context_, ir::SampleType::UNKNOWN, "time", "nanoseconds");
       factor_ = kNanosecondsPerMicrosecond;
     } else {
       dump_.emplace(context_);

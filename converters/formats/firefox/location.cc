@@ -33,6 +33,7 @@ std::optional<Frame> ParseNative(absl::string_view text) {
   if (absl::ConsumePrefix(&rest, " (") && absl::ConsumeSuffix(&rest, ")")) {
     frame.line = TakeLastNumber(rest, ":").value_or(0);
     frame.file = rest;
+    frame.marks = ir::FILE_OF_LINE;
     return frame;
   }
   TakeLastNumber(rest, " + ");
@@ -47,6 +48,7 @@ std::optional<Frame> ParseScript(absl::string_view text, std::string& storage) {
   const std::optional<int64_t> last = TakeLastNumber(text, ":");
   if (!last.has_value()) return std::nullopt;
   Frame frame = {.line = TakeLastNumber(text, ":").value_or(*last)};
+  frame.start_line = frame.line;
   const size_t open = has_name ? text.rfind(" (") : text.npos;
   if (open != text.npos) {
     frame.name = text.substr(0, open);

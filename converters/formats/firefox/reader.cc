@@ -64,9 +64,7 @@ class SampleReader {
     ir::Metadata& metadata = builder_.metadata();
     metadata.set_time_nanos(std::max<int64_t>(start_, 0));
     if (const int64_t interval = TimeOf(meta["interval"]).value_or(0); interval > 0) {
-      metadata.set_period(interval);
-      metadata.set_period_type(builder_.InternString("wall"));
-      metadata.set_period_unit(builder_.InternString("nanoseconds"));
+      builder_.SetPeriod("wall", "nanoseconds", interval);
     }
   }
 

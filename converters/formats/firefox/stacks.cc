@@ -87,10 +87,14 @@ absl::StatusOr<std::vector<LocationId>> StackReader::ProcessedFrames(const Membe
                                     : ItemAt(files, function));
     frame.line =
         ItemAt(lines, row).Integer().value_or(ItemAt(first_lines, function).Integer().value_or(0));
+    frame.start_line = ItemAt(first_lines, function).Integer().value_or(0);
     const json::Value resource = ItemAt(resource_of, function);
     if (ItemAt(resource_types, resource).Integer() == kLibraryResource)
       frame.binary = text(ItemAt(resource_names, resource));
-    if (ItemAt(inline_depths, row).Integer().value_or(0) > 0) frame.marks = ir::INLINED;
+    if (ItemAt(inline_depths, row).Integer().value_or(0) > 0)
+      frame.marks = ir::INLINED;
+    else if (!frame.binary.empty())
+      frame.marks = ir::FILE_OF_LINE;
     frames.push_back(*name == kRoot ? 0 : Intern(frame));
     RETURN_IF_ERROR(builder_.status());
   }

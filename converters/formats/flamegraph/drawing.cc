@@ -107,10 +107,14 @@ std::optional<BoxTitle> ParseBoxTitle(absl::string_view title) {
 }
 
 absl::Status Drawing::Start(const xml::Tag& tag) {
-  in_heading_ = tag.name == "text" && tag["id"] == "heading";
+  open_text_ = tag.name != "text"       ? nullptr
+               : tag["id"] == "heading" ? &heading
+               : tag["id"] == "legend"  ? &legend
+                                        : nullptr;
   if (tag.name == "g" || tag.name == "a") {
     // flamegraph.pl may wrap a box's group in a link, or the reverse.
-    box_ = {.kernel = tag["class"] == "kernel"};
+    box_ = {.kernel = tag["class"] == "kernel", .exact_weights = std::string(tag["data-v"])};
+    if (tag["id"] == "boxes") unit = std::string(tag["data-unit"]);
     has_rect_ = false;
     TakeTitleFromScript(tag["onmouseover"], box_);
     TakeExactPlace(tag["data-x"], tag["data-w"], box_);
@@ -134,8 +138,7 @@ absl::Status Drawing::Start(const xml::Tag& tag) {
 }
 
 absl::Status Drawing::End(absl::string_view name, absl::string_view text) {
-  if (in_heading_) heading = std::string(text);
-  in_heading_ = false;
+  if (open_text_ != nullptr) *std::exchange(open_text_, nullptr) = std::string(text);
   if (name == "title") box_.title = std::string(text);
   return name == "g" || name == "a" ? AddBox() : absl::OkStatus();
 }
@@ -143,7 +146,7 @@ absl::Status Drawing::End(absl::string_view name, absl::string_view text) {
 absl::Status Drawing::AddBox() {
   DrawnBox box = std::exchange(box_, {});
   if (!std::exchange(has_rect_, false) || box.title.empty()) return absl::OkStatus();
-  const size_t bytes = box.title.size() + 4 * sizeof(DrawnBox);
+  const size_t bytes = box.title.size() + box.exact_weights.size() + 4 * sizeof(DrawnBox);
   boxes.push_back(std::move(box));
   return charge_.Add(bytes);
 }

@@ -20,7 +20,8 @@ struct DrawnBox {
   double y = 0;
   bool exact = false;  // `left` and `width` are in units of weight, not rounded pixels.
   bool kernel = false;
-  uint32_t parent = 0;  // Set by ArrangeBoxes().
+  std::string exact_weights;  // Of a box of profconv's, whose title has them rounded.
+  uint32_t parent = 0;        // Set by ArrangeBoxes().
 };
 
 // What other tools put into a title: "main (60 samples, 66.67%)".
@@ -45,7 +46,9 @@ class Drawing final : public xml::Handler {
   std::vector<DrawnBox> boxes;
   bool by_profconv = false;
   bool reversed = false;  // profconv drew it with --reverse.
-  std::string heading;    // Of profconv's graph: "cpu: 1.5 s".
+  std::string legend;
+  std::string unit;     // Of the exact weights.
+  std::string heading;  // Of profconv's graph: "cpu: 1.5 s".
 
  private:
   absl::Status AddBox();
@@ -53,7 +56,7 @@ class Drawing final : public xml::Handler {
   MemoryCharge charge_;
   DrawnBox box_;
   bool has_rect_ = false;
-  bool in_heading_ = false;
+  std::string* open_text_ = nullptr;
 };
 
 // Puts the root first and every box after its parent, and sets the parents. `boxes` is not empty.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -20,8 +21,49 @@ std::string BoxKey(absl::string_view name, BoxKind kind) {
   return Printable(name) + '\0' + static_cast<char>(kind);
 }
 
-std::string KeyOfFrame(const Profile& profile, LocationId id) {
+// Thousands of equal threads would use up all boxes. If there are so many, those that are too
+// narrow to see share one root. Returns their names.
+std::set<std::string> NarrowRoots(const std::map<std::string, double>& weights) {
+  constexpr size_t kMostRoots = 1000;
+  std::set<std::string> narrow;
+  double all = 0;
+  for (const auto& [name, weight] : weights) all += weight;
+  for (const auto& [name, weight] : weights) {
+    if (weights.size() > kMostRoots && weight < all / kMostRoots) narrow.insert(name);
+  }
+  return narrow;
+}
+
+// Those of the commands and of the frames from --group-by.
+std::set<std::string> FindNarrowRoots(const Profile& profile,
+                                      const std::vector<std::string>& commands) {
+  std::vector<double> by_labels(profile.label_set_count());
+  std::vector<double> by_stack(profile.stack_count());
+  const int type = profile.default_type();
+  for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
+    const double weight = std::abs(static_cast<double>(profile.value(sample, type)));
+    by_labels[profile.labels_of(sample)] += weight;
+    by_stack[profile.stack_of(sample)] += weight;
+  }
+  std::map<std::string, double> weights;
+  for (LabelSetId id = 1; id < by_labels.size(); ++id) {
+    if (!commands[id].empty()) weights[commands[id]] += by_labels[id];
+  }
+  for (StackId stack = by_stack.size() - 1; stack > 0; --stack) {
+    by_stack[profile.parent(stack)] += by_stack[stack];
+    if ((profile.location(profile.leaf(stack)).marks & ir::GROUP) != 0)
+      weights[profile.FrameName(profile.leaf(stack))] += by_stack[stack];
+  }
+  return NarrowRoots(weights);
+}
+
+constexpr const char* kOtherRoots = "[others]";
+
+std::string KeyOfFrame(const Profile& profile, LocationId id,
+                       const std::set<std::string>& narrow_roots) {
   const std::string name = profile.FrameName(id);
+  if ((profile.location(id).marks & ir::GROUP) != 0 && narrow_roots.contains(name))
+    return BoxKey(kOtherRoots, BoxKind::kFunction);
   if (name == kNotShown) return BoxKey(name, BoxKind::kHiddenWeight);
   const bool kernel = (profile.location(id).marks & ir::KERNEL) != 0;
   return BoxKey(name, kernel ? BoxKind::kKernel : BoxKind::kFunction);
@@ -33,12 +75,12 @@ std::string ClippedName(absl::string_view name) {
   return absl::StrCat(name.substr(0, size), size < name.size() ? "…" : "");
 }
 
-using ChangesByName = absl::flat_hash_map<std::string, const Change*>;
+using ChangesByName = absl::flat_hash_map<std::string, const FunctionChange*>;
 
 ChangesByName IndexChanges(const Changes* changes) {
   ChangesByName index;
   if (changes == nullptr) return index;
-  for (const Change& change : changes->functions) index[Printable(change.name)] = &change;
+  for (const FunctionChange& change : changes->functions) index[Printable(change.name)] = &change;
   return index;
 }
 
@@ -74,7 +116,9 @@ class FullTree {
   };
 
   FullTree(const Profile& profile, const WriteContext& context, GraphKind kind)
-      : profile_(profile), names_(profile, [&](LocationId id) { return KeyOfFrame(profile, id); }) {
+      : profile_(profile),
+        narrow_roots_(FindNarrowRoots(profile, context.root_frames)),
+        names_(profile, [&](LocationId id) { return KeyOfFrame(profile, id, narrow_roots_); }) {
     const std::vector<std::vector<SampleId>> groups = GroupByCommand(context.root_frames);
     std::vector<uint32_t> node_of(names_.size());
     for (uint32_t command = 0; command < groups.size(); ++command) {
@@ -93,7 +137,7 @@ class FullTree {
   std::vector<std::vector<SampleId>> GroupByCommand(const std::vector<std::string>& root_frames) {
     std::map<std::string, std::vector<LabelSetId>> sets;
     for (LabelSetId id = 0; id < profile_.label_set_count(); ++id)
-      sets[root_frames[id]].push_back(id);
+      sets[narrow_roots_.contains(root_frames[id]) ? kOtherRoots : root_frames[id]].push_back(id);
     std::vector<uint32_t> command_of(profile_.label_set_count());
     for (const auto& [comm, ids] : sets) {
       for (const LabelSetId id : ids) command_of[id] = commands_.size();
@@ -144,6 +188,7 @@ class FullTree {
   }
 
   const Profile& profile_;
+  const std::set<std::string> narrow_roots_;
   const NameTree names_;
   std::vector<std::string> commands_;
   std::vector<Node> nodes_{1};
@@ -187,7 +232,7 @@ Layout LayOut(const Profile& profile, const WriteContext& context) {
     parents[i] =
         std::lower_bound(chosen.begin(), chosen.end(), nodes[chosen[i]].parent) - chosen.begin();
   }
-  const ChangesByName changes = IndexChanges(context.changes);
+  const ChangesByName changes = IndexChanges(profile.changes());
   std::vector<uint64_t> next_start(chosen.size());  // For the next child of each.
   const auto rank_of = [&](uint32_t i) { return nodes[chosen[i]].key; };
   for (const uint32_t i : Inverted(PreorderPlaces(parents, rank_of))) {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "converters/model/changes.h"
 #include "converters/plugin/format.h"
+#include "converters/report/changes.h"
 
 namespace profconv::flamegraph {
 
@@ -41,7 +41,7 @@ struct Box {
   std::string name;        // Printable.
   std::string short_name;  // For a label that has no room for the name. Empty if it is the name.
   BoxKind kind = BoxKind::kFunction;
-  const Change* change = nullptr;  // Of the function as a whole, in a diff.
+  const FunctionChange* change = nullptr;  // Of the function as a whole, in a diff.
   uint32_t row = 0;
   // Each stack is as wide as the larger of its sides, so that removed code can be seen too.
   uint64_t start = 0;

@@ -79,6 +79,10 @@ class OwnGraph {
       const absl::string_view name = types == 1 ? TypeName() : type == 0 ? kBeforeType : kAfterType;
       RETURN_IF_ERROR(AddWeights(builder_.AddSampleType(name, unit_)));
     }
+    for (const absl::string_view sentence : absl::StrSplit(drawing_.legend, ". ")) {
+      if (absl::StartsWith(sentence, "The "))
+        builder_.metadata().add_comments(builder_.InternString(absl::StrCat(sentence, ".")));
+    }
     return std::move(builder_).Finish();
   }
 
@@ -94,8 +98,10 @@ class OwnGraph {
       if (lines.size() != 3) return UnreadableTitle(box.title);
       OwnTitle& title = titles_.emplace_back();
       title.name = lines[0];
-      title.total = ParseWeights(lines[1], unit_);
-      title.self = ParseWeights(lines[2], unit_);
+      const std::pair<std::string, std::string> exact = absl::StrSplit(box.exact_weights, ';');
+      title.total = ParseWeights(exact.first.empty() ? lines[1] : "total " + exact.first, unit_);
+      title.self = ParseWeights(exact.first.empty() ? lines[2] : "self " + exact.second, unit_);
+      if (!drawing_.unit.empty()) unit_ = drawing_.unit;
       if (title.total.size() != titles_[0].total.size() || title.self.size() != title.total.size())
         return UnreadableTitle(box.title);
     }

@@ -14,7 +14,11 @@
 #include "converters/formats/flamegraph/layout.h"
 #include "converters/formats/flamegraph/page.h"
 #include "converters/formats/flamegraph/reader.h"
+#include "converters/model/meaning.h"
 #include "converters/model/short_name.h"
+#include "converters/model/units.h"
+#include "converters/report/changes.h"
+#include "converters/report/function_table.h"
 
 namespace profconv::flamegraph {
 namespace {
@@ -23,6 +27,7 @@ namespace {
 std::string XmlText(absl::string_view text) {
   return absl::StrReplaceAll(text, {{"&", "&amp;"},
                                     {"<", "&lt;"},
+                                    {"\"", "&quot;"},
                                     {">", "&gt;"},
                                     {"\xef\xbf\xbe", R"(\xef\xbf\xbe)"},
                                     {"\xef\xbf\xbf", R"(\xef\xbf\xbf)"}});
@@ -80,12 +85,17 @@ bool IsJudged(const Changes* changes) {
   return changes != nullptr && changes->noise_from != Changes::NoiseFrom::kNothing;
 }
 
-// The change of a box's function, if the box has self weight and the change exceeds the noise.
+bool IsFinding(const Change& change) { return change.verdict <= Verdict::kShrunk; }
+
+// The change of a box's function, if that exceeds the noise: of its self weight, where the box has
+// any, or else of a total whose growth no callee explains.
 double JudgedChange(const Box& box) {
   constexpr double kFaintest = 0.4;  // Every finding must catch the eye.
-  if (box.change == nullptr || (box.self.before == 0 && box.self.after == 0)) return 0;
-  const Change& change = *box.change;
-  if (change.verdict == Verdict::kUnclear || change.verdict == Verdict::kTooSmall) return 0;
+  if (box.change == nullptr) return 0;
+  const bool by_self = IsFinding(box.change->self) && (box.self.before != 0 || box.self.after != 0);
+  const Change& change = by_self ? box.change->self : box.change->total;
+  if (!by_self && (IsFinding(box.change->self) || !IsFinding(change) || box.change->only_passes_on))
+    return 0;
   const double share =
       change.difference() / std::max(std::abs(change.before), std::abs(change.after));
   return std::copysign(kFaintest, share) + (1 - kFaintest) * share;
@@ -111,7 +121,12 @@ class Captions {
       : profile_(profile),
         layout_(layout),
         type_(layout.kind == GraphKind::kComparison ? 1 : profile.default_type()),
-        unit_(Printable(profile.type_unit(type_).substr(0, 32))) {}
+        unit_(Printable(profile.type_unit(type_).substr(0, 32))),
+        whole_(layout.kind == GraphKind::kPlain ? WholeOf(profile, type_) : layout.boxes[0].width) {
+  }
+
+  // What 100% is.
+  uint64_t whole() const { return whole_; }
 
   std::string Heading() const {
     const Weight& all = layout_.boxes[0].total;
@@ -124,14 +139,11 @@ class Captions {
     const bool plain = layout_.kind == GraphKind::kPlain;
     std::string text = plain ? "" : "Red has grown and blue has shrunk. ";
     if (IsJudged(changes))
-      text =
-          "Red functions have grown, and blue ones shrunk, in self weight by more than the noise. ";
+      text = "Red functions have grown, and blue ones shrunk, by more than the noise. ";
     if (profile_.metadata().reversed()) text += "Reversed: callers are above their callees. ";
     if (Has(BoxKind::kKernel)) text += plain ? "Green is the kernel. " : "Italic is the kernel. ";
     if (Has(BoxKind::kHiddenWeight)) text += "Dashed is weight that the source does not show. ";
-    const ir::SampleType::Accuracy accuracy = profile_.type(type_).accuracy();
-    if (accuracy == ir::SampleType::ESTIMATED) text += "Weights are estimated. ";
-    if (accuracy == ir::SampleType::INCLUSIVE) text += "Weights include callees, and overlap. ";
+    for (const std::string& caveat : Caveats(profile_, type_)) text += caveat + " ";
     if (layout_.left_out > 0)
       absl::StrAppend(&text, "Frames too narrow or too deep to draw: ", layout_.left_out, ".");
     return text;
@@ -143,27 +155,38 @@ class Captions {
     return absl::StrCat("total ", Share(box.total.after), "\nself ", Share(box.self.after));
   }
 
+  // The total and the self weight in full, from which profconv reads the graph back.
+  std::string ExactWeights(const Box& box) const {
+    const auto exact = [&](const Weight& weight) {
+      if (layout_.kind == GraphKind::kComparison)
+        return absl::StrCat(Exact(weight.before, 0), " → ", Exact(weight.after, type_));
+      return Exact(weight.after - weight.before, type_);
+    };
+    return absl::StrCat(exact(box.total), ";", exact(box.self));
+  }
+
  private:
   bool Has(BoxKind kind) const {
     return std::any_of(layout_.boxes.begin(), layout_.boxes.end(),
                        [&](const Box& box) { return box.kind == kind; });
   }
 
-  // Exact, in a unit that is easy to read.
+  std::string Exact(int64_t value, int type) const {
+    return FormatValue(value, profile_.type(type).decimals());
+  }
+
   std::string Amount(int64_t value, int type) const {
-    const uint32_t decimals = profile_.type(type).decimals();
-    if (unit_ == "nanoseconds") {
-      const bool seconds = std::abs(static_cast<double>(value)) >= std::pow(10, decimals + 9);
-      return FormatValue(value, decimals + (seconds ? 9 : 6)) + (seconds ? " s" : " ms");
-    }
-    return FormatValue(value, decimals) + (unit_ == "count" || unit_.empty() ? "" : " " + unit_);
+    const UnitSize size = SizeOfUnit(unit_);
+    const bool is_named = size.is_count() || size.is_time() || size.is_memory() || size.is_share();
+    return HumanAmount(InUnits(static_cast<double>(value), profile_.type(type).decimals()), unit_) +
+           (is_named ? "" : " " + unit_);
   }
   std::string Amount(int64_t value) const { return Amount(value, type_); }
 
   std::string Share(int64_t value) const {
-    return absl::StrFormat(
-        "%s (%.2f%%)", Amount(value),
-        100 * static_cast<double>(value) / static_cast<double>(layout_.boxes[0].width));
+    const std::string percent =
+        absl::StrFormat("%.2f%%", 100 * static_cast<double>(value) / static_cast<double>(whole_));
+    return unit_ == kShareUnit ? percent : absl::StrCat(Amount(value), " (", percent, ")");
   }
 
   std::string Change(const Weight& weight) const {
@@ -179,6 +202,7 @@ class Captions {
   const Layout& layout_;
   int type_;
   std::string unit_;
+  uint64_t whole_;
 };
 
 void WriteBoxes(const Layout& layout, const Captions& captions, const Changes* changes,
@@ -189,7 +213,8 @@ void WriteBoxes(const Layout& layout, const Captions& captions, const Changes* c
     const double width = static_cast<double>(box.width) * scale;
     const uint32_t y = kHeadHeight + (layout.rows - 1 - box.row) * kRowHeight;
     out.Write("<g", ClassOf(box.kind), R"( data-x=")", box.start, R"(" data-w=")", box.width,
-              R"("><title>)", XmlText(box.name), "\n", XmlText(captions.Facts(box)), "</title>",
+              R"(" data-v=")", captions.ExactWeights(box), R"("><title>)", XmlText(box.name), "\n",
+              XmlText(captions.Facts(box)), "</title>",
               absl::StrFormat(R"(<rect x="%.2f" y="%d" width="%.2f" height="%d" fill="%s"/>)", x, y,
                               width > 2 ? width - 0.5 : width, kRowHeight - 1,
                               ColourOf(box, layout.kind, changes)),
@@ -221,11 +246,14 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
   }
   const Captions captions(profile, layout);
   const uint32_t height = kHeadHeight + layout.rows * kRowHeight + kFootHeight;
-  out.Write(absl::Substitute(kBeforeBoxes, kPageWidth, height, kStyleSheet,
-                             profile.metadata().reversed() ? R"( class="reversed")" : ""));
-  WriteBoxes(layout, captions, context.changes, out);
+  const std::string attributes = absl::StrCat(
+      profile.metadata().reversed() ? R"( class="reversed")" : "", R"( data-whole=")",
+      captions.whole(), R"(" data-left-out=")", layout.left_out, R"(" data-unit=")",
+      XmlText(Printable(profile.type_unit(profile.default_type()).substr(0, 32))), "\"");
+  out.Write(absl::Substitute(kBeforeBoxes, kPageWidth, height, kStyleSheet, attributes));
+  WriteBoxes(layout, captions, profile.changes(), out);
   out.Write(absl::Substitute(kAfterBoxes, kPageMargin, XmlText(captions.Heading()),
-                             XmlText(captions.Legend(context.changes)), height - kFootHeight,
+                             XmlText(captions.Legend(profile.changes())), height - kFootHeight,
                              height - 10, kPageScript, TitleElement(context.options.Text(kTitle))));
   return absl::OkStatus();
 }
@@ -246,7 +274,7 @@ Format FlamegraphFormat() {
                                      .comm_as_root = true,
                                      .negative_weights = Keeps::Negatives::kAll,
                                      .fractions = true},
-                           .shows_both_sides = true,
+
                            .write = flamegraph::Write}};
 }
 

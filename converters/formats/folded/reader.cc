@@ -63,7 +63,7 @@ class FoldedReader final : public SectionReader {
     NoteComments(gap);
     RETURN_IF_ERROR(damage_.Check(tally_->rows()));
     ReportDoubts();
-    return tally_->Finish(context_.diagnostics);
+    return tally_->Finish();
   }
 
   std::unique_ptr<BlockParser> NewBlockParser() override { return MakeBlockParser(*tally_); }
@@ -207,7 +207,7 @@ Format FoldedFormat() {
                                      .comm_as_root = true,
                                      .negative_weights = Keeps::Negatives::kAll,
                                      .fractions = true},
-                           .shows_both_sides = true,
+
                            .write = folded::Write}};
 }
 

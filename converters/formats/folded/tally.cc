@@ -1,19 +1,20 @@
 #include "converters/formats/folded/tally.h"
 
+#include <array>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
 #include "converters/base/status.h"
-#include "converters/model/samples.h"
 #include "converters/text/words.h"
 
 namespace profconv::folded {
 namespace {
 
 // Folds the billionths in the last `weights` types into the first, as decimals.
-absl::Status JoinFractions(int weights, Profile& profile, Diagnostics& diagnostics) {
+absl::Status JoinFractions(int weights, Profile& profile) {
   int decimals = 0;
   int64_t scale = 1;
   for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
@@ -21,9 +22,8 @@ absl::Status JoinFractions(int weights, Profile& profile, Diagnostics& diagnosti
       for (; profile.value(sample, type) % (kBillion / scale) != 0; scale *= 10) ++decimals;
     }
   }
-  int64_t* values = profile.mutable_data().mutable_samples()->mutable_values()->mutable_data();
-  for (SampleId sample = 0; sample < profile.sample_count();
-       ++sample, values += ptrdiff_t{2} * weights) {
+  for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
+    int64_t* values = &profile.mutable_value(sample, 0);
     for (int type = 0; type < weights; ++type) {
       if (__builtin_mul_overflow(values[type], scale, &values[type]) ||
           __builtin_add_overflow(values[type], values[weights + type] / (kBillion / scale),
@@ -33,15 +33,8 @@ absl::Status JoinFractions(int weights, Profile& profile, Diagnostics& diagnosti
       }
     }
   }
-  KeepTypes(absl::Span<const int>({0, 1}).first(weights), profile);
-  for (ir::SampleType& type : *profile.mutable_data().mutable_sample_types())
-    type.set_decimals(decimals);
-  if (decimals > 0) {
-    diagnostics.Report(Code::kScaled,
-                       absl::StrCat("weights have fractions; where a format needs whole "
-                                    "numbers, they are multiplied by 10^",
-                                    decimals));
-  }
+  profile.KeepTypes(absl::Span<const int>({0, 1}).first(weights));
+  for (int type = 0; type < weights; ++type) profile.mutable_type(type).set_decimals(decimals);
   return absl::OkStatus();
 }
 
@@ -56,9 +49,7 @@ void RestoreFinalBlanks(const absl::flat_hash_set<LocationId>& padded_leaves, Pr
   for (const LocationId leaf : padded_leaves) {
     const FunctionId function = profile.location(leaf).function;
     const auto found = with_blank.find(profile.string(profile.function(function).name));
-    if (found != with_blank.end())
-      profile.mutable_data().mutable_functions()->set_name(static_cast<int>(function),
-                                                           found->second);
+    if (found != with_blank.end()) profile.SetFunctionName(function, found->second);
   }
 }
 
@@ -98,10 +89,10 @@ bool Tally::Add(StackId stack, const std::array<Decimal, 2>& weights, bool padde
   return true;
 }
 
-absl::StatusOr<Profile> Tally::Finish(Diagnostics& diagnostics) {
+absl::StatusOr<Profile> Tally::Finish() {
   ASSIGN_OR_RETURN(Profile profile, std::move(builder_).Finish());
   if (!padded_leaves_.empty()) RestoreFinalBlanks(padded_leaves_, profile);
-  if (has_fractions_) RETURN_IF_ERROR(JoinFractions(weights_, profile, diagnostics));
+  if (has_fractions_) RETURN_IF_ERROR(JoinFractions(weights_, profile));
   return profile;
 }
 

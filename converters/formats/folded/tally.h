@@ -33,7 +33,7 @@ class Tally {
   // `padded` is as in Row. False if the builder has failed.
   bool Add(StackId stack, const std::array<Decimal, 2>& weights, bool padded);
 
-  absl::StatusOr<Profile> Finish(Diagnostics& diagnostics);
+  absl::StatusOr<Profile> Finish();
 
  private:
   int weights_;

@@ -96,7 +96,7 @@ bool StartsStack(LineReader& lines) {
 class BacktraceReader final : public SectionReader {
  public:
   explicit BacktraceReader(const ReadContext& context)
-      : diagnostics_(context.diagnostics), dump_(context) {}
+      : diagnostics_(context.diagnostics), dump_(context, ir::SampleType::THREADS) {}
 
   absl::Status Read(LineReader& lines, const Gap& gap) override {
     if (gap.other_lines + gap.prompts > 0) {

@@ -98,7 +98,7 @@ bool StartsGoroutine(LineReader& lines) {
 class GoroutineReader final : public SectionReader {
  public:
   explicit GoroutineReader(const ReadContext& context)
-      : diagnostics_(context.diagnostics), dump_(context) {}
+      : diagnostics_(context.diagnostics), dump_(context, ir::SampleType::THREADS) {}
 
   absl::Status Read(LineReader& lines, const Gap& /*gap*/) override {
     const std::string text(lines.Text());

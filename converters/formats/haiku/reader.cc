@@ -12,6 +12,7 @@
 #include "converters/formats/haiku/block.h"
 #include "converters/formats/haiku/writer.h"
 #include "converters/model/builder.h"
+#include "converters/model/meaning.h"
 #include "converters/plugin/format.h"
 #include "converters/text/words.h"
 
@@ -113,9 +114,7 @@ class HaikuReader final : public SectionReader {
       builder_.AddSampleType("cpu", "nanoseconds");
       metadata.set_default_sample_type(builder_.InternString("cpu"));
     }
-    metadata.set_period(block.interval.value_or(0) * 1000);
-    metadata.set_period_type(builder_.InternString("cpu"));
-    metadata.set_period_unit(builder_.InternString("nanoseconds"));
+    builder_.SetPeriod(kCpuType, "nanoseconds", block.interval.value_or(0) * 1000);
   }
 
   void AddBlock(const Block& block) {

@@ -2,6 +2,8 @@
 
 #include <google/protobuf/io/coded_stream.h>
 
+#include <utility>
+
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
@@ -40,7 +42,7 @@ void FillOmitted(ir::Profile& profile) {
   ir::Functions& functions = *profile.mutable_functions();
   fill(1, functions.mutable_name());
   fill(functions.name_size(), functions.mutable_system_name(), functions.mutable_file(),
-       functions.mutable_start_line());
+       functions.mutable_start_line(), functions.mutable_start_column());
   ir::Locations& locations = *profile.mutable_locations();
   fill(1, locations.mutable_function());
   fill(locations.function_size(), locations.mutable_mapping(), locations.mutable_address(),
@@ -67,8 +69,7 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
     return InputError(absl::StrCat("the IR has version ", version,
                                    ", and this profconv reads version ", kVersion));
   }
-  Profile whole{ir::Profile()};
-  ir::Profile& profile = whole.mutable_data();
+  ir::Profile profile;
   MemoryCharge charge(&context.memory);
   size_t stored = 0;
   for (int64_t frame = 1;; ++frame) {
@@ -79,7 +80,7 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
                                      kMaxIrFrameBytes >> 20, " MiB"));
     }
     ASSIGN_OR_RETURN(const absl::string_view bytes, Take(input, size));
-    RETURN_IF_ERROR(charge.Set(whole.RowBytes() + kBytesPerStoredByte * (stored += size) +
+    RETURN_IF_ERROR(charge.Set(Profile::RowBytes(profile) + kBytesPerStoredByte * (stored += size) +
                                protobuf::ParsedSizeBound(bytes, ir::Profile::kStringsFieldNumber)));
     google::protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t*>(bytes.data()),
                                                   static_cast<int>(size));
@@ -91,7 +92,7 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
   if (!rest.empty())
     return InputError("data follows the end of the IR; to merge files, name each as an input");
   FillOmitted(profile);
-  return whole;
+  return Profile(std::move(profile));
 }
 
 }  // namespace profconv::pcir
@@ -106,7 +107,7 @@ Format IrFormat() {
           .writer = Writer{.needs = Detail::All(),
                            .keeps = Keeps::Everything(),
                            .binary = true,
-                           .shows_both_sides = true,
+
                            .write = pcir::Write}};
 }
 

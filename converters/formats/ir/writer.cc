@@ -97,6 +97,7 @@ absl::Status Write(const Profile& profile, const WriteContext& /*context*/, Outp
   framer.AddUnlessZero(COLUMN(functions, system_name));
   framer.AddUnlessZero(COLUMN(functions, file));
   framer.AddUnlessZero(COLUMN(functions, start_line));
+  framer.AddUnlessZero(COLUMN(functions, start_column));
   framer.Add(COLUMN(locations, function));
   framer.AddUnlessZero(COLUMN(locations, mapping));
   framer.AddUnlessZero(COLUMN(locations, address));

@@ -33,7 +33,7 @@ Role RoleOf(const Field& field) {
 
 // How to read the events of one type.
 struct Plan {
-  enum class Use { kNone, kMeasure, kLostSamples, kLostBytes };
+  enum class Use { kNone, kMeasure, kLostSamples, kLostBytes, kSetting };
   struct Step {
     const Field* other = nullptr;  // A field to skip, since it is not a Varint.
     Role role = kUnused;
@@ -51,14 +51,15 @@ struct Plan {
 
 class EventReader {
  public:
-  EventReader(Chunk& chunk, const ReadContext& context, ProfileBuilder& builder)
+  EventReader(Chunk& chunk, const ReadContext& context, ProfileBuilder& builder, Findings& findings)
       : chunk_(chunk),
+        findings_(findings),
         diagnostics_(context.diagnostics),
         builder_(builder),
         stacks_(chunk, builder),
         charge_(&context.memory) {}
 
-  absl::Status Run(UnreadEvents& unread) {
+  absl::Status Run() {
     for (;;) {
       ASSIGN_OR_RETURN(const absl::string_view events, chunk_.NextEvents());
       if (events.empty()) break;
@@ -67,7 +68,7 @@ class EventReader {
       RETURN_IF_ERROR(charge_.Set(label_sets_.capacity() * 2 * sizeof(LabelKeys)));
     }
     for (const auto& [id, plan] : plans_) {
-      if (plan.unread > 0) unread[std::string(plan.type->name)] += plan.unread;
+      if (plan.unread > 0) findings_.unread[std::string(plan.type->name)] += plan.unread;
     }
     return absl::OkStatus();
   }
@@ -129,6 +130,7 @@ class EventReader {
       return "lostSamples";
     }
     if (plan.type->name == "jdk.DataLoss") plan.use = Plan::Use::kLostBytes;
+    if (plan.type->name == "jdk.ActiveSetting") plan.use = Plan::Use::kSetting;
     absl::string_view weight;
     for (const Measure& measure : kMeasures) {
       if (measure.event != plan.type->name) continue;
@@ -151,8 +153,19 @@ class EventReader {
     return static_cast<int64_t>(std::clamp<__int128_t>(time, 0, INT64_MAX));
   }
 
+  void AddSetting(const Constant& setting) {
+    const Type* event = chunk_.types().Find(chunk_.Member(setting, "id").bytes.Varint());
+    if (event != nullptr)
+      findings_.sampling.Add(event->name, chunk_.Text(chunk_.Member(setting, "name")),
+                             chunk_.Text(chunk_.Member(setting, "value")));
+  }
+
   // False if the event is damaged.
   bool Add(Plan& plan, Cursor event) {
+    if (plan.use == Plan::Use::kSetting) {
+      AddSetting({plan.type, event});
+      return true;
+    }
     Values values = {};
     for (const Plan::Step& step : plan.steps) {
       if (step.other == nullptr) {
@@ -227,6 +240,7 @@ class EventReader {
   }
 
   Chunk& chunk_;
+  Findings& findings_;
   Diagnostics& diagnostics_;
   ProfileBuilder& builder_;
   ChunkStacks stacks_;
@@ -240,8 +254,8 @@ class EventReader {
 }  // namespace
 
 absl::Status AddEvents(Chunk& chunk, const ReadContext& context, ProfileBuilder& builder,
-                       UnreadEvents& unread) {
-  return EventReader(chunk, context, builder).Run(unread);
+                       Findings& findings) {
+  return EventReader(chunk, context, builder, findings).Run();
 }
 
 }  // namespace profconv::jfr

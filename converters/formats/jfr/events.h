@@ -8,6 +8,7 @@
 
 #include "absl/status/status.h"
 #include "converters/formats/jfr/chunk.h"
+#include "converters/formats/jfr/measures.h"
 #include "converters/plugin/reader.h"
 
 namespace profconv::jfr {
@@ -15,7 +16,13 @@ namespace profconv::jfr {
 // The events that have a stack but are not read, counted by the name of their type.
 using UnreadEvents = std::map<std::string, int64_t>;
 
+// What the chunks of a file have in common.
+struct Findings {
+  UnreadEvents unread;
+  SamplingSettings sampling;
+};
+
 absl::Status AddEvents(Chunk& chunk, const ReadContext& context, ProfileBuilder& builder,
-                       UnreadEvents& unread);
+                       Findings& findings);
 
 }  // namespace profconv::jfr

@@ -2,7 +2,11 @@
 
 #pragma once
 
+#include <set>
+#include <string>
+
 #include "absl/strings/string_view.h"
+#include "converters/base/diagnostics.h"
 #include "converters/model/builder.h"
 
 namespace profconv::jfr {
@@ -33,6 +37,20 @@ inline constexpr Measure kMeasures[] = {
 
 // The index of a measure's sample type, which is added if the builder does not have it yet.
 int TypeOf(const Measure& measure, ProfileBuilder& builder);
+
+// What a recording's jdk.ActiveSetting events say about its execution samples.
+class SamplingSettings {
+ public:
+  // `event` is the type that the setting is for.
+  void Add(absl::string_view event, absl::string_view name, absl::string_view value);
+
+  // States what the type `samples` measures, and at what interval.
+  void Apply(ProfileBuilder& builder, Diagnostics& diagnostics) const;
+
+ private:
+  std::set<int64_t> intervals_;
+  std::string source_ = "cpu";  // What makes async-profiler take a sample.
+};
 
 // Types are added as their events turn up. This puts them in the order of kMeasures, and names the
 // last one as the default.

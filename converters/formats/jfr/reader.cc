@@ -51,7 +51,7 @@ void ReportUnread(const UnreadEvents& unread, Diagnostics& diagnostics) {
       std::max_element(unread.begin(), unread.end(),
                        [](const auto& a, const auto& b) { return a.second < b.second; });
   diagnostics.Report(
-      Code::kOtherText,
+      Code::kLeftOut,
       absl::StrCat(
           "left out events that profconv has no sample type for: ", most->second, " of ",
           Quoted(most->first),
@@ -59,10 +59,10 @@ void ReportUnread(const UnreadEvents& unread, Diagnostics& diagnostics) {
 }
 
 absl::Status AddChunk(const RegularFile& file, const ChunkHeader& header,
-                      const ReadContext& context, ProfileBuilder& builder, UnreadEvents& unread) {
+                      const ReadContext& context, ProfileBuilder& builder, Findings& findings) {
   Chunk chunk(file, header, context.memory);
   absl::Status status = chunk.Load();
-  if (status.ok()) status = AddEvents(chunk, context, builder, unread);
+  if (status.ok()) status = AddEvents(chunk, context, builder, findings);
   AddSpanOfTime(header, builder.metadata());
   if (status.ok()) return status;
   return {status.code(),
@@ -78,7 +78,7 @@ Match Detect(absl::string_view head) {
 absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
   ASSIGN_OR_RETURN(const RegularFile file, RegularFile::Of(input));
   ProfileBuilder builder = context.NewBuilder();
-  UnreadEvents unread;
+  Findings findings;
   for (uint64_t offset = 0; offset < file.size();) {
     const absl::StatusOr<ChunkHeader> header = ChunkHeader::Read(file, offset);
     if (!header.ok()) {
@@ -88,7 +88,7 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
                                               " bytes, since ", header.status().message()));
       break;
     }
-    RETURN_IF_ERROR(AddChunk(file, *header, context, builder, unread));
+    RETURN_IF_ERROR(AddChunk(file, *header, context, builder, findings));
     offset += header->size;
   }
   if (builder.profile().type_count() == 0) {
@@ -96,7 +96,9 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
                           "the recording has no samples, allocations or waits; record with "
                           "-XX:StartFlightRecording=settings=profile,filename=app.jfr");
   }
-  ReportUnread(unread, context.diagnostics);
+  ReportUnread(findings.unread, context.diagnostics);
+  findings.sampling.Apply(builder, context.diagnostics);
+  builder.metadata().set_clock_origin(0);
   ASSIGN_OR_RETURN(Profile profile, std::move(builder).Finish());
   SortTypes(profile);
   return profile;

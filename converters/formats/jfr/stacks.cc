@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
+#include "converters/symbols/demangle.h"
 
 namespace profconv::jfr {
 namespace {
@@ -33,8 +34,14 @@ LocationId ChunkStacks::InternMethod(const Constant& method, int64_t line) {
         {.name = name, .binary = chunk_.Text(chunk_.Member(owner, "name")), .marks = marks});
   }
   const std::string java_class = NameOfClass(owner);
+  const std::string symbol =
+      java_class.empty()
+          ? ""
+          : symbols::DemangleJava(absl::StrCat("L", java_class, ";", name, descriptor));
   return builder_.InternFrame(
-      {.name = absl::StrCat(java_class, java_class.empty() ? "" : ".", name), .line = line});
+      {.name = absl::StrCat(java_class, java_class.empty() ? "" : ".", name),
+       .line = line,
+       .symbol = symbol});
 }
 
 void ChunkStacks::ReadFrames(Constant frames) {

@@ -133,7 +133,7 @@ bool CompletesFrame(absl::string_view so_far, absl::string_view next) {
 class ThreadReader final : public SectionReader {
  public:
   explicit ThreadReader(const ReadContext& context)
-      : diagnostics_(context.diagnostics), dump_(context) {}
+      : diagnostics_(context.diagnostics), dump_(context, ir::SampleType::THREADS) {}
 
   absl::Status Read(LineReader& lines, const Gap& /*gap*/) override {
     const absl::string_view line = TrimLeft(lines.Text());
@@ -169,7 +169,7 @@ class ThreadReader final : public SectionReader {
       }
     }
     if (!dump_.has_frames()) {
-      diagnostics_.Report(Code::kOtherText, "left out a thread with no Java frames", first.number,
+      diagnostics_.Report(Code::kLeftOut, "left out a thread with no Java frames", first.number,
                           thread.name);
       return absl::OkStatus();
     }

@@ -177,9 +177,7 @@ class SampleReader final : public SectionReader {
     const int64_t interval = ParseCount(LastWord(text)).value_or(0);
     if (!in_milliseconds || interval == 0 || interval > kBillion || columns_.size() > 1) return;
     columns_.push_back({builder_.AddSampleType("wall", "nanoseconds"), interval * kMillisecond});
-    builder_.metadata().set_period(interval * kMillisecond);
-    builder_.metadata().set_period_type(builder_.InternString("wall"));
-    builder_.metadata().set_period_unit(builder_.InternString("nanoseconds"));
+    builder_.SetPeriod("wall", "nanoseconds", interval * kMillisecond);
   }
 
   // After a blank line, only a row that could be nothing else resumes the graph.

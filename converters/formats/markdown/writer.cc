@@ -97,7 +97,7 @@ namespace profconv {
 
 Format MarkdownFormat() {
   return {.name = "markdown",
-          .alias = "md",
+
           .description = "a table of functions for a comment or a page",
           .output_extensions = {".md"},
           .options = tables::TableOptions(),

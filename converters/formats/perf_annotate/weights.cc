@@ -11,6 +11,7 @@
 #include "converters/common/perf/names.h"
 #include "converters/common/records/apportion.h"
 #include "converters/model/builder.h"
+#include "converters/model/units.h"
 
 namespace profconv::perf_annotate {
 namespace {
@@ -99,7 +100,7 @@ class Weigher {
       };
       int& type = events_[event].type;
       if (column_ == Column::kPercent) {
-        type = builder_.AddSampleType(name("share"), "ppm", ir::SampleType::ESTIMATED);
+        type = builder_.AddSampleType(name("share"), kShareUnit, ir::SampleType::ESTIMATED);
       } else if (column_ == Column::kSamples) {
         type = builder_.AddSampleType(name("samples"), "count");
       } else {
@@ -174,7 +175,7 @@ class Weigher {
 
   StackId StackOf(const Annotated& function, uint64_t address, const Source& source) {
     const Title& title = function.title;
-    Frame frame{title.function, title.binary, address, source.file, source.line};
+    Frame frame{title.function, title.binary, address, source.file, source.line, ir::FILE_OF_LINE};
     if (title.function == kUnknown) frame.marks |= ir::UNRESOLVED;
     if (perf::IsKernel(title.binary, function.rows.front().address.value_or(0)))
       frame.marks |= ir::KERNEL;

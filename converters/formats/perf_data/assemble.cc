@@ -1,16 +1,20 @@
 #include "converters/formats/perf_data/assemble.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/in_order.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
+#include "converters/common/perf/broken_stacks.h"
 #include "converters/common/perf/event_order.h"
 #include "converters/common/perf/names.h"
 #include "converters/formats/perf_data/unnamed.h"
+#include "converters/model/meaning.h"
 
 namespace profconv::perf_data {
 namespace {
@@ -38,19 +42,26 @@ class Assembler {
     AddSamples(stacks);
     ASSIGN_OR_RETURN(Profile profile, std::move(builder_).Finish());
     unnamed_.Report(context_.diagnostics);
-    perf::OrderEvents(samples_type_, event_types_, profile);
+    perf::SetIntervals(samples_of_type_, profile);
+    perf::OrderEvents(profile);
+    if (const Event& event = recording_.header.events[recording_.tally.origins()[0].event];
+        event.Has(kCallchain) && !event.Has(kUserStack))
+      perf::WarnOfBrokenStacks(
+          profile, std::accumulate(samples_of_type_.begin(), samples_of_type_.end(), int64_t{0}),
+          /*has_chains=*/true, context_.diagnostics);
     return profile;
   }
 
  private:
-  // Events get their types in the order of their first samples.
+  // Events that have samples get their types in the order in which they were asked for.
   void AddSampleTypes() {
     std::vector<int> events;
     type_of_event_.assign(recording_.header.events.size(), -1);
     for (const Tally::Origin& origin : recording_.tally.origins()) {
       if (std::exchange(type_of_event_[origin.event], 0) < 0) events.push_back(origin.event);
     }
-    if (events.size() == 1) samples_type_ = builder_.AddSampleType("samples", "count");
+    absl::c_sort(events);
+    builder_.AddSampleType(kSamplesType, "count");
     absl::flat_hash_map<std::string, int> uses;
     for (const int event : events) {
       const std::string plain = recording_.header.events[event].Name();
@@ -59,8 +70,8 @@ class Assembler {
       while (uses[name] > 0) name = absl::StrCat(plain, "#", ++uses[plain]);
       uses[name] = 1;
       type_of_event_[event] = builder_.AddSampleType(name, perf::UnitOfEvent(plain));
-      event_types_.push_back({type_of_event_[event]});
     }
+    samples_of_type_.resize(builder_.profile().type_count());
   }
 
   void NameSites() {
@@ -71,7 +82,7 @@ class Assembler {
     for (SiteId site = kFirstMappedSite; site < recording_.sites.size(); ++site)
       groups[recording_.sites[site].image].push_back(site);
     std::erase_if(groups, [](const std::vector<SiteId>& sites) { return sites.empty(); });
-    RunInOrder(groups.size(), context_.threads, groups.size() + 1, [&](size_t task) -> Conclusion {
+    RunInOrder(groups.size(), context_.threads, groups.size() + 1, [&](size_t task) -> CommitStep {
       const std::vector<SiteId>& sites = groups[task];
       std::vector<Place> in_code;
       for (const SiteId site : sites) {
@@ -143,17 +154,16 @@ class Assembler {
         location.function = builder_.InternFunction({.name = builder_.InternString(unresolved)});
         location.marks |= ir::UNRESOLVED;
         locations_.push_back(builder_.InternLocation(location));
-        unnamed_.AddNameless(site, namer.lack);
+        unnamed_.AddNameless(site, namer.missing_reason);
       } else if (!answers.certain[index]) {
         unnamed_.AddUncertain(site);
       }
       for (; next < answers.ends[index]; ++next, location.marks |= ir::INLINED) {
         const symbols::SourceFrame& frame = answers.frames[next];
-        location.function = builder_.InternFunction({.name = builder_.InternString(frame.function),
-                                                     .file = builder_.InternString(frame.file),
-                                                     .start_line = frame.start_line});
-        location.line = frame.line;
-        locations_.push_back(builder_.InternLocation(location));
+        Location named = builder_.LocationOf(symbols::FrameOf(frame, location.marks));
+        named.mapping = mapping;
+        named.address = location.address;
+        locations_.push_back(builder_.InternLocation(named));
       }
       runs_[site].second = locations_.size();
     }
@@ -190,9 +200,11 @@ class Assembler {
 
   // Whether only the sum of a type is needed. Names that --sample-type may select are kept whole.
   bool IsUnused(int type) const {
-    if (!context_.only_type.has_value() || event_types_.size() == 1) return false;
+    if (!context_.only_type.has_value() || samples_of_type_.size() == 2 ||
+        perf::IsHybridPart(builder_.profile().type_name(type)))
+      return false;
     const std::string& wanted = *context_.only_type;
-    return wanted.empty() ? type != 0
+    return wanted.empty() ? type > 1
                           : !absl::StartsWith(builder_.profile().type_name(type), wanted);
   }
 
@@ -214,7 +226,8 @@ class Assembler {
       const std::optional<SampleId> sum = sums[type];
       const SampleId sample =
           sum.has_value() ? *sum : builder_.Event(stacks[index], origin.labels, time);
-      if (samples_type_ >= 0) builder_.Add(sample, samples_type_, row.count);
+      builder_.Add(sample, 0, row.count);
+      samples_of_type_[type] += row.count;
       if (!builder_.Add(sample, type, row.period)) return;
     }
   }
@@ -222,9 +235,9 @@ class Assembler {
   const Recording& recording_;
   ProfileBuilder builder_;
   const ReadContext& context_;
-  int samples_type_ = -1;
+
   std::vector<int> type_of_event_;
-  std::vector<perf::EventTypes> event_types_;
+  std::vector<int64_t> samples_of_type_;
   std::vector<std::pair<uint32_t, uint32_t>> runs_;  // For each site, its part of:
   std::vector<LocationId> locations_;
   bool too_deep_ = false;

@@ -24,6 +24,7 @@ enum Feature {
   kEventDescriptions = 12,
   kTrace = 18,
   kFolder = 24,
+  kClock = 29,
 };
 
 constexpr size_t kFileHeaderBytes = 104;
@@ -107,10 +108,10 @@ absl::Status Header::ReadFeatures(const RegularFile& file, uint64_t present) {
   ASSIGN_OR_RETURN(const std::string table,
                    file.ReadAt(data_offset + data_size, kPlaceBytes * std::popcount(present)));
   Cursor places(table, swapped);
-  for (int number = 0; number <= kEventDescriptions; ++number) {
+  for (int number = 0; number <= kClock; ++number) {
     if ((present >> number & 1) == 0) continue;
     Cursor place(places.Bytes(kPlaceBytes), swapped);
-    if (number < kBuildIds) continue;
+    if (number < kBuildIds || (number > kEventDescriptions && number != kClock)) continue;
     const absl::StatusOr<std::string> content = ReadSection(file, place, "");
     if (content.ok()) AddFeature(number, {*content, swapped});
     cut_short |= !content.ok();
@@ -165,6 +166,13 @@ void Header::AddFeature(uint64_t number, Cursor content) {
   if (number == kArchitecture) architecture = add_line("arch", content.SizedText());
   if (number == kCpuDescription) add_line("cpudesc", content.SizedText());
   if (number == kEventDescriptions) AddNames(content);
+  if (number == kClock) {
+    content.U64();  // The version, and the clock's id.
+    const uint64_t since_epoch = content.U64();
+    const uint64_t on_clock = content.U64();
+    if (content.ok() && on_clock <= since_epoch && since_epoch <= INT64_MAX)
+      clock_origin = since_epoch - on_clock;
+  }
   if (number == kCommandLine) {
     std::string command;
     for (uint32_t count = content.U32(); count > 0 && content.ok(); --count)

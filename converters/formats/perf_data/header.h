@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,7 +47,8 @@ class Header {
   std::string kernel_release;
   std::string architecture;
   std::string kernel_build_id;
-  std::vector<std::string> lines;  // As `perf script --header` has them.
+  std::optional<int64_t> clock_origin;  // As in the IR. Only perf record -k states it.
+  std::vector<std::string> lines;       // As `perf script --header` has them.
 
  private:
   absl::Status AddEvent(absl::string_view attr, absl::string_view ids);

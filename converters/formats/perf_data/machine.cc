@@ -60,34 +60,37 @@ bool Machine::IsLocal(const std::deque<Image>& images) const {
 }
 
 // Without a build id, only the inode and the times can show that a file is the recorded one.
-Lack Machine::Judge(const Image& image, const RegularFile& file, bool local) const {
+MissingReason Machine::Judge(const Image& image, const RegularFile& file, bool local) const {
   const Inode inode = InodeOf(file);
   const bool same_device = image.inode.number != 0 && SameDevice(inode, image.inode);
   const bool same_file = SameFile(inode, image.inode) && (local || same_device);
-  if (!same_file && !local) return Lack::kOtherMachine;
+  if (!same_file && !local) return MissingReason::kOtherMachine;
   // Overlays and btrfs show the kernel another device and inode than they show programs.
   if (!same_file && (same_device || inode.number == image.inode.number || image.path_reused))
-    return Lack::kChanged;
+    return MissingReason::kChanged;
   const uint64_t in_use_at = image.mapped_at != 0 ? image.mapped_at : image.sampled_at;
-  if (timeline_.IsAfter(file.facts().modified, in_use_at)) return Lack::kChanged;
+  if (timeline_.IsAfter(file.facts().modified, in_use_at)) return MissingReason::kChanged;
   // `cp -p` changes only the inode's time. So does the link that perf makes into its cache.
   const bool may_be_linked = same_file && file.facts().links > 1;
-  return !may_be_linked && timeline_.IsAfter(file.facts().changed, in_use_at) ? Lack::kTouched
-                                                                              : Lack::kNone;
+  return !may_be_linked && timeline_.IsAfter(file.facts().changed, in_use_at)
+             ? MissingReason::kTouched
+             : MissingReason::kNone;
 }
 
 bool Machine::WasReplaced(const Image& image) const {
   const absl::StatusOr<RegularFile> file = host_.Open(image.path);
-  return !file.ok() || Judge(image, *file, false) != Lack::kNone;
+  return !file.ok() || Judge(image, *file, false) != MissingReason::kNone;
 }
 
-Lack Machine::WithRoot(Lack verdict, const std::string& path, bool& is_verified) const {
+MissingReason Machine::WithRoot(MissingReason verdict, const std::string& path,
+                                bool& is_verified) const {
   if (!finder_.has_root()) return verdict;
   // With `--symfs /` the user speaks for this machine's file, but not against the evidence.
   const bool is_copy = host_.FactsOf(finder_.Rooted(path)).identity != host_.FactsOf(path).identity;
-  if (!is_copy && (verdict == Lack::kChanged || verdict == Lack::kOtherProcess)) return verdict;
-  is_verified = !is_copy && verdict == Lack::kNone;
-  return Lack::kNone;
+  if (!is_copy && (verdict == MissingReason::kChanged || verdict == MissingReason::kOtherProcess))
+    return verdict;
+  is_verified = !is_copy && verdict == MissingReason::kNone;
+  return MissingReason::kNone;
 }
 
 Machine::Code Machine::OpenCode(const Image& image, bool local) const {
@@ -99,14 +102,14 @@ Machine::Code Machine::OpenCode(const Image& image, bool local) const {
     const bool fits = local && image.build_id.empty() && !image.is_32_bit;
     std::unique_ptr<symbols::ElfFile> own =
         fits ? symbols::ElfFile::CopyOf(OwnVdsoImage()) : nullptr;
-    return own != nullptr ? Code{std::move(own)} : Code{nullptr, Lack::kNotFound};
+    return own != nullptr ? Code{std::move(own)} : Code{nullptr, MissingReason::kNotFound};
   }
   std::unique_ptr<symbols::ElfFile> file = finder_.Open(finder_.Rooted(image.path));
-  if (file == nullptr || file->IsDebugOnly()) return {nullptr, Lack::kNotFound};
-  if (!image.build_id.empty()) return {nullptr, Lack::kChanged};
+  if (file == nullptr || file->IsDebugOnly()) return {nullptr, MissingReason::kNotFound};
+  if (!image.build_id.empty()) return {nullptr, MissingReason::kChanged};
   Code code;
-  code.lack = WithRoot(Judge(image, *file->file(), local), image.path, code.is_verified);
-  if (code.lack == Lack::kNone) code.file = std::move(file);
+  code.missing_reason = WithRoot(Judge(image, *file->file(), local), image.path, code.is_verified);
+  if (code.missing_reason == MissingReason::kNone) code.file = std::move(file);
   return code;
 }
 
@@ -152,18 +155,19 @@ std::unique_ptr<symbols::ElfFile> Machine::OpenVmlinux(const Image& kernel) cons
 }
 
 Machine::Jit Machine::OpenJitDump(const Image& image, bool local) const {
-  if (image.jit_dump.empty()) return {.lack = Lack::kNotFound};
+  if (image.jit_dump.empty()) return {.missing_reason = MissingReason::kNotFound};
   const absl::StatusOr<RegularFile> file = host_.Open(finder_.Rooted(image.jit_dump));
-  if (!file.ok() || file->size() == 0) return {.lack = Lack::kNotFound};
+  if (!file.ok() || file->size() == 0) return {.missing_reason = MissingReason::kNotFound};
   const Inode inode = InodeOf(*file);
   const bool replaced =
       SameDevice(inode, image.jit_dump_inode) && !SameFile(inode, image.jit_dump_inode);
   Jit jit;
-  jit.lack = WithRoot(!local     ? Lack::kOtherMachine
-                      : replaced ? Lack::kOtherProcess
-                                 : Lack::kNone,
-                      image.jit_dump, jit.is_verified);
-  if (jit.lack == Lack::kNone) jit.code = JitCode::FromDump(*file, monotonic_clock_);
+  jit.missing_reason = WithRoot(!local     ? MissingReason::kOtherMachine
+                                : replaced ? MissingReason::kOtherProcess
+                                           : MissingReason::kNone,
+                                image.jit_dump, jit.is_verified);
+  if (jit.missing_reason == MissingReason::kNone)
+    jit.code = JitCode::FromDump(*file, monotonic_clock_);
   return jit;
 }
 
@@ -171,20 +175,20 @@ Machine::Jit Machine::OpenJitDump(const Image& image, bool local) const {
 Machine::Jit Machine::OpenJitMap(const Image& image, bool local) const {
   constexpr int64_t kLastWriteAfterExit = 2'000'000'000;
   const absl::StatusOr<RegularFile> file = host_.Open(finder_.Rooted(image.path));
-  if (!file.ok()) return {.lack = Lack::kNotFound};
+  if (!file.ok()) return {.missing_reason = MissingReason::kNotFound};
   const int64_t written = file->facts().modified;
-  Lack verdict = Lack::kNone;
+  MissingReason verdict = MissingReason::kNone;
   if (!local) {
-    verdict = Lack::kOtherMachine;
+    verdict = MissingReason::kOtherMachine;
   } else if (timeline_.IsBeforeProcess(written, image.pid, image.mapped_at)) {
-    verdict = Lack::kOtherProcess;
+    verdict = MissingReason::kOtherProcess;
   } else if (image.ended_at != 0 &&
              timeline_.IsAfter(written - kLastWriteAfterExit, image.ended_at)) {
-    verdict = Lack::kTouched;
+    verdict = MissingReason::kTouched;
   }
   Jit jit;
-  jit.lack = WithRoot(verdict, image.path, jit.is_verified);
-  if (jit.lack == Lack::kNone)
+  jit.missing_reason = WithRoot(verdict, image.path, jit.is_verified);
+  if (jit.missing_reason == MissingReason::kNone)
     jit.code = JitCode::FromMap(symbols::ReadWhole(host_, finder_.Rooted(image.path)));
   return jit;
 }

@@ -19,7 +19,7 @@
 namespace profconv::perf_data {
 
 // Why an image gives no names.
-enum class Lack {
+enum class MissingReason {
   kNone,
   kNotFound,
   kChanged,  // The file is shown to be another.
@@ -35,12 +35,12 @@ class Machine {
  public:
   struct Code {
     std::unique_ptr<symbols::ElfFile> file;
-    Lack lack = Lack::kNone;
+    MissingReason missing_reason = MissingReason::kNone;
     bool is_verified = true;  // False for a file that only the user's --symfs speaks for.
   };
   struct Jit {
     JitCode code;
-    Lack lack = Lack::kNone;
+    MissingReason missing_reason = MissingReason::kNone;
     bool is_verified = true;
   };
 
@@ -65,9 +65,9 @@ class Machine {
   Jit OpenJitMap(const Image& image, bool local) const;
 
  private:
-  Lack Judge(const Image& image, const RegularFile& file, bool local) const;
+  MissingReason Judge(const Image& image, const RegularFile& file, bool local) const;
   // What `verdict`, on the file at a recorded path, means once --symfs is taken into account.
-  Lack WithRoot(Lack verdict, const std::string& path, bool& is_verified) const;
+  MissingReason WithRoot(MissingReason verdict, const std::string& path, bool& is_verified) const;
   std::string OwnKernelBuildId() const;
 
   const Host& host_;

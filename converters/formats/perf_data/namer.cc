@@ -33,7 +33,9 @@ class NamesOfJit final : public Namer {
  public:
   NamesOfJit(Machine::Jit dump, Machine::Jit map)
       : dump_(std::move(dump.code)), map_(std::move(map.code)) {
-    if (dump_.empty() && map_.empty()) lack = std::max({Lack::kNotFound, dump.lack, map.lack});
+    if (dump_.empty() && map_.empty())
+      missing_reason =
+          std::max({MissingReason::kNotFound, dump.missing_reason, map.missing_reason});
     is_verified = dump.is_verified && map.is_verified;
   }
 
@@ -60,7 +62,7 @@ std::string ModuleName(absl::string_view path) {
 class NamesOfKernel final : public Namer {
  public:
   NamesOfKernel(const KernelSymbols& kernel, const Image& image) : kernel_(kernel) {
-    lack = kernel.lack;
+    missing_reason = kernel.missing_reason;
     if (image.kind == Image::Kind::kKernel) return;
     module_ = ModuleName(image.path);
     // A module is somewhere else after each load, so the list must have it where it was recorded.
@@ -71,11 +73,12 @@ class NamesOfKernel final : public Namer {
                           first->address - image.start < kPageBytes &&
                           (before == nullptr || before->module != module_ ||
                            image.start - before->address > kPageBytes);
-    if (!in_place && lack == Lack::kNone) lack = Lack::kNotFound;
+    if (!in_place && missing_reason == MissingReason::kNone)
+      missing_reason = MissingReason::kNotFound;
   }
 
   bool Name(const Place& place, SourceFrames& frames) override {
-    if (lack != Lack::kNone) return true;
+    if (missing_reason != MissingReason::kNone) return true;
     const uint64_t address = place.address + kernel_.shift;
     if (kernel_.list == nullptr) {
       const absl::Span<const symbols::SourceFrame> found = kernel_.vmlinux->AtAddress(address);
@@ -121,31 +124,31 @@ KernelSymbols KernelSymbols::Load(const Machine& machine, const Image& kernel, b
   if (anchor.has_value() && kernel.anchor_address != 0) {
     found.shift = *anchor - kernel.anchor_address;
   } else {
-    found.lack = local ? Lack::kHidden : Lack::kOtherMachine;
+    found.missing_reason = local ? MissingReason::kHidden : MissingReason::kOtherMachine;
   }
   return found;
 }
 
-std::unique_ptr<Namer> NoNames(Lack lack) {
+std::unique_ptr<Namer> NoNames(MissingReason missing_reason) {
   auto none = std::make_unique<Namer>();
-  none->lack = lack;
+  none->missing_reason = missing_reason;
   return none;
 }
 
 std::unique_ptr<Namer> FileNamer(const Machine& machine, const Image& image, bool local,
                                  symbols::Wanted wanted) {
   Machine::Code code = machine.OpenCode(image, local);
-  if (code.file == nullptr) return NoNames(code.lack);
+  if (code.file == nullptr) return NoNames(code.missing_reason);
   auto binary =
       std::make_unique<symbols::Binary>(machine.finder(), image.path, std::move(code.file), wanted);
-  if (!binary->is_intact()) return NoNames(Lack::kChanged);
+  if (!binary->is_intact()) return NoNames(MissingReason::kChanged);
   // No vdso has a full table of symbols, so the user can do nothing about that.
   const bool stripped = !binary->has_all_symbols() && image.kind != Image::Kind::kVdso;
   std::string build_id = binary->code().build_id();
   auto namer = std::make_unique<NamesOfFile>(std::move(binary));
   namer->build_id = std::move(build_id);
   namer->is_verified = code.is_verified;
-  if (stripped) namer->lack = Lack::kStripped;
+  if (stripped) namer->missing_reason = MissingReason::kStripped;
   return namer;
 }
 

@@ -28,7 +28,7 @@ class Namer {
     return true;
   }
 
-  Lack lack = Lack::kNone;
+  MissingReason missing_reason = MissingReason::kNone;
   bool is_verified = true;  // As in Machine::Code.
   std::string build_id;     // Of the file that was found.
 };
@@ -41,10 +41,10 @@ struct KernelSymbols {
   std::unique_ptr<symbols::Kallsyms> list;
   std::unique_ptr<symbols::Binary> vmlinux;  // Only if there is no list.
   uint64_t shift = 0;                        // From a recorded address to one of theirs.
-  Lack lack = Lack::kNone;
+  MissingReason missing_reason = MissingReason::kNone;
 };
 
-std::unique_ptr<Namer> NoNames(Lack lack);
+std::unique_ptr<Namer> NoNames(MissingReason missing_reason);
 std::unique_ptr<Namer> FileNamer(const Machine& machine, const Image& image, bool local,
                                  symbols::Wanted wanted);
 std::unique_ptr<Namer> JitNamer(const Machine& machine, const Image& image, bool local);

@@ -117,10 +117,11 @@ Namer& Namers::Of(ImageId id, absl::Span<const Place> places) {
   slot.load.Finish();
   // perf reads build ids when it ends, so that of a file which was rebuilt before then is too new.
   const Image& image = images_[id];
-  const bool has_names = slot.namer->lack == Lack::kNone || slot.namer->lack == Lack::kStripped;
+  const bool has_names = slot.namer->missing_reason == MissingReason::kNone ||
+                         slot.namer->missing_reason == MissingReason::kStripped;
   if ((image.id_is_by_path && image.path_reused && machine_.WasReplaced(image)) ||
       (has_names && IsOtherBuild(image, places)))
-    slot.namer = NoNames(Lack::kChanged);
+    slot.namer = NoNames(MissingReason::kChanged);
   return *slot.namer;
 }
 

@@ -50,7 +50,7 @@ class NativeReader {
           context_.host.Open(absl::StrCat(folder, "data.", files_.size()));
       if (!file.ok()) {
         // Only a part that is not there ends the list. One that cannot be opened would be missed.
-        if (absl::StrContains(file.status().message(), "No such file") || files_.empty()) break;
+        if (absl::IsNotFound(file.status()) || files_.empty()) break;
         return InputError(absl::StrCat("data.", files_.size(), ": ", file.status().message()));
       }
       context_.memory.Grant(file->size());
@@ -123,10 +123,9 @@ class NativeReader {
       diagnostics.Report(Code::kDamagedRecord,
                          absl::StrCat("read the recording only up to where ", stream.damage()));
     }
-    diagnostics.Report(Code::kOtherText,
-                       "passed over a record of a kind that profconv does not know", 0, {},
-                       unknown_);
-    diagnostics.Report(Code::kOtherText,
+    diagnostics.Report(Code::kLeftOut, "passed over a record of a kind that profconv does not know",
+                       0, {}, unknown_);
+    diagnostics.Report(Code::kLeftOut,
                        "a record came after later ones, and was read with their mappings and names",
                        0, {}, order_.late());
   }

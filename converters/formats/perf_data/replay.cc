@@ -205,6 +205,11 @@ absl::StatusOr<Profile> Replay::Finish() && {
   }
   for (const std::string& line : header_.lines) builder_.AddHeaderLine(line);
   if (latest_ > earliest_) builder_.metadata().set_duration_nanos(latest_ - earliest_);
+  if (int64_t start = 0; header_.clock_origin.has_value() &&
+                         !__builtin_add_overflow(*header_.clock_origin, earliest_, &start)) {
+    builder_.metadata().set_clock_origin(*header_.clock_origin);
+    builder_.metadata().set_time_nanos(start);
+  }
   namers_.NoteEnd(latest_);
   return Assemble({header_, processes_.images(), sites_.all(), tally_, namers_},
                   std::move(builder_), context_);

@@ -12,8 +12,8 @@
 #include "absl/status/status.h"
 #include "absl/types/span.h"
 #include "converters/formats/perf_data/sites.h"
-#include "converters/model/pair_index.h"
-#include "converters/model/stack_index.h"
+#include "converters/model/intern/pair_index.h"
+#include "converters/model/intern/stack_index.h"
 
 namespace profconv::perf_data {
 

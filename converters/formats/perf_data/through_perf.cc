@@ -70,7 +70,7 @@ absl::Status ReviewMessages(absl::string_view messages, Diagnostics& diagnostics
     const absl::string_view line = TakeLine(messages);
     if (line.empty() || line == "Warning:") continue;
     const bool lost = absl::StrContains(line, " lost ");
-    diagnostics.Report(lost ? Code::kLostSamples : Code::kOtherText, "perf says", 0, line);
+    diagnostics.Report(lost ? Code::kLostSamples : Code::kLeftOut, "perf says", 0, line);
   }
   return absl::OkStatus();
 }

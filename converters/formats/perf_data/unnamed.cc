@@ -1,12 +1,15 @@
 #include "converters/formats/perf_data/unnamed.h"
 
 #include <algorithm>
+#include <climits>
 #include <numeric>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "converters/base/escape.h"
+#include "converters/common/perf/event_order.h"
 
 namespace profconv::perf_data {
 namespace {
@@ -15,48 +18,66 @@ constexpr size_t kListedBinaries = 5;
 // Nearly every recording has a stray sample in some stripped library.
 constexpr double kLeastShareToMention = 0.001;
 
-absl::string_view ReasonOf(Lack lack) {
-  if (lack == Lack::kChanged) return "changed since the recording";
-  if (lack == Lack::kTouched) return "written, moved or given other permissions since";
-  if (lack == Lack::kOtherProcess) return "of another process with that pid";
-  if (lack == Lack::kOtherMachine) return "of another machine";
-  if (lack == Lack::kStripped) return "stripped";
-  return lack == Lack::kHidden ? "addresses hidden or moved" : "not found";
+absl::string_view ReasonOf(MissingReason missing_reason) {
+  if (missing_reason == MissingReason::kChanged) return "changed since the recording";
+  if (missing_reason == MissingReason::kTouched)
+    return "written, moved or given other permissions since";
+  if (missing_reason == MissingReason::kOtherProcess) return "of another process with that pid";
+  if (missing_reason == MissingReason::kOtherMachine) return "of another machine";
+  if (missing_reason == MissingReason::kStripped) return "stripped";
+  return missing_reason == MissingReason::kHidden ? "addresses hidden or moved" : "not found";
 }
 
-absl::string_view AdviceFor(const Image& image, Lack lack) {
+absl::string_view AdviceFor(const Image& image, MissingReason missing_reason) {
   if (image.in_kernel())
     return "pass a copy of the recorded boot's /proc/kallsyms, made by root, as --kallsyms";
-  if (lack == Lack::kTouched) return "if it is the recorded file, pass --symfs /";
+  if (missing_reason == MissingReason::kTouched)
+    return "if it is the recorded file, pass --symfs /";
   if (image.kind == Image::Kind::kJit)
     return "have the runtime write its map, as node --perf-basic-prof does";
-  if (lack == Lack::kStripped) return "install debug symbols";
+  if (missing_reason == MissingReason::kStripped) return "install debug symbols";
   return "pass --symfs with a copy of the recorded files, or --buildid-dir with what `perf "
          "archive` packs";
 }
 
 }  // namespace
 
-void Unnamed::AddNameless(SiteId site, Lack lack) {
-  if (lack == Lack::kNone || !recording_.sites[site].executable) return;
+void Unnamed::AddNameless(SiteId site, MissingReason missing_reason) {
+  if (missing_reason == MissingReason::kNone || !recording_.sites[site].executable) return;
   const Image& image = recording_.images[recording_.sites[site].image];
-  const auto [known, added] = culprit_ids_.try_emplace({image.path, lack}, culprits_.size());
-  if (added) culprits_.push_back({&image, lack});
+  const auto [known, added] =
+      culprit_ids_.try_emplace({image.path, missing_reason}, culprits_.size());
+  if (added) culprits_.push_back({&image, missing_reason});
   culprit_of_site_[site] = known->second;
 }
 
 std::vector<double> Unnamed::Shares(const std::vector<uint32_t>& mark_of_site, size_t marks) const {
   const Tally& tally = recording_.tally;
   const ir::Stacks& stacks = tally.stacks();
+  // The outermost callers in libraries only start the program or a thread, and hide no work.
+  constexpr uint8_t kStartingFrames = 3;
+  std::vector<uint8_t> depths(stacks.parent_size());
   std::vector<uint32_t> mark_of_stack(stacks.parent_size());
   for (int node = 1; node < stacks.parent_size(); ++node) {
-    const uint32_t own = mark_of_site[stacks.location(node)];
-    mark_of_stack[node] = own != 0 ? own : mark_of_stack[stacks.parent(node)];
+    const SiteId site = stacks.location(node);
+    depths[node] = std::min<int>(depths[stacks.parent(node)], kStartingFrames) + 1;
+    const bool counts =
+        mark_of_site[site] != 0 &&
+        (depths[node] > kStartingFrames ||
+         !absl::StrContains(recording_.images[recording_.sites[site].image].path, ".so"));
+    mark_of_stack[node] = counts ? mark_of_site[site] : mark_of_stack[stacks.parent(node)];
   }
+  int first = INT_MAX;
+  for (const Tally::Origin& origin : tally.origins()) first = std::min(first, origin.event);
+  std::vector<bool> is_default;
+  for (const Event& event : recording_.header.events)
+    is_default.push_back(perf::IsHybridPart(event.Name()) &&
+                         perf::IsHybridPart(recording_.header.events[first].Name()));
+  is_default[first] = true;
   std::vector<double> shares(marks);
   for (const Row& row : tally.rows()) {
     const uint32_t own = mark_of_site[row.leaf];
-    if (tally.origins()[row.origin].event == tally.origins()[0].event)
+    if (is_default[tally.origins()[row.origin].event])
       shares[own != 0 ? own : mark_of_stack[row.callers]] += static_cast<double>(row.period);
   }
   const double total = std::max(std::accumulate(shares.begin(), shares.end(), 0.0), 1.0);
@@ -79,11 +100,11 @@ void Unnamed::ReportNameless(Diagnostics& diagnostics) const {
       entries.push_back(absl::StrCat("and ", order.size() - entries.size(), " more"));
       break;
     }
-    const auto& [image, lack] = culprits_[index];
+    const auto& [image, missing_reason] = culprits_[index];
     entries.push_back(absl::StrFormat("%s (%.1f%%, %s)", Printable(image->path.substr(0, 200)),
-                                      100 * shares[index], ReasonOf(lack)));
-    if (std::count(advice.begin(), advice.end(), AdviceFor(*image, lack)) == 0)
-      advice.push_back(AdviceFor(*image, lack));
+                                      100 * shares[index], ReasonOf(missing_reason)));
+    if (std::count(advice.begin(), advice.end(), AdviceFor(*image, missing_reason)) == 0)
+      advice.push_back(AdviceFor(*image, missing_reason));
   }
   diagnostics.Report(Code::kMissingSymbols,
                      absl::StrFormat("%.1f%% of the weight has frames without symbols: %s; %s",

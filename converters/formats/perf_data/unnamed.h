@@ -14,7 +14,7 @@ class Unnamed {
   explicit Unnamed(const Recording& recording)
       : recording_(recording), culprit_of_site_(recording.sites.size()) {}
 
-  void AddNameless(SiteId site, Lack lack);
+  void AddNameless(SiteId site, MissingReason missing_reason);
   // For a site that several functions of a JIT had in turn.
   void AddUncertain(SiteId site) { uncertain_.push_back(site); }
 
@@ -23,7 +23,7 @@ class Unnamed {
  private:
   struct Culprit {
     const Image* image = nullptr;
-    Lack lack = Lack::kNone;
+    MissingReason missing_reason = MissingReason::kNone;
   };
 
   // For each mark, the share of the default event's weight whose innermost marked frame has it.
@@ -33,7 +33,7 @@ class Unnamed {
 
   const Recording& recording_;
   std::vector<Culprit> culprits_{1};
-  absl::flat_hash_map<std::pair<absl::string_view, Lack>, uint32_t> culprit_ids_;
+  absl::flat_hash_map<std::pair<absl::string_view, MissingReason>, uint32_t> culprit_ids_;
   std::vector<uint32_t> culprit_of_site_;
   std::vector<SiteId> uncertain_;
 };

@@ -107,7 +107,7 @@ class KvmReader final : public SectionReader {
     if (rows_.empty()) return std::move(builder_).Finish();
     ASSIGN_OR_RETURN(const Weights weights, Weigh(rows_, totals_, diagnostics_));
     AddClaims(rows_, totals_, weights, claims_);
-    builder_.AddSampleType("samples", "count");
+    builder_.AddSampleType("samples", "count", ir::SampleType::EVENT);
     builder_.AddSampleType("time", "nanoseconds",
                            rows_[0].time ? ir::SampleType::EXACT : ir::SampleType::ESTIMATED);
     builder_.metadata().set_default_sample_type(builder_.InternString("time"));

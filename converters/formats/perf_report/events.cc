@@ -15,6 +15,7 @@
 #include "converters/formats/perf_report/infer/rounded_rows.h"
 #include "converters/formats/perf_report/options.h"
 #include "converters/formats/perf_report/stacks/stacks.h"
+#include "converters/model/units.h"
 
 namespace profconv::perf_report {
 namespace {
@@ -148,7 +149,7 @@ Events::Event Events::AddTypes(const PrintedTable& table, const Scale& scale, si
   Event event{.name = header.events.empty() ? "" : header.events[member]};
   absl::string_view name = event.name;
   absl::string_view unit = header.unit.empty() ? perf::UnitOfEvent(name) : header.unit;
-  if (scale.basis == Scale::kPercentAlone) unit = "ppm";
+  if (scale.basis == Scale::kPercentAlone) unit = kShareUnit;
   if (scale.basis == Scale::kSamplesAlone) unit = "count";
   if (name.empty())
     name = scale.basis == Scale::kPercentAlone   ? "share"
@@ -253,7 +254,7 @@ absl::StatusOr<Profile> Events::Finish() {
   if (!has_weight_) return Profile();
   // With one event and percentages alone, the name of the event would promise more than is known.
   ir::SampleType& first = builder_.sample_type(events_[0].weight);
-  if (events_.size() == 1 && builder_.profile().string(first.unit()) == "ppm") {
+  if (events_.size() == 1 && builder_.profile().string(first.unit()) == kShareUnit) {
     for (Claim& claim : context_.claims) {
       if (claim.type == NameOf(events_[0].weight)) claim.type = "share";
     }
@@ -264,7 +265,7 @@ absl::StatusOr<Profile> Events::Finish() {
     types.push_back(event.self >= 0 ? perf::EventTypes{event.self, event.weight}
                                     : perf::EventTypes{event.weight});
   ASSIGN_OR_RETURN(Profile profile, std::move(builder_).Finish());
-  perf::OrderEvents(events_[0].samples, types, profile);
+  perf::OrderEvents(events_.size() == 1 ? events_[0].samples : -1, types, profile);
   ReportHidden(profile, events_[0].self >= 0, context_.diagnostics);
   return profile;
 }

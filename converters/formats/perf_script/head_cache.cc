@@ -1,10 +1,11 @@
 #include "converters/formats/perf_script/head_cache.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/match.h"
-#include "converters/base/text_cache.h"
 #include "converters/formats/perf_script/grammar.h"
+#include "converters/model/intern/text_cache.h"
 #include "converters/text/gap.h"
 #include "converters/text/lanes.h"
 #include "converters/text/numbers.h"

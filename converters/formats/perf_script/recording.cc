@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/common/perf/broken_stacks.h"
 #include "converters/common/perf/event_order.h"
 #include "converters/common/perf/names.h"
 
@@ -22,7 +23,8 @@ Location Recording::LocationOf(const FrameLine& line) {
   Frame frame{.name = line.symbol,
               .binary = line.binary == kUnknown ? "" : line.binary,
               .file = line.file,
-              .line = line.line};
+              .line = line.line,
+              .marks = ir::FILE_OF_LINE};
   if (line.inlined) frame.marks |= ir::INLINED;
   if (perf::IsKernel(line.binary, line.address)) frame.marks |= ir::KERNEL;
   std::string name;
@@ -88,13 +90,17 @@ int Recording::TypeOf(const Head& head) {
   std::string name(event);
   if (types.with_period + types.without_period != 0) name += "#2";
   // A clock whose period is not printed counts samples, not nanoseconds.
-  return type = builder_.AddSampleType(name, head.period ? perf::UnitOfEvent(event) : "count");
+  type = builder_.AddSampleType(name, head.period ? perf::UnitOfEvent(event) : "count");
+  if (!head.period.has_value()) builder_.sample_type(type).set_role(ir::SampleType::SAMPLE_COUNT);
+  records_of_type_.resize(builder_.profile().type_count());
+  return type;
 }
 
 // The first event is the default. A name also selects the events that have it before a colon.
 bool Recording::IsUnused(int type) const {
   const std::optional<std::string>& wanted = context_.only_type;
-  if (!wanted.has_value() || type <= 1) return false;
+  if (!wanted.has_value() || type <= 1 || perf::IsHybridPart(builder_.profile().type_name(type)))
+    return false;
   return wanted->empty() || !absl::StartsWith(builder_.profile().type_name(type), *wanted);
 }
 
@@ -119,7 +125,9 @@ absl::StatusOr<Profile> Recording::Finish() {
   }
   if (latest_ > earliest_) builder_.metadata().set_duration_nanos(latest_ - earliest_);
   ASSIGN_OR_RETURN(Profile profile, std::move(builder_).Finish());
+  perf::SetIntervals(records_of_type_, profile);
   perf::OrderEvents(profile);
+  perf::WarnOfBrokenStacks(profile, records_, /*has_chains=*/false, context_.diagnostics);
   return profile;
 }
 

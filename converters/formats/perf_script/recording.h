@@ -53,6 +53,7 @@ class Recording {
   // False if the builder has failed.
   bool Add(Origin origin, StackId stack, std::optional<int64_t> time, int64_t period) {
     ++records_;
+    ++records_of_type_[origin.type];
     if (time == Head::kEndOfTime) {
       time = last_time_;
     } else if (time.has_value()) {
@@ -93,6 +94,7 @@ class Recording {
   std::vector<Location> sites_{{}};
   absl::flat_hash_map<Location, uint32_t> site_ids_;
   int64_t records_ = 0;
+  std::vector<int64_t> records_of_type_{0};
   int64_t last_time_ = 0;
   int64_t earliest_ = INT64_MAX;
   int64_t latest_ = 0;

@@ -7,12 +7,13 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_format.h"
+#include "absl/types/span.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/common/perf/names.h"
 #include "converters/formats/perf_script/spelling.h"
+#include "converters/model/intern/pair_index.h"
 #include "converters/model/name_tree.h"
-#include "converters/model/pair_index.h"
 #include "converters/text/numbers.h"
 
 namespace profconv::perf_script {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "converters/model/pair_index.h"
+#include "converters/model/intern/pair_index.h"
 
 namespace profconv::pprof {
 

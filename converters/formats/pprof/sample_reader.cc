@@ -139,7 +139,7 @@ absl::Status ReadSamples(absl::Span<const absl::string_view> blocks, TableReader
   const size_t types = builder.profile().type_count();
   std::vector<std::unique_ptr<SampleBlock>> ring(2 * static_cast<size_t>(threads));
   absl::Status status;
-  RunInOrder(blocks.size(), threads, ring.size(), [&](size_t i) -> Conclusion {
+  RunInOrder(blocks.size(), threads, ring.size(), [&](size_t i) -> CommitStep {
     std::unique_ptr<SampleBlock>& block = ring[i % ring.size()];
     if (block == nullptr) block = std::make_unique<SampleBlock>(tables, stacks, types);
     block->Decode(blocks[i]);

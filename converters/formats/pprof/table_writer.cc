@@ -9,6 +9,7 @@
 #include "converters/common/protobuf/encoder.h"
 #include "converters/common/protobuf/wire.h"
 #include "converters/formats/pprof/units.h"
+#include "converters/model/meaning.h"
 
 namespace profconv::pprof {
 namespace {
@@ -77,6 +78,7 @@ void TableWriter::AddMetadata() {
     tail_.mutable_period_type()->set_unit(String(metadata.period_unit()));
   }
   for (const StringId comment : metadata.comments()) tail_.add_comment(String(comment));
+  for (std::string& caveat : Caveats(profile_)) tail_.add_comment(NewString(std::move(caveat)));
   // pprof shows a comment that starts with "#" only on request, with -comments.
   for (const StringId line : metadata.source_header()) {
     const absl::string_view text = profile_.string(line);

@@ -8,6 +8,7 @@
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/formats/pprof_legacy/names.h"
+#include "converters/model/meaning.h"
 #include "converters/symbols/address_profile.h"
 #include "converters/text/words.h"
 
@@ -88,9 +89,7 @@ absl::StatusOr<Profile> ReadCpuProfile(Input& input, const ReadContext& context)
   ProfileBuilder& builder = profile.builder();
   builder.AddSampleType("samples", "count");
   builder.AddSampleType("cpu", "nanoseconds");
-  builder.metadata().set_period(header->period_ns);
-  builder.metadata().set_period_type(builder.InternString("cpu"));
-  builder.metadata().set_period_unit(builder.InternString("nanoseconds"));
+  builder.SetPeriod(kCpuType, "nanoseconds", header->period_ns);
   RETURN_IF_ERROR(ReadRecords(*header, profile, context.diagnostics));
   for (absl::string_view text = header->rest.bytes; !text.empty();) {
     const absl::string_view line = TakeLine(text);

@@ -53,7 +53,7 @@ class GraphReader {
   GraphReader(const ReadContext& context, MemoryCharge& charge)
       : diagnostics_(context.diagnostics), builder_(context.NewBuilder()), charge_(charge) {
     const int calls = builder_.AddSampleType("calls", "count");
-    const int time = builder_.AddSampleType("time", "nanoseconds");
+    const int time = builder_.AddSampleType("time", "nanoseconds", ir::SampleType::WALL_TIME);
     builder_.metadata().set_default_sample_type(builder_.sample_type(time).name());
     // The time comes first, so that the calls are shared among stacks as the time is.
     graph_.types = {time, calls};
@@ -127,7 +127,8 @@ class GraphReader {
       const LocationId frame =
           builder_.InternFrame({.name = name.text.empty() ? kUnknown : name.text,
                                 .file = file.text == "~" ? "" : file.text,
-                                .line = line});
+                                .line = line,
+                                .start_line = line});
       graph_.functions.push_back({frame, {0, 0}});
       cumulative_.push_back(0);
     }

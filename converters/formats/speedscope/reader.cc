@@ -13,6 +13,7 @@
 #include "absl/strings/strip.h"
 #include "converters/base/status.h"
 #include "converters/common/json/document.h"
+#include "converters/common/json/saved_type.h"
 #include "converters/formats/speedscope/timeline.h"
 #include "converters/formats/speedscope/writer.h"
 #include "converters/model/builder.h"
@@ -56,22 +57,26 @@ class File {
     RETURN_IF_ERROR(stream_.ExpectEnd());
     if (!has_shared_ || !has_profiles_)
       return InputError("the JSON is not speedscope's: it needs both shared and profiles");
-    ASSIGN_OR_RETURN(const std::vector<StackId> stacks, stacks_.AddTo(builder_, frames_));
+    ASSIGN_OR_RETURN(const std::vector<StackId> stacks, stacks_.AddTo(builder_, InternFrames()));
     for (Part& part : parts) {
       for (Timeline::Span& span : part.timeline.spans) span.stack = stacks[span.stack];
     }
     return absl::OkStatus();
   }
 
+  bool is_from(absl::string_view tool) const {
+    return absl::StartsWith(exporter.root().String().value_or(""), tool);
+  }
   bool is_own() const { return exporter.root().String() == "profconv"; }
 
   std::deque<Part> parts;  // After Read(), their stacks are the builder's.
-  json::Document name, exporter, active_index;
+  json::Document name, exporter, active_index, caveats;
 
  private:
   absl::Status ReadMember(absl::string_view key) {
     if (key == "name") return stream_.Take(name);
     if (key == "exporter") return stream_.Take(exporter);
+    if (key == json::kCaveatsKey) return stream_.Take(caveats);
     if (key == "activeProfileIndex") return stream_.Take(active_index);
     has_profiles_ |= key == "profiles";
     if (key == "profiles") return stream_.ForEachLargeItem(key, [&] { return ReadPart(); });
@@ -88,16 +93,26 @@ class File {
     const auto [function_name, file, line, column] = frame.Members("name", "file", "line", "col");
     const std::optional<absl::string_view> text = function_name.String();
     if (!text.has_value()) return InputError(" has no name");
-    Function function{.name = builder_.InternString(text->empty() ? kUnknown : *text)};
-    Location location;
-    if (builder_.detail().sources) {
-      function.file = builder_.InternString(file.String().value_or(""));
-      function.start_line = location.line = line.Integer().value_or(0);
-      location.column = column.Integer().value_or(0);
+    frames_.push_back({.name = builder_.InternString(text->empty() ? kUnknown : *text),
+                       .file = builder_.InternString(file.String().value_or("")),
+                       .start_line = line.Integer().value_or(0),
+                       .start_column = column.Integer().value_or(0)});
+    return charge_.Add(2 * sizeof(Function) + text->size());
+  }
+
+  std::vector<LocationId> InternFrames() {
+    // Other exporters, such as py-spy, have a frame for each line that was running.
+    const bool lines_are_starts = is_own() || is_from("pyinstrument") || is_from("speedscope");
+    std::vector<LocationId> locations;
+    for (Function function : frames_) {
+      Location location;
+      if (builder_.detail().sources)
+        location = {.line = function.start_line, .column = function.start_column};
+      if (!lines_are_starts) function.start_line = function.start_column = 0;
+      location.function = builder_.InternFunction(function);
+      locations.push_back(builder_.InternLocation(location));
     }
-    location.function = builder_.InternFunction(function);
-    frames_.push_back(builder_.InternLocation(location));
-    return charge_.Add(sizeof location + text->size());
+    return locations;
   }
 
   absl::Status ReadPart() {
@@ -118,7 +133,7 @@ class File {
   MemoryBudget& memory_;
   ProfileBuilder& builder_;
   FileStacks stacks_;
-  std::vector<LocationId> frames_;
+  std::vector<Function> frames_;
   MemoryCharge charge_;
   bool has_shared_ = false;
   bool has_profiles_ = false;
@@ -229,6 +244,8 @@ std::vector<Column> ColumnsOf(const std::deque<Part>& parts, const std::string& 
 absl::Status AddColumn(const std::deque<Part>& parts, Column column, ProfileBuilder& builder,
                        Diagnostics& diagnostics) {
   bool rounded = !ChooseDecimals(parts, column);
+  __int128_t sum = 0;
+  __int128_t most_error = 0;
   const int type = builder.AddSampleType(column.type, column.unit);
   builder.sample_type(type).set_decimals(column.decimals);
   for (const Part& part : parts) {
@@ -237,20 +254,18 @@ absl::Status AddColumn(const std::deque<Part>& parts, Column column, ProfileBuil
     for (const Timeline::Span& span : part.timeline.spans) {
       const __int128_t value = column.Stored(span.billionths);
       if (value > INT64_MAX) return InputError("a weight does not fit in 64 bits");
+      sum += span.billionths;
+      most_error += column.step;
       if (value == 0) continue;
       builder.Add(builder.Event(span.stack, part.labels, std::nullopt), type,
                   static_cast<int64_t>(value));
     }
   }
-  if (rounded) {
+  // Times that are plain doubles are rounded to a nanosecond, which changes no share.
+  if (rounded && most_error > sum / 10'000) {
     diagnostics.Report(Code::kRounded, "weights have more decimals than fit, and were rounded");
   }
-  if (column.decimals > 0) {
-    diagnostics.Report(Code::kScaled,
-                       absl::StrCat("weights have fractions; where a format needs whole numbers, "
-                                    "they are multiplied by 10^",
-                                    column.decimals));
-  }
+
   return builder.status();
 }
 
@@ -293,6 +308,9 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
   for (const Column& column : ColumnsOf(parts, default_type)) {
     RETURN_IF_ERROR(AddColumn(parts, column, builder, context.diagnostics));
   }
+  for (int type = 0; file.is_from("py-spy") && type < builder.profile().type_count(); ++type)
+    builder.sample_type(type).set_measure(ir::SampleType::CPU_TIME);
+  json::AddCaveats(file.caveats.root(), builder);
   if (file.is_own()) ClaimEndValues(parts, builder.profile(), context.claims);
   builder.metadata().set_default_sample_type(builder.InternString(default_type));
   return std::move(builder).Finish();
@@ -310,11 +328,12 @@ Format SpeedscopeFormat() {
           .reader = JsonReader{speedscope::Detect, speedscope::Read},
           .writer = Writer{.needs = {.order = true, .sources = true, .threads = true},
                            .keeps = {.callers = true,
+                                     .functions = Keeps::Functions::kNamesAndFiles,
                                      .types = Keeps::Types::kBothSides,
                                      .negative_weights = Keeps::Negatives::kCancelled,
                                      .fractions = true},
                            .for_viewer = true,
-                           .shows_both_sides = true,
+
                            .write = speedscope::Write}};
 }
 

@@ -1,16 +1,20 @@
 #include "converters/formats/speedscope/writer.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/common/json/saved_type.h"
 #include "converters/common/json/writer.h"
 #include "converters/common/writing/thread_tracks.h"
+#include "converters/model/intern/pair_index.h"
+#include "converters/model/meaning.h"
 #include "converters/model/name_tree.h"
-#include "converters/model/pair_index.h"
+#include "converters/model/threads.h"
 
 namespace profconv::speedscope {
 namespace {
@@ -55,14 +59,10 @@ std::vector<Track> SideTracks(const Profile& profile, const NameTree& tree) {
 std::vector<Track> ThreadTracks(const Profile& profile, const NameTree& tree) {
   const int type = profile.default_type();
   std::vector<Track> tracks;
-  for (const auto& [comm, pid, tid, samples] : SamplesByThread(profile)) {
+  for (const Thread& thread : ThreadsOf(profile)) {
+    const std::vector<SampleId>& samples = thread.samples;
     Track& track = tracks.emplace_back(Track{.type = type});
-    const std::string id = absl::StrCat(pid, pid.empty() || tid.empty() ? "" : "/", tid);
-    if (id.empty()) {
-      track.name = comm.empty() ? std::string(profile.type_name(type)) : comm;
-    } else {
-      track.name = absl::StrCat(comm.empty() ? "thread" : comm, " (", id, ")");
-    }
+    track.name = thread.Name().empty() ? std::string(profile.type_name(type)) : thread.Name();
     for (const SampleId sample : samples) track.Add(profile, tree, sample);
     if (profile.has_times()) {
       track.span = static_cast<double>(profile.time_of(samples.back())) -
@@ -89,6 +89,7 @@ std::string FrameJson(const Profile& profile, LocationId location) {
     json.BeginObject().Key("name").String(profile.FrameName(location));
     if (function.file != 0) json.Key("file").String(profile.string(function.file));
     if (function.start_line > 0) json.Key("line").Number(function.start_line);
+    if (function.start_column > 0) json.Key("col").Number(function.start_column);
     json.End();
   });
 }
@@ -181,6 +182,7 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
       .String("profconv")
       .Key("name")
       .String(profile.type_name(profile.default_type()));
+  json::WriteCaveats(profile, json);
   json.Key("activeProfileIndex").Number(heaviest - tracks.begin());
   FrameTable frames(tree);
   json.Space("\n").Key("profiles").BeginArray();

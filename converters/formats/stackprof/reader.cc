@@ -79,8 +79,10 @@ class DumpReader {
     absl::string_view name = name_value.String().value_or("");
     if (name.empty()) name = kUnknown;
     if (samples.present()) declared_self_[std::string(name)] += static_cast<double>(own);
-    const LocationId location = builder_.InternFrame(
-        {.name = name, .file = file.String().value_or(""), .line = line.Integer().value_or(0)});
+    const LocationId location = builder_.InternFrame({.name = name,
+                                                      .file = file.String().value_or(""),
+                                                      .line = line.Integer().value_or(0),
+                                                      .start_line = line.Integer().value_or(0)});
     graph_.functions.push_back({location, {own}});
     return absl::OkStatus();
   }
@@ -151,10 +153,9 @@ class DumpReader {
     metadata.set_default_sample_type(builder_.sample_type(type_).name());
     const int64_t interval =
         interval_.root().Nanoseconds(timed ? json::kMicrosecond : 1).value_or(0);
+    if (mode == "object") builder_.sample_type(type_).set_measure(ir::SampleType::MEMORY);
     if (interval <= 0) return;
-    metadata.set_period(interval);
-    metadata.set_period_type(builder_.InternString(mode));
-    metadata.set_period_unit(builder_.InternString(timed ? "nanoseconds" : "count"));
+    builder_.SetPeriod(mode, timed ? "nanoseconds" : "count", interval);
   }
 
   const ReadContext& context_;

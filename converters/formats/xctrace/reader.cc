@@ -234,7 +234,8 @@ class TableReader final : public xml::Handler {
                                            .binary = Text(element.ChildOrNone(Kind::kBinary)),
                                            .address = static_cast<uint64_t>(element.value.number),
                                            .file = Text(source),
-                                           .line = source.number});
+                                           .line = source.number,
+                                           .marks = ir::FILE_OF_LINE});
   }
 
   // Before Xcode 14.3, a backtrace has only addresses, in decimal.

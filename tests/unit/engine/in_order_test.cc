@@ -16,7 +16,7 @@ TEST(RunInOrder, ConcludesInOrderAndStaysInsideTheWindow) {
     for (const size_t window : {1, 3, 100}) {
       std::vector<size_t> concluded;
       std::atomic<size_t> open = 0;
-      RunInOrder(500, threads, window, [&](size_t task) -> Conclusion {
+      RunInOrder(500, threads, window, [&](size_t task) -> CommitStep {
         EXPECT_LE(++open, window);
         if (task % 3 == 0) std::this_thread::yield();
         return [&, task] {
@@ -35,7 +35,7 @@ TEST(RunInOrder, ConcludesInOrderAndStaysInsideTheWindow) {
 TEST(RunInOrder, StopsWhenAConclusionSaysSo) {
   size_t last = 0;
   std::atomic<size_t> started = 0;
-  RunInOrder(1000, 4, 5, [&](size_t task) -> Conclusion {
+  RunInOrder(1000, 4, 5, [&](size_t task) -> CommitStep {
     ++started;
     return [&, task] { return (last = task) < 10; };
   });
@@ -44,7 +44,7 @@ TEST(RunInOrder, StopsWhenAConclusionSaysSo) {
 }
 
 TEST(RunInOrder, PassesAnExceptionOn) {
-  const auto run = [](size_t task) -> Conclusion {
+  const auto run = [](size_t task) -> CommitStep {
     if (task == 7) throw std::length_error("seven");
     return [] { return true; };
   };

@@ -1,4 +1,4 @@
-#include "converters/transforms/judge.h"
+#include "converters/report/judge.h"
 
 #include <gmock/gmock.h>
 
@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "converters/transforms/student_t.h"
+#include "converters/report/changes.h"
+#include "converters/report/student_t.h"
 #include "tests/support/random.h"
 
 namespace profconv::test {

@@ -35,8 +35,7 @@ LabelSetId StackSink::InternLabels(const WeightedEntry& entry, bool thread_only)
   if (last_keys != nullptr && last_keys->labels == entry.keys->labels) return last_id;
   std::vector<Label> labels;
   for (const auto& [key, text] : entry.keys->labels) {
-    const bool of_thread =
-        key == kCommLabel || key == kPidLabel || key == kTidLabel || key == kCpuLabel;
+    const bool of_thread = IsThreadLabel(key);
     if (of_thread || !thread_only)
       labels.push_back({builder_.InternString(key), builder_.InternString(text)});
   }

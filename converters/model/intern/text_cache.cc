@@ -1,4 +1,4 @@
-#include "converters/base/text_cache.h"
+#include "converters/model/intern/text_cache.h"
 
 #include <algorithm>
 #include <bit>

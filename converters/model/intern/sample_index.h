@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "converters/base/prefetch.h"
-#include "converters/model/pair_index.h"
+#include "converters/model/intern/pair_index.h"
 #include "profconv/ir.pb.h"
 
 namespace profconv {

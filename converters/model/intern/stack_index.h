@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "converters/base/prefetch.h"
-#include "converters/model/pair_index.h"
+#include "converters/model/intern/pair_index.h"
 #include "profconv/ir.pb.h"
 
 namespace profconv {

@@ -1,4 +1,4 @@
-#include "converters/transforms/student_t.h"
+#include "converters/report/student_t.h"
 
 #include <cmath>
 #include <numbers>
