@@ -23,13 +23,14 @@ enum class Code {
   kLeftOut,        // The source has events, threads or records that are no part of a profile.
 
   // Warnings: the result is faithful to the text, but may not be what it seems.
-  kOtherSections,      // The input holds further profiles.
-  kLostSamples,        // The profiler says that it lost, dropped or missed samples.
-  kNotCounted,         // A counter has no value, which is not zero.
-  kEstimated,          // Values or stacks could only be estimated.
-  kOverlap,            // Values are inclusive, or add up to more than the whole.
-  kSumMismatch,        // The result misses a figure that the source states.
-  kRounded,            // Digits were lost.
+  kOtherSections,  // The input holds further profiles.
+  kLostSamples,    // The profiler says that it lost, dropped or missed samples.
+  kNotCounted,     // A counter has no value, which is not zero.
+  kEstimated,      // Values or stacks could only be estimated.
+  kOverlap,        // Values are inclusive, or add up to more than the whole.
+  kSumMismatch,    // The result misses a figure that the source states.
+  kRounded,        // Digits were lost.
+
   kClippedName,        // The source cut names short.
   kChangedName,        // A name was escaped to fit the output format.
   kViewer,             // The usual viewer will not open this output.

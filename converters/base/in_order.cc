@@ -34,20 +34,20 @@ class OrderedRun {
  private:
   bool Step() {
     std::unique_lock lock(mutex_);
-    room_.wait(lock, [&] { return stopped_ || started_ - concluded_ < waiting_.size(); });
+    room_.wait(lock, [&] { return stopped_ || started_ - committed_ < waiting_.size(); });
     if (stopped_ || started_ == count_) return false;
     const size_t task = started_++;
     lock.unlock();
-    CommitStep conclusion = run_(task);
+    CommitStep commit = run_(task);
     lock.lock();
-    waiting_[task % waiting_.size()] = std::move(conclusion);
-    // While one conclusion runs its slot is empty, so no other thread starts on the next.
-    while (!stopped_ && (conclusion = std::exchange(waiting_[concluded_ % waiting_.size()], {}))) {
+    waiting_[task % waiting_.size()] = std::move(commit);
+    // While one commit runs its slot is empty, so no other thread starts on the next.
+    while (!stopped_ && (commit = std::exchange(waiting_[committed_ % waiting_.size()], {}))) {
       lock.unlock();
-      const bool go_on = std::exchange(conclusion, {})();
+      const bool go_on = std::exchange(commit, {})();
       lock.lock();
       stopped_ |= !go_on;
-      ++concluded_;
+      ++committed_;
       room_.notify_all();
     }
     return true;
@@ -59,7 +59,7 @@ class OrderedRun {
   std::condition_variable room_;
   std::vector<CommitStep> waiting_;
   size_t started_ = 0;
-  size_t concluded_ = 0;
+  size_t committed_ = 0;
   bool stopped_ = false;
   std::exception_ptr thrown_;
 };

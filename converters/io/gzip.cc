@@ -2,7 +2,6 @@
 
 #include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
-#include <libdeflate.h>
 
 #include <algorithm>
 #include <new>
@@ -12,6 +11,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
 #include "converters/base/status.h"
 
 namespace profconv {
@@ -96,9 +96,8 @@ class Inflater final : public Decoder {
 
 // Writes a single member, since not every viewer reads on after the first.
 //
-// A small output is kept, and packed tightly by libdeflate. Of a large one, each piece that is
-// written is deflated by ISA-L, on its own and up to a whole byte. So any thread can do that, and
-// the results, end to end, are one stream.
+// Each piece that is written is deflated on its own and up to a whole byte. So any thread can do
+// that, and the results, end to end, are one stream.
 class Deflater final : public Sink {
  public:
   explicit Deflater(std::unique_ptr<Sink> packed) : packed_(std::move(packed)) {}
@@ -112,31 +111,26 @@ class Deflater final : public Sink {
 
   // Here `compressed` may be empty too.
   absl::Status WriteCompressed(absl::string_view bytes, absl::string_view compressed) override {
-    const bool was_large = is_large();
+    RETURN_IF_ERROR(Start());
+    std::string own;
+    if (compressed.empty()) CompressAhead(bytes, own);
     size_ += bytes.size();
-    if (!is_large()) {
-      kept_.push_back({std::string(bytes), std::string(compressed)});
-      return absl::OkStatus();
-    }
-    if (!was_large) RETURN_IF_ERROR(StartStream());
-    return Stream(bytes, compressed);
+    crc_ = Crc32(crc_, bytes);
+    return packed_->Write(compressed.empty() ? own : compressed);
   }
 
   absl::Status Close() override {
-    RETURN_IF_ERROR(is_large() ? EndStream() : CompressWhole());
+    RETURN_IF_ERROR(Start());
+    std::string end("\x03\0", 2);  // An empty last block.
+    for (const uint32_t word : {crc_, static_cast<uint32_t>(size_)}) {
+      for (int shift = 0; shift < 32; shift += 8) end += static_cast<char>(word >> shift);
+    }
+    RETURN_IF_ERROR(packed_->Write(end));
     return packed_->Close();
   }
 
  private:
-  static constexpr size_t kLargeBytes = size_t{4} << 20;
   static constexpr size_t kMaxPieceBytes = size_t{4} << 20;
-  static constexpr int kLevelForSmall = 4;
-
-  struct Piece {
-    std::string bytes, compressed;
-  };
-
-  bool is_large() const { return size_ >= kLargeBytes; }
 
   static void AppendDeflated(absl::string_view bytes, std::string& out) {
     // Bytes that do not pack are stored, with 5 more for each 64 KiB.
@@ -158,50 +152,35 @@ class Deflater final : public Sink {
     out.append(deflated, stream->total_out);
   }
 
-  absl::Status StartStream() {
+  absl::Status Start() {
+    if (std::exchange(started_, true)) return absl::OkStatus();
     // The magic number, deflate, no flags, no time, and an unknown system.
-    RETURN_IF_ERROR(packed_->Write({"\x1f\x8b\x08\0\0\0\0\0\0\xff", 10}));
-    for (const Piece& piece : std::exchange(kept_, {}))
-      RETURN_IF_ERROR(Stream(piece.bytes, piece.compressed));
-    return absl::OkStatus();
-  }
-
-  absl::Status Stream(absl::string_view bytes, absl::string_view compressed) {
-    std::string own;
-    if (compressed.empty()) CompressAhead(bytes, own);
-    crc_ = crc32_gzip_refl(crc_, AsBytes(bytes.data()), bytes.size());
-    return packed_->Write(compressed.empty() ? own : compressed);
-  }
-
-  absl::Status EndStream() {
-    std::string end("\x03\0", 2);  // An empty last block.
-    for (const uint32_t word : {crc_, static_cast<uint32_t>(size_)}) {
-      for (int shift = 0; shift < 32; shift += 8) end += static_cast<char>(word >> shift);
-    }
-    return packed_->Write(end);
-  }
-
-  absl::Status CompressWhole() {
-    const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-        libdeflate_alloc_compressor(kLevelForSmall), libdeflate_free_compressor);
-    if (compressor == nullptr) throw std::bad_alloc();
-    std::string whole;
-    whole.reserve(size_);
-    for (const Piece& piece : std::exchange(kept_, {})) whole += piece.bytes;
-    const size_t bound = libdeflate_gzip_compress_bound(compressor.get(), whole.size());
-    const std::unique_ptr<char[]> buffer(new char[bound]);
-    return packed_->Write(
-        {buffer.get(), libdeflate_gzip_compress(compressor.get(), whole.data(), whole.size(),
-                                                buffer.get(), bound)});
+    return packed_->Write({"\x1f\x8b\x08\0\0\0\0\0\0\xff", 10});
   }
 
   std::unique_ptr<Sink> packed_;
-  std::vector<Piece> kept_;
+  bool started_ = false;
   uint64_t size_ = 0;
   uint32_t crc_ = 0;
 };
 
 }  // namespace
+
+bool InflateZlib(absl::string_view packed, absl::Span<char> out) {
+  if (packed.size() > UINT32_MAX || out.size() > UINT32_MAX) return false;
+  const auto state = std::make_unique<inflate_state>();
+  isal_inflate_init(state.get());
+  state->crc_flag = ISAL_ZLIB;
+  state->next_in = AsBytes(packed.data());
+  state->avail_in = packed.size();
+  state->next_out = AsBytes(out.data());
+  state->avail_out = out.size();
+  return isal_inflate_stateless(state.get()) == ISAL_DECOMP_OK && state->avail_out == 0;
+}
+
+uint32_t Crc32(uint32_t so_far, absl::string_view bytes) {
+  return crc32_gzip_refl(so_far, AsBytes(bytes.data()), bytes.size());
+}
 
 bool IsGzip(absl::string_view head) { return absl::StartsWith(head, "\x1f\x8b"); }
 

@@ -58,7 +58,7 @@ std::string BinaryStem(absl::string_view file) {
 struct Variant {
   FunctionKey key;
   bool inlined = false;
-  uint32_t sides = 0;  // Bit 0 if it has weight before, and bit 1 if after or in no comparison.
+  uint32_t sides = 0;  // Bit 1 if it has weight after a change, and bit 0 for any other weight.
   std::string parameters;
   std::vector<LocationId> frames;
 
@@ -176,10 +176,16 @@ void SplitByParameters(const Variants& variants) {
 // For each location, the Variant::sides of the samples that have it in their stack.
 std::vector<uint8_t> SidesOfLocations(const Profile& profile, absl::Span<const int> types) {
   std::vector<uint8_t> stacks(profile.stack_count());
+  std::vector<bool> is_after(profile.label_set_count());
+  for (LabelSetId id = 1; id < is_after.size(); ++id)
+    is_after[id] = !profile.LabelText(id, kAfterLabel).empty();
   for (const int type : types) {
-    const uint8_t side = profile.type(type).role() == ir::SampleType::BEFORE ? 1 : 2;
-    for (SampleId sample = 0; sample < profile.sample_count(); ++sample)
-      stacks[profile.stack_of(sample)] |= profile.value(sample, type) != 0 ? side : 0;
+    const bool all_after = profile.type(type).role() == ir::SampleType::AFTER;
+    for (SampleId sample = 0; sample < profile.sample_count(); ++sample) {
+      if (profile.value(sample, type) != 0)
+        stacks[profile.stack_of(sample)] |=
+            all_after || is_after[profile.labels_of(sample)] ? 2 : 1;
+    }
   }
   std::vector<uint8_t> locations(profile.location_count());
   for (StackId stack = stacks.size() - 1; stack > 0; --stack) {

@@ -42,6 +42,10 @@ inline bool IsThreadLabel(absl::string_view key) {
   return key == kCommLabel || IsThreadIdOrCpu(key);
 }
 
+// While the runs of a diff are one profile, this label marks those after the change. No format and
+// no flag gives a key that has a NUL.
+inline constexpr absl::string_view kAfterLabel("after\0", 6);
+
 // The names of the sample types of a comparison.
 inline constexpr absl::string_view kBeforeType = "before";
 inline constexpr absl::string_view kAfterType = "after";

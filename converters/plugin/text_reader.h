@@ -62,6 +62,12 @@ class SectionReader {
   virtual bool IsRefresh() const { return false; }
 };
 
+// For TextReader::open.
+template <typename Reader>
+std::unique_ptr<SectionReader> OpenSectionWith(const ReadContext& context) {
+  return std::make_unique<Reader>(context);
+}
+
 struct TextReader {
   // Whether a section starts at the current line, which is not blank. It peeks a bounded distance.
   std::function<Match(LineReader& lines, const Gap& gap)> detect;

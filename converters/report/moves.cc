@@ -12,6 +12,7 @@ namespace profconv {
 namespace {
 
 constexpr uint32_t kNoPool = UINT32_MAX;
+constexpr double kAlike = 1.5;  // The largest ratio of two amounts that may be one.
 
 // Sets losses against gains. What one call of Transfer() has explained is out of play for the next.
 class Ledger {
@@ -21,9 +22,8 @@ class Ledger {
   Ledger(std::vector<double> differences, size_t pools)
       : unexplained_(std::move(differences)), moved_(unexplained_.size()), pools_(pools) {}
 
-  // Within each pool, the losses of its givers explain the gains of its takers, in proportion, if
-  // they come to `least_share` of them.
-  void Transfer(PoolOf giver, PoolOf taker, double least_share = 0) {
+  // Within each pool, the losses of its givers explain the gains of its takers, in proportion.
+  void Transfer(PoolOf giver, PoolOf taker, bool must_be_alike = false) {
     std::vector<double> lost(pools_);
     std::vector<double> gained(pools_);
     for (uint32_t node = 1; node < moved_.size(); ++node) {
@@ -33,7 +33,9 @@ class Ledger {
     for (uint32_t node = 1; node < moved_.size(); ++node) {
       const bool gives = giver(node) != kNoPool;
       const uint32_t pool = gives ? giver(node) : taker(node);
-      if (pool == kNoPool || gained[pool] <= 0 || lost[pool] <= least_share * gained[pool])
+      if (pool == kNoPool || gained[pool] <= 0 || lost[pool] <= 0) continue;
+      if (must_be_alike &&
+          std::max(lost[pool], gained[pool]) > kAlike * std::min(lost[pool], gained[pool]))
         continue;
       const double amount =
           unexplained_[node] * std::min(lost[pool], gained[pool]) / (gives ? lost : gained)[pool];
@@ -113,7 +115,7 @@ std::vector<double> FindMoves(const CallTree& tree, const std::vector<double>& b
   ledger.Transfer(itself(Fate::kShrunk), below(Fate::kNew));    // A part has become a callee.
   ledger.Transfer(below(Fate::kShrunk), below(Fate::kNew));     // A part has become a sibling.
   // Inlined, where the stacks skip the caller of a function that has no frame of its own.
-  ledger.Transfer(below(Fate::kGone), below(Fate::kGrown), /*least_share=*/0.5);
+  ledger.Transfer(below(Fate::kGone), below(Fate::kGrown), /*must_be_alike=*/true);
   return std::move(ledger).moved();
 }
 

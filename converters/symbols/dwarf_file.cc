@@ -1,22 +1,23 @@
 // libdw would read every section, and inflate those of a distribution's debug file with zlib, which
 // for libc takes longer than reading a large recording. So libdw is handed a small ELF image with
-// only the sections that are needed, inflated by libdeflate or zstd.
+// only the sections that are needed, inflated by ISA-L or zstd.
 
 #include "converters/symbols/dwarf_file.h"
 
-#include <libdeflate.h>
 #include <zstd.h>
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "converters/io/gzip.h"
 
 namespace profconv::symbols {
 namespace {
@@ -78,11 +79,7 @@ bool Inflate(const ElfFile& file, const StoredSection& stored, char* out) {
     return in.size() == stored.size && in.copy(out, stored.size) == stored.size;
   if (stored.compression == kZstdCompression)
     return ZSTD_decompress(out, stored.size, in.data(), in.size()) == stored.size;
-  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
-      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  return stored.compression == ELFCOMPRESS_ZLIB && inflater != nullptr &&
-         libdeflate_zlib_decompress(inflater.get(), in.data(), in.size(), out, stored.size,
-                                    nullptr) == LIBDEFLATE_SUCCESS;
+  return InflateZlib(in, {out, stored.size});
 }
 
 // The image is: the file's header, the sections' headers, the sections, and their names.

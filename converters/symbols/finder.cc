@@ -1,13 +1,15 @@
 #include "converters/symbols/finder.h"
 
 #include <elfutils/libdwelf.h>
-#include <libdeflate.h>
 
+#include <optional>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "converters/io/gzip.h"
 
 namespace profconv::symbols {
 namespace {
@@ -16,8 +18,7 @@ constexpr absl::string_view kDebugFolder = "/usr/lib/debug";
 
 std::optional<uint32_t> CrcOf(const RegularFile& file) {
   uint32_t crc = 0;
-  const bool whole = file.ForEachPiece(
-      [&](absl::string_view piece) { crc = libdeflate_crc32(crc, piece.data(), piece.size()); });
+  const bool whole = file.ForEachPiece([&](absl::string_view piece) { crc = Crc32(crc, piece); });
   return whole ? std::optional(crc) : std::nullopt;
 }
 

@@ -87,7 +87,7 @@ class OutlineScanner {
     return false;
   }
 
-  // One that reaches the end of the text may be cut, so it is not judged.
+  // Accepts a literal that ends the buffer: it may be truncated.
   bool TakeAtom() {
     const size_t end = std::min(text_.find_first_of(",]} \t\r\n", at_), text_.size());
     const absl::string_view atom = text_.substr(at_, end - at_);

@@ -24,7 +24,7 @@ namespace {
 // More batches would say little more about the noise, and each needs memory for its stacks.
 constexpr size_t kMostBatchesOfSide = 12;
 
-// No format and no flag gives a key that has a NUL.
+// Like kAfterLabel, it can be no other label's key.
 constexpr absl::string_view kBatchLabel("batch\0", 6);
 
 // For each label set, the number of its batch.
@@ -45,7 +45,7 @@ std::vector<LabelSetId> ComparableLabels(const Profile& merged, ProfileBuilder& 
     std::vector<Label> kept;
     for (const Label& label : merged.labels(id)) {
       const absl::string_view key = merged.string(label.key);
-      if (key != kBatchLabel && !IsThreadIdOrCpu(key))
+      if (key != kBatchLabel && key != kAfterLabel && !IsThreadIdOrCpu(key))
         kept.push_back({intern(label.key), intern(label.text), label.number, intern(label.unit)});
     }
     sets[id] = builder.InternLabels(kept);
@@ -108,10 +108,12 @@ Comparison::Comparison(size_t runs_before, size_t runs_after) : runs_{runs_befor
 void Comparison::MarkRun(size_t run, Profile& profile) const {
   const Label batch{.key = profile.AddString(kBatchLabel),
                     .number = static_cast<int64_t>(batch_of_run_[run])};
+  const Label after{.key = profile.AddString(kAfterLabel), .number = 1};
   profile.EditLabels([&](std::vector<Label>& labels) {
     std::erase_if(labels,
                   [&](const auto& label) { return profile.string(label.key) == kBatchLabel; });
     labels.push_back(batch);
+    if (run >= runs_[kBefore]) labels.push_back(after);
   });
 }
 

@@ -80,7 +80,7 @@ class Merger::Importer {
     constexpr StackId kAhead = 12;
     const StackId* parents = from_.data().stacks().parent().data();
     const LocationId* leaves = from_.data().stacks().location().data();
-    // In both tables, 1 first marks the rows that are used.
+    // Mark used rows with 1, then overwrite them with merged ids.
     std::vector<StackId> stacks(from_.stack_count());
     std::vector<LocationId> locations(from_.location_count());
     for (const StackId stack : from_.data().samples().stack()) stacks[stack] = 1;

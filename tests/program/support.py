@@ -69,6 +69,11 @@ def read_folded(text):
     return stacks
 
 
+def unqualified(folded):
+    """Folded stacks without the qualifiers that tell functions of one name apart."""
+    return re.sub(rb"(?m)(?<=[^;]) \([^;()]*\)(?=;| \d+$)", b"", folded)
+
+
 def read_perf_script(text):
     """(comm, tid, period, frames from the root) for each record of a plain dump with call chains."""
     for record in re.sub(r"(?m)^#.*\n", "", text).strip("\n").split("\n\n"):

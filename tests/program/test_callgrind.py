@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from support import CORPUS, ProgramTest, read_folded
+from support import CORPUS, ProgramTest, read_folded, unqualified
 
 LEAKY = CORPUS / "callgrind" / "leaky.out"
 
@@ -22,7 +22,7 @@ class CallgrindTest(ProgramTest):
 
     def own_costs(self, path, event):
         costs = Counter()
-        for stack, weight in read_folded(self.profconv(path, "--sample-type", event).stdout).items():
+        for stack, weight in read_folded(unqualified(self.profconv(path, "--sample-type", event).stdout)).items():
             costs[stack[-1]] += weight
         return costs
 

@@ -58,11 +58,13 @@ class ContainersTest(ProgramTest):
         self.assertIn(b"`zstd -dc --long=31`", self.profconv(input=frame, status=1).stderr)
         self.assertEqual(self.run_command("zstd", "-dc", "--long=31", input=frame).stdout, STACKS)
 
-    def test_utf16_with_pairs_across_buffers_and_half_a_pair(self):
-        text = "".join(f"main;\U0001f525{i:05} 1\n" for i in range(9000)) + "main;\ud800 1\n"
-        for encoding in ["utf-16-le", "utf-16-be"]:
-            lines = self.profconv(input=("\ufeff" + text).encode(encoding, "surrogatepass")).stdout.splitlines()
-            self.assertEqual(lines, sorted(text.encode("utf-8", "surrogatepass").splitlines()))
+    def test_utf16_with_pairs_across_buffers(self):
+        text = "".join(f"main;\U0001f525{i:05} 1\n" for i in range(9000))
+        for encoding in ["utf-16-le", "utf-16-be", "utf-32-le"]:
+            lines = self.profconv(input=("\ufeff" + text).encode(encoding)).stdout.splitlines()
+            self.assertEqual(lines, sorted(text.encode().splitlines()))
+        done = self.profconv(input="\ufeffmain;\ud800 1\n".encode("utf-16-le", "surrogatepass"), status=1)
+        self.assertIn(b"UTF-16LE text is cut short or damaged", done.stderr)
 
     def test_a_file_that_shrinks_while_it_is_read(self):
         path = self.write("in.txt", STACKS * 2_000_000)

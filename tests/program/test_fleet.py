@@ -57,16 +57,15 @@ class FleetTest(ProgramTest):
     def test_counts_at_different_rates_get_a_warning(self):
         for command in [["fleet"], ["diff", "fleet/web1", "fleet/web2"]]:
             self.assertRegex(self.profconv(*command, "--sample-type", "samples").stderr.decode(),
-                             r"warning: .* 1.00 ms of task-clock:u .* 10.1 ms of cpu-clock .*\[unlike-weights\]")
+                             r"warning: .* 1.00 ms in some inputs and 10.1 ms in others \[unlike-weights\]")
         self.write("same.txt", recording("task-clock", 10000000, 3, "slow"))
         self.assertEqual(self.stacks("fleet/web1", "same.txt", "--sample-type", "samples"), {"app;slow": 102})
 
-    def test_samples_without_periods_get_a_warning_beside_periods(self):
+    def test_samples_without_periods_are_refused_beside_periods(self):
         self.write("bare.txt", recording("cycles", None, 2))
         self.write("timed.txt", recording("cycles", 50000, 3))
-        self.assertIn(b"[unlike-weights]", self.profconv("diff", "timed.txt", "bare.txt").stderr)
-        done = self.profconv("bare.txt", "timed.txt")
-        self.assertIn(b"[unlike-weights]", done.stderr)
+        self.assertIn(b"weighs 1 in some inputs", self.profconv("diff", "timed.txt", "bare.txt", status=1).stderr)
+        done = self.profconv("bare.txt", "timed.txt", status=1)
         (flags,) = advice(done)
         self.assertEqual(self.stacks("bare.txt", "timed.txt", *flags), {"app;work": 5})
         self.assertEqual(self.stacks("bare.txt", "bare.txt"), {"app;work": 4})

@@ -48,7 +48,7 @@ class GateTest(ProgramTest):
         done = self.profconv("diff", "before", "after", "--fail-above", "10%", "-o", "comment.md", "-q", status=3)
         self.assertRegex(done.stderr.decode(), r"^profconv: regression in parse: .*\n$")
         comment = (self.folder / "comment.md").read_text()
-        self.assertTrue(comment.startswith("Failed: 1 function "))
+        self.assertTrue(comment.startswith("Failed: parse grew: "))
         change = 100 * (self.mean("after", "parse") / self.mean("before", "parse") - 1)
         self.assertRegex(comment, rf"\| \+{change:.1f}% \| ±[\d.]+% \| regression \| `parse` \|")
 
@@ -63,22 +63,40 @@ class GateTest(ProgramTest):
     def test_csv_has_the_means_of_the_runs(self):
         self.record("three", runs=3, parse=1.5, emit=0.5, tiny=1.5)
         rows = self.rows("before", "three")
-        for name, row in rows.items():
+        for name in WEIGHTS:
+            row = rows[name]
             self.assertAlmostEqual(float(row["before"]), self.mean("before", name), places=2)
             self.assertAlmostEqual(float(row["after"]), self.mean("three", name), places=2)
         self.assertEqual({name: row["verdict"] for name, row in rows.items()},
-                         {"parse": "grew", "emit": "shrank", "wait": "", "tiny": ""})
+                         {"parse": "grew", "emit": "shrank", "wait": "", "tiny": "", "main": ""})
         self.assertEqual(self.rows("before", "three", "--min-share", 0)["tiny"]["verdict"], "grew")
         for line in self.profconv("diff", "before", "three").stdout.decode().splitlines():
             stack, before, after = line.split()
             self.assertAlmostEqual(int(before), self.mean("before", stack[5:]), delta=1)
             self.assertAlmostEqual(int(after), self.mean("three", stack[5:]), delta=1)
 
+    def test_a_run_that_is_cut_short_is_an_error(self):
+        record = "app 7 1.000001: 1000 cpu-clock:\n\t10 f (/bin/app)\n\t20 main (/bin/app)\n\n"
+        self.write("whole.txt", record * 30)
+        self.write("cut.txt", record * 20 + record[:40])
+        done = self.profconv("diff", "whole.txt", "cut.txt", "--fail-above", "10%", status=1)
+        self.assertIn(b"cut.txt: this run is cut short", done.stderr)
+        self.assertIn(b"cut short", self.profconv("diff", "whole.txt", "cut.txt", "--to", "markdown").stdout)
+
+    def test_many_runs_are_averaged_in_batches(self):
+        for run in range(31):
+            self.write(f"old/{run}.folded", f"main;Encode;a {100 + run}\nmain;Encode;b 100\n")
+        for run in range(50):
+            self.write(f"new/{run}.folded", f"main;Encode;a {100 + run}\nmain;Encode;b 200\n")
+        rows = self.rows("old", "new", "--sort", "total")
+        self.assertEqual([rows["Encode"][key] for key in ("total_before", "total_after", "total_verdict")],
+                         ["215", "324.5", "grew"])
+
     def test_a_new_function_fails(self):
         for run in range(5):
             self.write(f"new/{run}.folded", run_text(self.chance) + f"main;retry {5000 + 100 * run}\n")
         table = self.profconv("diff", "before", "new", "--fail-above", "1000%", status=3).stdout.decode()
-        self.assertRegex(table, r" 0 +5200 +new +±\d+ +regression +retry\n")
+        self.assertRegex(table, r" 0 +5200 +\+5200 +new +±\d+ +regression +retry\n")
 
     def test_normalize_takes_out_a_slower_machine(self):
         self.record("slow", **dict.fromkeys(WEIGHTS, 1.5))

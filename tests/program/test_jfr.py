@@ -5,7 +5,7 @@ import json
 import re
 from collections import Counter, defaultdict
 
-from support import CORPUS, ProgramTest, read_folded
+from support import CORPUS, ProgramTest, read_folded, unqualified
 
 # From an event to its sample types, each with the field that has its weight.
 TYPES = {
@@ -43,7 +43,7 @@ class JfrTest(ProgramTest):
                 events[name][stack_of(event["values"])] += 1
         self.assertGreater(len(weights), 1)
         for name, expected in weights.items():
-            found = read_folded(self.profconv(recording, "--strict", "--sample-type", name).stdout)
+            found = read_folded(unqualified(self.profconv(recording, "--strict", "--sample-type", name).stdout))
             self.assertEqual(set(found), set(+expected), name)
             for stack in found:
                 # Each duration is rounded from ticks to nanoseconds.

@@ -45,7 +45,7 @@ class SectionsTest(ProgramTest):
 
 
 class NotesTest(ProgramTest):
-    def test_a_good_conversion_prints_three_lines_at_most(self):
+    def test_a_good_conversion_prints_two_lines_at_most(self):
         text = (CORPUS / "perf-script/tracepoints.txt").read_text()
         paste = "Hello,\n\n" + "".join(f"> \x1b[1m{line}\x1b[0m\n" for line in text.splitlines()) + "\nThanks\n"
         for name in "abc":
@@ -53,8 +53,7 @@ class NotesTest(ProgramTest):
         for arguments in [["in/a.txt"], ["in"], ["in", "--out-dir", "out", "--to", "folded"],
                           ["diff", "in/a.txt", "in/b.txt"]]:
             with self.subTest(arguments):
-                repairs, others, summary = self.profconv(*arguments).stderr.decode().splitlines()
-                self.assertRegex(repairs, r"note: .*mail quoting.*\[repaired\]")
+                others, summary = self.profconv(*arguments).stderr.decode().splitlines()
                 self.assertRegex(others, r"note: .*\[not-expressed\]$")
                 self.assertIn(" -> ", summary)
         verbose = self.profconv("in/a.txt", "--verbose").stderr.decode()

@@ -127,14 +127,45 @@ class TablesTest(ProgramTest):
             self.assertIn("find_node", text)
         self.assertEqual(self.csv("in")[0]["function"], LONG)
 
-    def test_top_is_a_command_unless_a_file_has_that_name(self):
+    def test_top_is_a_command(self):
         self.write("in", RECURSIVE)
         self.assertEqual(self.top("in"), self.profconv("in", "--to", "top").stdout.decode())
         self.assertEqual(self.top("in", "--tree"), self.profconv("in", "--tree").stdout.decode())
         self.top("in", "-o", "out.csv")
         self.assertEqual((self.folder / "out.csv").read_text().splitlines()[1], "leaf,48,48,samples,count")
         self.write("top", "main;f 1\n")
-        self.assertEqual(self.top(), "main;f 1\n")
+        self.assertEqual(self.profconv("-q", "-j", "1", "top", "in").stdout.decode(), self.top("in"))
+        self.assertEqual(self.profconv("./top").stdout, b"main;f 1\n")
+        self.assertEqual(self.profconv("--title", "top", "in", "--to", "top").stdout.decode(), "top\n" + self.top("in"))
+
+    def test_a_flag_that_the_output_cannot_use_is_wrong_usage(self):
+        self.write("in", RECURSIVE)
+        done = self.profconv("in", "-o", "out.pb.gz", "--title", "x", status=2)
+        self.assertIn(b"--title has no use for pprof", done.stderr)
+
+    def test_groups_have_their_weights_and_functions(self):
+        self.write("in", "".join(f"w {tid} 1.000001: {weight} cycles:\n\t1 {name} (/a)\n\t2 main (/a)\n\n"
+                                 for tid, weight, name in [(11, 10, "f"), (12, 60, "f"), (12, 30, "g")]))
+        heading, _, _, *rows = self.top("in", "--group-by", "tid").splitlines()
+        self.assertEqual(heading, "100 cycles in 3 functions.")
+        self.assertEqual([" ".join(row.split()) for row in rows], [
+            "90 90.00% tid=12 (w)", "60 60.00% 60 60.00% f", "30 30.00% 30 30.00% g",
+            "10 10.00% tid=11 (w)", "10 10.00% 10 10.00% f"])
+
+    def test_the_caption_says_what_limits_the_figures(self):
+        self.write("in", "main;Serve 960\nmain;Rehash 40\n")
+        self.assertIn("The filters leave 4.0% of 1000", self.top("in", "--focus", "Rehash"))
+        self.write("few", "app 7 1.000001: 1000 cycles:\n\t10 f (/bin/app)\n\n" * 7)
+        self.assertIn("With only 7 samples", self.top("few"))
+        self.write("idle", "(idle) 900\nwork 100\n")
+        (pattern,) = re.findall(r"90% is idle time; --ignore '(.*)' shows", self.top("idle"))
+        self.assertEqual(self.profconv("idle", "--ignore", pattern).stdout, b"work 100\n")
+
+    def test_a_long_chain_leaves_rows_for_the_branches(self):
+        chain = ";".join(f"step{n}" for n in range(300))
+        self.write("in", f"{chain};parse 70\n{chain};emit 30\n")
+        names = [line.split("%  ")[-1].strip() for line in self.top("in", "--tree").splitlines()[2:]]
+        self.assertEqual(names, ["step0", "… 297 calls in a chain", "step298", "step299", "├─ parse", "└─ emit"])
 
     def test_what_cannot_be_shown_fails(self):
         self.write("in", RECURSIVE)

@@ -71,14 +71,6 @@ absl::Status CheckReadBack(const Profile& profile, const Format& format, absl::s
         (format.name == "perf-report" || format.name == "haiku"))
       return absl::OkStatus();
   }
-  // A flame graph shows nanoseconds as "s" or "ms", so those units read back as nanoseconds. A
-  // total that is then past 64 bits is refused.
-  const absl::string_view unit = profile.type_unit(profile.default_type());
-  const long double scale = format.name != "flamegraph" ? 1
-                            : unit == "s"               ? 1e9
-                            : unit == "ms"              ? 1e6
-                                                        : 1;
-  if (scale > 1 && std::abs(DefaultTotal(profile)) * scale > INT64_MAX) return absl::OkStatus();
   ASSIGN_OR_RETURN(const ReadResult back, TryRead(bytes, {.format = format.name, .blocks = {1}}));
   RETURN_IF_ERROR(Expect(back.diagnostics.Count(Code::kRepaired) == 0, "it is repaired"));
   RETURN_IF_ERROR(Expect(back.sections.size() == 1, "it has several sections"));
@@ -93,8 +85,7 @@ absl::Status CheckReadBack(const Profile& profile, const Format& format, absl::s
     return CheckTotal(DefaultTotal(back.profile), DefaultTotal(profile),
                       back.diagnostics.Count(Code::kRounded) * profile.sample_count());
   }
-  if (format.name != "haiku")
-    return CheckTotal(DefaultTotal(back.profile), DefaultTotal(profile) * scale);
+  if (format.name != "haiku") return CheckTotal(DefaultTotal(back.profile), DefaultTotal(profile));
   if (profile.type(type).accuracy() == ir::SampleType::INCLUSIVE) return absl::OkStatus();
   return profile.type_unit(type) == "nanoseconds" && profile.type(type).decimals() == 0
              ? CheckTotal(back.profile.Total(1), profile.Total(type), 1000)

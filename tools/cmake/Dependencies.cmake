@@ -8,7 +8,7 @@ find_package(PkgConfig REQUIRED)
 set(modules
   protobuf-lite:libprotobuf-dev
   absl_flat_hash_map:libabsl-dev absl_statusor:libabsl-dev absl_str_format:libabsl-dev
-  libzstd:libzstd-dev libisal:libisal-dev libdeflate:libdeflate-dev re2:libre2-dev
+  libzstd:libzstd-dev libisal:libisal-dev re2:libre2-dev
   simdjson:libsimdjson-dev libdw:libdw-dev expat:libexpat1-dev)
 set(missing)
 set(PROFCONV_MODULES)

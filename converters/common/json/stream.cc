@@ -1,11 +1,14 @@
 #include "converters/common/json/stream.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <string>
 #include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
 #include "converters/common/json/parser.h"
@@ -36,6 +39,26 @@ bool ReplaceLoneSurrogates(char* bytes, size_t size) {
     }
   }
   return replaced;
+}
+
+// JSON sets no limit on integers, but simdjson refuses those beyond 64 bits. So the last three
+// digits of each become "e03". False if there is none.
+bool RoundHugeIntegers(char* bytes, size_t size) {
+  static const RE2* const token =
+      new RE2(R"re((?s)"(?:[^"\\]|\\.)*"|(-?[0-9][-+.eE0-9]*))re", RE2::Latin1);
+  bool rounded = false;
+  re2::StringPiece rest(bytes, size);
+  for (re2::StringPiece found; RE2::FindAndConsume(&rest, *token, &found);) {
+    const absl::string_view number(found.data(), found.size());
+    int64_t small = 0;
+    uint64_t large = 0;
+    if (number.size() < 19 || number.find_first_not_of("0123456789", 1) != number.npos ||
+        absl::SimpleAtoi(number, &small) || absl::SimpleAtoi(number, &large))
+      continue;
+    std::copy_n("e03", 3, bytes + (number.end() - bytes) - 3);
+    rounded = true;
+  }
+  return rounded;
 }
 
 }  // namespace
@@ -107,7 +130,9 @@ struct Stream::State {
       return ParsePadded({text - 1, size + 2}, max_nesting, parser, items);
     };
     simdjson::error_code error = parse();
-    if (error == simdjson::STRING_ERROR && ReplaceLoneSurrogates(text, size)) error = parse();
+    if (error != simdjson::SUCCESS &&
+        (int{ReplaceLoneSurrogates(text, size)} | int{RoundHugeIntegers(text, size)}) != 0)
+      error = parse();
     text[-1] = before;
     text[size] = after;
     return error;

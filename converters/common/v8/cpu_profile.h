@@ -12,7 +12,7 @@
 #include "absl/status/status.h"
 #include "converters/base/memory_budget.h"
 #include "converters/common/json/document.h"
-#include "converters/common/records/call_nodes.h"
+#include "converters/common/stacks/call_nodes.h"
 #include "converters/model/builder.h"
 
 namespace profconv::v8 {

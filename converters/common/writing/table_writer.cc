@@ -96,7 +96,8 @@ absl::StatusOr<Tables> TablesFor(const Profile& profile, const WriteContext& con
 }
 
 Writer TableWriter(absl::Status (*write)(const Profile&, const WriteContext&, Output&)) {
-  return {.keeps = {.functions = Keeps::Functions::kRows,
+  return {.needs = {.binaries = true},
+          .keeps = {.functions = Keeps::Functions::kRows,
                     .types = Keeps::Types::kBothSides,
                     .negative_weights = Keeps::Negatives::kAll,
                     .fractions = true,

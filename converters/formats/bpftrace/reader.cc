@@ -14,9 +14,10 @@
 //   frame = [address] name "+" offset ["(" binary ")" | "@" file ":" line] | address
 // clang-format on
 
-#include <memory>
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -25,7 +26,7 @@
 #include "absl/strings/strip.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/common/records/stack_dump.h"
+#include "converters/common/stacks/stack_dump.h"
 #include "converters/plugin/format.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
@@ -253,10 +254,6 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return has_empty_key && entry.count.has_value() ? Match::kLikely : Match::kNo;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<MapReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::bpftrace
 
@@ -266,7 +263,7 @@ Format BpftraceFormat() {
   return {.name = "bpftrace",
           .description = "a map of bpftrace with stacks as keys",
           .reader = TextReader{.detect = bpftrace::Detect,
-                               .open = bpftrace::Open,
+                               .open = OpenSectionWith<bpftrace::MapReader>,
                                .may_start = bpftrace::MayStart,
                                .streams = true}};
 }

@@ -1,11 +1,14 @@
 #include "converters/formats/callgrind/conversion.h"
 
 #include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
-#include "converters/common/records/call_edges.h"
-#include "converters/common/records/event_types.h"
+#include "converters/common/stacks/call_edges.h"
+#include "converters/common/values/event_types.h"
 #include "converters/formats/callgrind/own_files.h"
 #include "converters/model/builder.h"
 #include "converters/text/words.h"

@@ -15,9 +15,11 @@
 //
 // `positions:` says how many numbers a position has. Each may be "*", "+n" or "-n".
 
+#include <utility>
+
 #include "absl/strings/match.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
+#include "converters/common/lines/damage.h"
 #include "converters/formats/callgrind/conversion.h"
 #include "converters/formats/callgrind/parser.h"
 #include "converters/formats/callgrind/writer.h"
@@ -123,10 +125,6 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return doubt;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<CallgrindReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::callgrind
 
@@ -137,7 +135,7 @@ Format CallgrindFormat() {
           .description = "the files of KCachegrind: from valgrind, Xdebug or Haiku's `profile -v`",
           .output_extensions = {".callgrind"},
           .reader = TextReader{.detect = callgrind::Detect,
-                               .open = callgrind::Open,
+                               .open = OpenSectionWith<callgrind::CallgrindReader>,
                                .may_start = callgrind::MayStart},
           .writer = Writer{.needs = {.binaries = true, .sources = true},
                            .keeps = {.functions = Keeps::Functions::kNamesAndFiles,

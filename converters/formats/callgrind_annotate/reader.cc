@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,9 +11,9 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
-#include "converters/common/records/event_types.h"
-#include "converters/common/records/stray_lines.h"
+#include "converters/common/lines/damage.h"
+#include "converters/common/lines/stray_lines.h"
+#include "converters/common/values/event_types.h"
 #include "converters/formats/callgrind_annotate/grammar.h"
 #include "converters/model/builder.h"
 #include "converters/plugin/format.h"
@@ -204,10 +205,6 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return has_proof ? Match::kLikely : Match::kPossible;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<TableReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::callgrind_annotate
 
@@ -217,7 +214,7 @@ Format CallgrindAnnotateFormat() {
   return {.name = "callgrind-annotate",
           .description = "the table of valgrind's `callgrind_annotate` or `cg_annotate`",
           .reader = TextReader{.detect = callgrind_annotate::Detect,
-                               .open = callgrind_annotate::Open,
+                               .open = OpenSectionWith<callgrind_annotate::TableReader>,
                                .may_start = callgrind_annotate::MayStart}};
 }
 

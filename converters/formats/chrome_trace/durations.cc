@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"
-#include "converters/common/records/open_close.h"
+#include "converters/common/stacks/open_close.h"
 
 namespace profconv::chrome_trace {
 namespace {

@@ -1,11 +1,12 @@
 #include "converters/formats/chrome_trace/samples.h"
 
 #include <algorithm>
+#include <optional>
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
-#include "converters/common/records/call_nodes.h"
+#include "converters/common/stacks/call_nodes.h"
 
 namespace profconv::chrome_trace {
 namespace {

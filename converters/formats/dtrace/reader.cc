@@ -10,9 +10,10 @@
 //   frame  = [address] [module "`"] name ["+0x" offset] | [module "`"] address
 // clang-format on
 
-#include <memory>
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -20,8 +21,8 @@
 #include "absl/strings/str_split.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/common/records/stack_dump.h"
-#include "converters/common/records/stray_lines.h"
+#include "converters/common/lines/stray_lines.h"
+#include "converters/common/stacks/stack_dump.h"
 #include "converters/formats/dtrace/record.h"
 #include "converters/plugin/format.h"
 #include "converters/text/numbers.h"
@@ -225,10 +226,6 @@ Match Detect(LineReader& lines, const Gap& gap) {
   return record.frames.size() > 1 && record.strays.empty() ? Match::kPossible : Match::kNo;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<AggregationReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::dtrace
 
@@ -239,7 +236,7 @@ Format DtraceFormat() {
           .alias = "bcc",
           .description = "stacks with counts, of DTrace or bcc's tools",
           .reader = TextReader{.detect = dtrace::Detect,
-                               .open = dtrace::Open,
+                               .open = OpenSectionWith<dtrace::AggregationReader>,
                                .may_start = dtrace::MayStart,
                                .streams = true}};
 }

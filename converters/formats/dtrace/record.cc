@@ -1,10 +1,12 @@
 #include "converters/formats/dtrace/record.h"
 
+#include <utility>
+
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "converters/base/limits.h"
+#include "converters/common/lines/stray_lines.h"
 #include "converters/common/perf/names.h"
-#include "converters/common/records/stray_lines.h"
 #include "converters/text/gap.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"

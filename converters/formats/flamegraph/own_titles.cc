@@ -7,7 +7,9 @@
 #include "converters/formats/flamegraph/own_titles.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -18,7 +20,7 @@
 #include "converters/base/escape.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
+#include "converters/common/lines/damage.h"
 #include "converters/text/words.h"
 
 namespace profconv::flamegraph {

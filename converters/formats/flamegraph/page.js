@@ -1,24 +1,47 @@
+// Zoom and search for the flame graph. Names are only ever read and set as the text of elements.
 (() => {
   "use strict";
+  /**
+   * @typedef {object} Box
+   * @property {Element} element
+   * @property {Element} rect
+   * @property {Element} text
+   * @property {string} name
+   * @property {string} shortName
+   * @property {string} facts
+   * @property {number} start
+   * @property {number} width
+   * @property {number} y
+   */
   const margin = 10, characterWidth = 6.7, padding = 3, searchWidth = 220;
-  const svg = document.getElementById("boxes").ownerSVGElement;
-  const byId = id => svg.getElementById(id);
-  const whole = Number(byId("boxes").firstElementChild.dataset.w);
+  /** @param {string} id */
+  const byId = id => /** @type {SVGElement} */ (document.querySelector(`#${id}`));
+  const svg = /** @type {SVGSVGElement} */ (byId("boxes").ownerSVGElement);
+  const whole = Number(byId("boxes").dataset.whole);
+  const isComplete = byId("boxes").dataset.leftOut === "0";
   // Depth first, so a box comes after its callers and before all that it calls.
+  /** @type {Box[]} */
   const boxes = Array.from(byId("boxes").children, element => {
     const [title, rect, text, desc] = element.children;
-    const [name, ...facts] = title.textContent.split("\n");
+    const [name, ...facts] = (title.textContent ?? "").split("\n");
     return {element, rect, text, name, shortName: desc?.textContent ?? name,
-            facts: facts.join("; "), start: Number(element.dataset.x),
-            width: Number(element.dataset.w), y: Number(rect.getAttribute("y"))};
+            facts: facts.join("; "), start: Number(element.getAttribute("data-x")),
+            width: Number(element.getAttribute("data-w")), y: Number(rect.getAttribute("y"))};
   });
   const indexOf = new Map(boxes.map((box, index) => [box.element, index]));
   let zoomed = 0;
 
-  // Outer scopes are cut first, so that the function's own name stays.
+  /** @param {Element} element @param {string} key @param {number} value */
+  const setNumber = (element, key, value) => element.setAttribute(key, String(value));
+
+  /**
+   * Outer scopes are cut first, so that the function's own name stays.
+   * @param {Box} box
+   * @param {number} pixels
+   */
   function label({name, shortName}, pixels) {
     const room = Math.floor((pixels - 2 * padding) / characterWidth);
-    const length = text => Array.from(text).length;
+    const length = (/** @type {string} */ text) => Array.from(text).length;
     if (room < 3) return "";
     if (length(name) <= room) return name;
     if (length(shortName) <= room) return shortName;
@@ -32,18 +55,20 @@
     return length(own) <= room ? own : Array.from(own).slice(0, room - 1).join("") + "…";
   }
 
+  /** @param {Box} box @param {number} x @param {number} width @param {boolean} isCaller */
   function place(box, x, width, isCaller) {
     box.element.classList.toggle("off", width < 0.1);
     box.element.classList.toggle("caller", isCaller);
     if (width < 0.1) return;
-    box.rect.setAttribute("x", x);
-    box.rect.setAttribute("width", width > 2 ? width - 0.5 : width);
-    box.text.setAttribute("x", x + padding);
+    setNumber(box.rect, "x", x);
+    setNumber(box.rect, "width", width > 2 ? width - 0.5 : width);
+    setNumber(box.text, "x", x + padding);
     box.text.textContent = label(box, width);
   }
 
   const graphWidth = () => svg.width.baseVal.value - 2 * margin;
 
+  /** @param {number} index */
   function zoom(index) {
     zoomed = index;
     const root = boxes[index], full = graphWidth(), scale = full / root.width;
@@ -60,7 +85,9 @@
     byId("reset").classList.toggle("off", index === 0);
   }
 
+  /** @param {string} term */
   function search(term) {
+    /** @type {(name: string) => boolean} */
     let matches;
     try {
       const pattern = new RegExp(term, term === term.toLowerCase() ? "i" : "");
@@ -76,14 +103,17 @@
       sum += box.width;
       end = box.start + box.width;
     }
-    byId("matched").textContent = term === "" ? "" : `${(100 * sum / whole).toFixed(2)}% matched`;
+    // Frames that were too narrow to draw may match too.
+    const share = `${isComplete ? "" : "at least "}${(100 * sum / whole).toFixed(2)}% matched`;
+    byId("matched").textContent = term === "" ? "" : share;
   }
 
-  const input = document.createElementNS("http://www.w3.org/1999/xhtml", "input");
+  const input = /** @type {HTMLInputElement} */ (
+    document.createElementNS("http://www.w3.org/1999/xhtml", "input"));
   Object.assign(input, {id: "search", type: "search", placeholder: "Search ( / )"});
   const holder = document.createElementNS(svg.namespaceURI, "foreignObject");
   for (const [key, value] of Object.entries({y: 8, width: searchWidth, height: 24}))
-    holder.setAttribute(key, value);
+    setNumber(holder, key, value);
   holder.append(input);
   byId("head").append(holder);
 
@@ -96,18 +126,22 @@
 
   function fitWindow() {
     const right = margin + graphWidth();
-    holder.setAttribute("x", right - searchWidth);
-    byId("matched").setAttribute("x", right);
-    byId("reset").setAttribute("x", right - searchWidth - 12);
+    setNumber(holder, "x", right - searchWidth);
+    setNumber(byId("matched"), "x", right);
+    setNumber(byId("reset"), "x", right - searchWidth - 12);
     zoom(zoomed);
     followScroll();
   }
 
-  const indexAt = event => indexOf.get(event.target.closest("g"));
-  byId("boxes").addEventListener("click", event => zoom(indexAt(event)));
+  /** @param {Event} event */
+  const indexAt = event => {
+    const element = /** @type {Element} */ (event.target).closest("g");
+    return element === null ? undefined : indexOf.get(element);
+  };
+  byId("boxes").addEventListener("click", event => zoom(indexAt(event) ?? 0));
   byId("reset").addEventListener("click", () => zoom(0));
   svg.addEventListener("mouseover", event => {
-    const box = boxes[indexAt(event)];
+    const box = boxes[indexAt(event) ?? -1];
     byId("status").textContent = box ? `${label(box, graphWidth() / 2)}  ${box.facts}` : "";
   });
   input.addEventListener("input", () => search(input.value));
@@ -125,6 +159,6 @@
   svg.setAttribute("width", "100%");
   addEventListener("resize", fitWindow);
   addEventListener("scroll", followScroll);
-  if (svg === document.documentElement) scrollTo(0, svg.height.baseVal.value);
+  if (svg.parentNode === document) scrollTo(0, svg.height.baseVal.value);
   fitWindow();
 })();

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
-#include "converters/common/records/inclusive_tree.h"
+#include "converters/common/stacks/inclusive_tree.h"
 #include "converters/formats/flamegraph/drawing.h"
 #include "converters/formats/flamegraph/own_titles.h"
 

@@ -1,12 +1,16 @@
 #include "converters/formats/folded/block_parser.h"
 
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/strip.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/common/records/frame_batch.h"
-#include "converters/common/records/stack_batch.h"
+#include "converters/common/blocks/frame_batch.h"
+#include "converters/common/blocks/stack_batch.h"
 #include "converters/text/gap.h"
 #include "converters/text/repair/paste_repair.h"
 #include "converters/text/scan.h"

@@ -9,7 +9,7 @@
 #include "absl/strings/strip.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
+#include "converters/common/lines/damage.h"
 #include "converters/formats/folded/block_parser.h"
 #include "converters/formats/folded/grammar.h"
 #include "converters/formats/folded/survey.h"
@@ -180,10 +180,6 @@ class FoldedReader final : public SectionReader {
   int64_t first_line_ = 0;
 };
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<FoldedReader>(context);
-}
-
 bool IsRecord(absl::string_view line) { return ParseRow(line, 1).has_value(); }
 
 }  // namespace
@@ -198,7 +194,7 @@ Format FoldedFormat() {
           .input_extensions = {".folded", ".collapsed"},
           .output_extensions = {".folded", ".collapsed"},
           .reader = TextReader{.detect = folded::Detect,
-                               .open = folded::Open,
+                               .open = OpenSectionWith<folded::FoldedReader>,
                                .may_start = folded::MayBeRow,
                                .is_record = folded::IsRecord,
                                .streams = true},

@@ -1,12 +1,13 @@
 #include "converters/formats/folded/survey.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "converters/common/records/stray_lines.h"
+#include "converters/common/lines/stray_lines.h"
 #include "converters/formats/folded/grammar.h"
 #include "converters/text/words.h"
 

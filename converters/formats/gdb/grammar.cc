@@ -4,7 +4,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "converters/common/records/stack_dump.h"
+#include "converters/common/stacks/stack_dump.h"
 #include "converters/text/gap.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"

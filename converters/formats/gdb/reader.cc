@@ -14,18 +14,19 @@
 // frame like that when it loads a core file.
 // clang-format on
 
-#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/hash/hash.h"
 #include "absl/strings/match.h"
 #include "converters/base/status.h"
-#include "converters/common/records/stack_dump.h"
-#include "converters/common/records/stray_lines.h"
-#include "converters/common/records/wrapped_lines.h"
+#include "converters/common/lines/stray_lines.h"
+#include "converters/common/lines/wrapped_lines.h"
+#include "converters/common/stacks/stack_dump.h"
 #include "converters/formats/gdb/grammar.h"
 #include "converters/plugin/format.h"
 #include "converters/text/words.h"
@@ -223,10 +224,6 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return StartsStack(lines) ? Match::kCertain : Match::kNo;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<BacktraceReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::gdb
 
@@ -236,7 +233,7 @@ Format GdbFormat() {
   return {.name = "gdb",
           .description = "backtraces of gdb, pstack or eu-stack",
           .reader = TextReader{.detect = gdb::Detect,
-                               .open = gdb::Open,
+                               .open = OpenSectionWith<gdb::BacktraceReader>,
                                .may_start = gdb::MayStart,
                                .streams = true,
                                .incidental = true}};

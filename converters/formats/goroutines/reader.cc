@@ -13,15 +13,16 @@
 //   creator   = "created by" name ["in goroutine" id] newline file ":" line ["+0x" offset]
 // clang-format on
 
-#include <memory>
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "converters/common/records/stack_dump.h"
-#include "converters/common/records/stray_lines.h"
-#include "converters/common/records/wrapped_lines.h"
+#include "converters/common/lines/stray_lines.h"
+#include "converters/common/lines/wrapped_lines.h"
+#include "converters/common/stacks/stack_dump.h"
 #include "converters/plugin/format.h"
 #include "converters/text/words.h"
 
@@ -176,10 +177,6 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return StartsGoroutine(lines) ? Match::kCertain : Match::kNo;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<GoroutineReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::goroutines
 
@@ -189,7 +186,7 @@ Format GoroutinesFormat() {
   return {.name = "goroutines",
           .description = "Go's dump of goroutines, as of a panic",
           .reader = TextReader{.detect = goroutines::Detect,
-                               .open = goroutines::Open,
+                               .open = OpenSectionWith<goroutines::GoroutineReader>,
                                .may_start = goroutines::MayStart,
                                .streams = true,
                                .incidental = true}};

@@ -1,9 +1,11 @@
 #include "converters/formats/haiku/block.h"
 
+#include <utility>
+
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "converters/common/records/stray_lines.h"
-#include "converters/common/records/wrapped_lines.h"
+#include "converters/common/lines/stray_lines.h"
+#include "converters/common/lines/wrapped_lines.h"
 #include "converters/text/gap.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"

@@ -29,7 +29,7 @@
 
 #include "absl/strings/string_view.h"
 #include "converters/base/diagnostics.h"
-#include "converters/common/records/damage.h"
+#include "converters/common/lines/damage.h"
 #include "converters/text/line_reader.h"
 
 namespace profconv::haiku {

@@ -1,14 +1,17 @@
 // Reads the output of Haiku's `profile`, whose layout block.h describes. It has no call stacks.
 
+#include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
+#include "converters/common/lines/damage.h"
 #include "converters/formats/haiku/block.h"
 #include "converters/formats/haiku/writer.h"
 #include "converters/model/builder.h"
@@ -238,24 +241,20 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return second.has_value() && AreOfOneTable(*first, *second) ? Match::kLikely : Match::kPossible;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<HaikuReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::haiku
 
 namespace profconv {
 
 Format HaikuFormat() {
-  return {
-      .name = "haiku",
-      .description = "the output of Haiku's `profile`",
-      .reader =
-          TextReader{.detect = haiku::Detect, .open = haiku::Open, .may_start = haiku::MayStart},
-      .writer = Writer{.needs = {.binaries = true, .threads = true},
-                       .keeps = {.labels = {"comm", "tid"}, .binaries = true, .accuracy = true},
-                       .write = haiku::Write}};
+  return {.name = "haiku",
+          .description = "the output of Haiku's `profile`",
+          .reader = TextReader{.detect = haiku::Detect,
+                               .open = OpenSectionWith<haiku::HaikuReader>,
+                               .may_start = haiku::MayStart},
+          .writer = Writer{.needs = {.binaries = true, .threads = true},
+                           .keeps = {.labels = {"comm", "tid"}, .binaries = true, .accuracy = true},
+                           .write = haiku::Write}};
 }
 
 }  // namespace profconv

@@ -5,12 +5,14 @@
 #include <numeric>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
-#include "converters/common/records/apportion.h"
+#include "converters/common/values/apportion.h"
 #include "converters/model/units.h"
 #include "converters/text/repair/paste_repair.h"
 #include "converters/text/words.h"

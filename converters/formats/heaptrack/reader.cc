@@ -12,8 +12,10 @@
 // Kinds count from 0. Strings, addresses and traces count from 1, and 0 is none.
 // clang-format on
 
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -21,9 +23,9 @@
 #include "absl/strings/strip.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
-#include "converters/common/records/heap_values.h"
-#include "converters/common/records/stack_dump.h"
+#include "converters/common/lines/damage.h"
+#include "converters/common/stacks/stack_dump.h"
+#include "converters/common/values/heap_values.h"
 #include "converters/plugin/format.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"

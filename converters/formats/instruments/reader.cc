@@ -12,9 +12,9 @@
 // Each level has one more space before its symbol.
 // clang-format on
 
-#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
@@ -22,9 +22,9 @@
 #include "absl/strings/strip.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
-#include "converters/common/records/inclusive_tree.h"
-#include "converters/common/records/stray_lines.h"
+#include "converters/common/lines/damage.h"
+#include "converters/common/lines/stray_lines.h"
+#include "converters/common/stacks/inclusive_tree.h"
 #include "converters/formats/instruments/table.h"
 #include "converters/plugin/format.h"
 #include "converters/text/numbers.h"
@@ -265,10 +265,6 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return lost_tabs ? Match::kLikely : Match::kNo;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<DeepCopyReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::instruments
 
@@ -278,7 +274,7 @@ Format InstrumentsFormat() {
   return {.name = "instruments",
           .description = "a Deep Copy of a call tree in Apple's Instruments",
           .reader = TextReader{.detect = instruments::Detect,
-                               .open = instruments::Open,
+                               .open = OpenSectionWith<instruments::DeepCopyReader>,
                                .may_start = instruments::MayStart}};
 }
 

@@ -13,18 +13,19 @@
 //   counts  = "t*:" numbers {"t" thread ":" numbers [name]}
 // clang-format on
 
+#include <algorithm>
 #include <cmath>
-#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
-#include "converters/common/records/heap_values.h"
+#include "converters/common/lines/damage.h"
+#include "converters/common/values/heap_values.h"
 #include "converters/plugin/format.h"
 #include "converters/symbols/address_profile.h"
 #include "converters/text/numbers.h"
@@ -159,10 +160,6 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return has_interval && ParseCounts(lines.Text(1)).has_value() ? Match::kCertain : Match::kNo;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<HeapReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::jemalloc
 
@@ -172,8 +169,9 @@ Format JemallocFormat() {
   return {.name = "jemalloc",
           .description = "jemalloc's heap profile",
           .input_extensions = {".heap"},
-          .reader = TextReader{
-              .detect = jemalloc::Detect, .open = jemalloc::Open, .may_start = jemalloc::MayStart}};
+          .reader = TextReader{.detect = jemalloc::Detect,
+                               .open = OpenSectionWith<jemalloc::HeapReader>,
+                               .may_start = jemalloc::MayStart}};
 }
 
 }  // namespace profconv

@@ -12,16 +12,17 @@
 //   frame  = "at" [loader "/"] [module "/"] class "." method "(" [module "/"] source ")"
 // clang-format on
 
-#include <memory>
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "converters/common/records/stack_dump.h"
-#include "converters/common/records/stray_lines.h"
-#include "converters/common/records/wrapped_lines.h"
+#include "converters/common/lines/stray_lines.h"
+#include "converters/common/lines/wrapped_lines.h"
+#include "converters/common/stacks/stack_dump.h"
 #include "converters/plugin/format.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
@@ -237,10 +238,6 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return proven ? Match::kCertain : Match::kPossible;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<ThreadReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::jstack
 
@@ -250,7 +247,7 @@ Format JstackFormat() {
   return {.name = "jstack",
           .description = "Java's thread dumps",
           .reader = TextReader{.detect = jstack::Detect,
-                               .open = jstack::Open,
+                               .open = OpenSectionWith<jstack::ThreadReader>,
                                .may_start = jstack::MayStart,
                                .streams = true,
                                .incidental = true}};

@@ -14,16 +14,18 @@
 //   frame  = "#" number address ["in" function] [file [":" line [":" column]] | "(" binary ")"]
 // clang-format on
 
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
+#include "converters/common/lines/damage.h"
+#include "converters/common/lines/stray_lines.h"
+#include "converters/common/lines/wrapped_lines.h"
 #include "converters/common/perf/names.h"
-#include "converters/common/records/damage.h"
-#include "converters/common/records/stray_lines.h"
-#include "converters/common/records/wrapped_lines.h"
 #include "converters/formats/lsan/grammar.h"
 #include "converters/model/builder.h"
 #include "converters/plugin/format.h"
@@ -235,10 +237,6 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return proof.has_value() ? Match::kCertain : Match::kPossible;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<LeakReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::lsan
 
@@ -248,7 +246,7 @@ Format LsanFormat() {
   return {.name = "lsan",
           .description = "a LeakSanitizer report, as a heap profile",
           .reader = TextReader{.detect = lsan::Detect,
-                               .open = lsan::Open,
+                               .open = OpenSectionWith<lsan::LeakReader>,
                                .may_start = lsan::MayStart,
                                .streams = true}};
 }

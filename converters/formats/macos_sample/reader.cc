@@ -15,20 +15,21 @@
 // Counts are inclusive, and each level moves the count two columns to the right.
 // clang-format on
 
+#include <algorithm>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
-#include "converters/common/records/inclusive_tree.h"
-#include "converters/common/records/stack_dump.h"
-#include "converters/common/records/stray_lines.h"
-#include "converters/common/records/wrapped_lines.h"
+#include "converters/common/lines/damage.h"
+#include "converters/common/lines/stray_lines.h"
+#include "converters/common/lines/wrapped_lines.h"
+#include "converters/common/stacks/inclusive_tree.h"
+#include "converters/common/stacks/stack_dump.h"
 #include "converters/plugin/format.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
@@ -306,10 +307,6 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return first.has_value() && IsThreadRow(lines.Text(*first)) ? Match::kCertain : Match::kNo;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<SampleReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::macos_sample
 
@@ -319,7 +316,7 @@ Format MacosSampleFormat() {
   return {.name = "macos-sample",
           .description = "the report of macOS's sample",
           .reader = TextReader{.detect = macos_sample::Detect,
-                               .open = macos_sample::Open,
+                               .open = OpenSectionWith<macos_sample::SampleReader>,
                                .may_start = macos_sample::MayStart}};
 }
 

@@ -16,21 +16,22 @@
 // The tree runs from callee to caller, and its bytes are inclusive.
 // clang-format on
 
-#include <memory>
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
-#include "converters/common/records/inclusive_tree.h"
-#include "converters/common/records/stack_dump.h"
-#include "converters/common/records/stray_lines.h"
-#include "converters/common/records/wrapped_lines.h"
+#include "converters/common/lines/damage.h"
+#include "converters/common/lines/stray_lines.h"
+#include "converters/common/lines/wrapped_lines.h"
+#include "converters/common/stacks/inclusive_tree.h"
+#include "converters/common/stacks/stack_dump.h"
 #include "converters/plugin/format.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
@@ -260,10 +261,6 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return FindResumption(lines, *start, role_of).has_value() ? Match::kCertain : Match::kNo;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<MassifReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::massif
 
@@ -272,8 +269,9 @@ namespace profconv {
 Format MassifFormat() {
   return {.name = "massif",
           .description = "valgrind's heap profile, at its peak",
-          .reader = TextReader{
-              .detect = massif::Detect, .open = massif::Open, .may_start = massif::MayStart}};
+          .reader = TextReader{.detect = massif::Detect,
+                               .open = OpenSectionWith<massif::MassifReader>,
+                               .may_start = massif::MayStart}};
 }
 
 }  // namespace profconv

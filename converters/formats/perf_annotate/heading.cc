@@ -1,8 +1,11 @@
 #include "converters/formats/perf_annotate/heading.h"
 
+#include <string>
+#include <utility>
+
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "converters/common/records/wrapped_lines.h"
+#include "converters/common/lines/wrapped_lines.h"
 #include "converters/text/words.h"
 
 namespace profconv::perf_annotate {

@@ -4,9 +4,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "converters/base/diagnostics.h"
-#include "converters/common/records/damage.h"
+#include "converters/common/lines/damage.h"
 #include "converters/formats/perf_annotate/functions.h"
 #include "converters/formats/perf_annotate/heading.h"
 #include "converters/text/line_reader.h"

@@ -5,6 +5,7 @@
 //   functions.h                   from a listing to its functions
 //   weights.h                     from all functions to a profile
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -14,8 +15,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
-#include "converters/common/records/stray_lines.h"
+#include "converters/common/lines/damage.h"
+#include "converters/common/lines/stray_lines.h"
 #include "converters/formats/perf_annotate/functions.h"
 #include "converters/formats/perf_annotate/heading.h"
 #include "converters/formats/perf_annotate/listing_parser.h"
@@ -195,10 +196,6 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return row->in_percent && FindRow(lines, 1) ? Match::kLikely : Match::kPossible;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<AnnotateReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::perf_annotate
 
@@ -208,7 +205,7 @@ Format PerfAnnotateFormat() {
   return {.name = "perf-annotate",
           .description = "the text of `perf annotate`: --stdio, --stdio2 or the TUI",
           .reader = TextReader{.detect = perf_annotate::Detect,
-                               .open = perf_annotate::Open,
+                               .open = OpenSectionWith<perf_annotate::AnnotateReader>,
                                .may_start = perf_annotate::MayStart}};
 }
 

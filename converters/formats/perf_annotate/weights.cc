@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <string>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/common/perf/names.h"
-#include "converters/common/records/apportion.h"
+#include "converters/common/values/apportion.h"
 #include "converters/model/builder.h"
 #include "converters/model/units.h"
 

@@ -27,19 +27,10 @@ Namers::Namers(const Header& header, std::deque<Image>& images, const ReadContex
       images_(images),
       machine_(header, context),
       wanted_(WantedOf(header, context)),
-      threaded_(context.threads > 1) {}
-
-Namers::~Namers() {
-  {
-    const std::lock_guard lock(mutex_);
-    closing_ = true;
-  }
-  changed_.notify_one();
-  if (worker_.joinable()) worker_.join();
-}
+      background_(context.threads > 1) {}
 
 bool Namers::IsLocal() {
-  // The first frame can come before the first binary is mapped, so a no may be too early.
+  // Do not cache "not local" until enough binaries are mapped.
   constexpr int kEnoughFiles = 8;
   constexpr size_t kEnoughImages = 1024;
   if (local_.has_value()) return *local_;
@@ -64,20 +55,18 @@ void Namers::Prepare(ImageId id, uint64_t time) {
   }
   const bool local = IsLocal();
   if (image.kind == Image::Kind::kFile || image.kind == Image::Kind::kVdso) {
-    slot.load.work = [this, &slot, image, local] {
-      slot.namer = FileNamer(machine_, image, local, wanted_);
-    };
-    StartEarly(slot.load);
+    slot.load = std::make_shared<Task>(
+        [this, &slot, image, local] { slot.namer = FileNamer(machine_, image, local, wanted_); });
+    background_.Start(slot.load);
   } else if (image.kind == Image::Kind::kJit) {
-    slot.load.work = [this, &slot, &image, local] {
-      slot.namer = JitNamer(machine_, image, local);
-    };
+    slot.load = std::make_shared<Task>(
+        [this, &slot, &image, local] { slot.namer = JitNamer(machine_, image, local); });
   } else if (image.in_kernel()) {
     if (load_kernel_ == nullptr) PrepareKernel();
-    slot.load.work = [this, &slot, &image] {
+    slot.load = std::make_shared<Task>([this, &slot, &image] {
       load_kernel_->Finish();
       slot.namer = KernelNamer(kernel_, image);
-    };
+    });
   } else {
     slot.namer = std::make_unique<Namer>();
   }
@@ -89,13 +78,12 @@ void Namers::PrepareKernel() {
   });
   Image kernel = found != images_.end() ? *found : Image();
   if (kernel.build_id.empty()) kernel.build_id = header_.kernel_build_id;
-  Task& task = *(load_kernel_ = std::make_unique<Task>());
-  task.work = [this, kernel, local = local_] {
+  load_kernel_ = std::make_shared<Task>([this, kernel, local = local_] {
     kernel_ = KernelSymbols::Load(machine_, kernel,
                                   local.has_value() ? *local : machine_.IsLocal(images_), wanted_);
-  };
+  });
   // Otherwise the question is asked again after the last record.
-  if (local_.has_value()) StartEarly(task);
+  if (local_.has_value()) background_.Start(load_kernel_);
 }
 
 bool Namers::IsOtherBuild(const Image& image, absl::Span<const Place> places) const {
@@ -114,7 +102,7 @@ bool Namers::IsOtherBuild(const Image& image, absl::Span<const Place> places) co
 
 Namer& Namers::Of(ImageId id, absl::Span<const Place> places) {
   Slot& slot = *slots_[id];
-  slot.load.Finish();
+  if (slot.load != nullptr) slot.load->Finish();
   // perf reads build ids when it ends, so that of a file which was rebuilt before then is too new.
   const Image& image = images_[id];
   const bool has_names = slot.namer->missing_reason == MissingReason::kNone ||
@@ -123,30 +111,6 @@ Namer& Namers::Of(ImageId id, absl::Span<const Place> places) {
       (has_names && IsOtherBuild(image, places)))
     slot.namer = NoNames(MissingReason::kChanged);
   return *slot.namer;
-}
-
-void Namers::StartEarly(Task& task) {
-  if (!threaded_) return;
-  const std::lock_guard lock(mutex_);
-  queue_.push_back(&task);
-  if (!worker_.joinable()) worker_ = std::thread([this] { Work(); });
-  changed_.notify_one();
-}
-
-void Namers::Work() {
-  while (true) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return closing_ || !queue_.empty(); });
-    if (closing_) return;
-    Task& task = *queue_.front();
-    queue_.pop_front();
-    lock.unlock();
-    try {
-      task.Finish();
-    } catch (const std::bad_alloc&) {
-      return;  // The thread that needs the result tries again, and reports the failure.
-    }
-  }
 }
 
 }  // namespace profconv::perf_data

@@ -3,13 +3,14 @@
 
 #pragma once
 
-#include <condition_variable>
 #include <deque>
 #include <functional>
 #include <memory>
-#include <mutex>
-#include <thread>
+#include <optional>
+#include <vector>
 
+#include "absl/types/span.h"
+#include "converters/base/background.h"
 #include "converters/formats/perf_data/header.h"
 #include "converters/formats/perf_data/namer.h"
 
@@ -18,7 +19,6 @@ namespace profconv::perf_data {
 class Namers {
  public:
   Namers(const Header& header, std::deque<Image>& images, const ReadContext& context);
-  ~Namers();
 
   const Machine& machine() const { return machine_; }
   bool IsLocal();
@@ -34,39 +34,27 @@ class Namers {
   Namer& Of(ImageId id, absl::Span<const Place> places);
 
  private:
-  // Work that is done once, by the first thread to get there.
-  struct Task {
-    void Finish() { std::call_once(once, work); }
-
-    std::once_flag once;
-    std::function<void()> work = [] {};
-  };
+  using Task = Background::Task;
   struct Slot {
-    Task load;
+    std::shared_ptr<Task> load;
     std::unique_ptr<Namer> namer;
   };
 
   void Prepare(ImageId id, uint64_t time);
   bool IsOtherBuild(const Image& image, absl::Span<const Place> places) const;
   void PrepareKernel();
-  void StartEarly(Task& task);
-  void Work();
 
   const Header& header_;
   std::deque<Image>& images_;
   Machine machine_;
   symbols::Wanted wanted_;
-  bool threaded_;
+
   std::optional<bool> local_;
   std::vector<std::unique_ptr<Slot>> slots_;
-  std::unique_ptr<Task> load_kernel_;
+  std::shared_ptr<Task> load_kernel_;
   KernelSymbols kernel_;
 
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::deque<Task*> queue_;
-  bool closing_ = false;
-  std::thread worker_;
+  Background background_;  // Last, since its tasks use all the rest.
 };
 
 // Whether stacks have inlined frames, and frames have lines.

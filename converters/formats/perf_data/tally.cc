@@ -1,5 +1,6 @@
 #include "converters/formats/perf_data/tally.h"
 
+#include <memory>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -30,7 +31,7 @@ uint32_t Tally::OriginOf(const Thread& thread, const Event& layout, const Sample
 }
 
 void Tally::Add(absl::Span<const SiteId> frames, uint32_t origin, int64_t time, int64_t period) {
-  // Large enough that starting a thread costs little, and small enough to stay in the cache.
+  // Large enough that waking a thread costs little, and small enough to stay in the cache.
   constexpr size_t kBatchSamples = 2048;
   const absl::Span<const SiteId> callers = frames.empty() ? frames : frames.subspan(1);
   filling_.samples.push_back({static_cast<StackId>(callers.size()), frames.empty() ? 0 : frames[0],
@@ -40,7 +41,8 @@ void Tally::Add(absl::Span<const SiteId> frames, uint32_t origin, int64_t time, 
 }
 
 void Tally::AwaitSums() {
-  if (summing_.valid()) status_.Update(summing_.get());
+  if (summing_ != nullptr) summing_->Finish();
+  status_.Update(status_of_sums_);
   summed_bytes_ = sums_.Bytes();
 }
 
@@ -51,10 +53,9 @@ void Tally::HandOver() {
     filling_ = {};
     return;
   }
-  // With both policies, the work is deferred if no thread can be started.
   summing_ =
-      std::async(threaded_ ? std::launch::async | std::launch::deferred : std::launch::deferred,
-                 [this] { return sums_.Add(handed_over_); });
+      std::make_shared<Background::Task>([this] { status_of_sums_ = sums_.Add(handed_over_); });
+  background_.Start(summing_);
 }
 
 absl::Status Tally::Finish() {

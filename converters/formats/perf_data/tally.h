@@ -3,12 +3,13 @@
 #pragma once
 
 #include <cstdint>
-#include <future>
+#include <memory>
 #include <tuple>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/types/span.h"
+#include "converters/base/background.h"
 #include "converters/formats/perf_data/stack_sums.h"
 #include "converters/model/builder.h"
 
@@ -24,7 +25,7 @@ class Tally {
 
   // Labels are interned in `builder`.
   Tally(ProfileBuilder& builder, int threads)
-      : builder_(builder), threaded_(threads > 1), sums_(builder.detail().order) {}
+      : builder_(builder), sums_(builder.detail().order), background_(threads > 1) {}
 
   uint32_t OriginOf(const Thread& thread, const Event& layout, const Sample& sample, int event);
   // `frames` has the leaf first.
@@ -46,7 +47,7 @@ class Tally {
   void HandOver();
 
   ProfileBuilder& builder_;
-  bool threaded_;
+
   std::vector<Origin> origins_;
   absl::flat_hash_map<OriginKey, uint32_t> origin_of_thread_;
   PairIndex origin_index_;
@@ -56,10 +57,12 @@ class Tally {
   absl::Status status_;
   size_t summed_bytes_ = 0;
   SampleBatch filling_;
-  // The other thread has these two while `summing_` is valid. That is destroyed first, and waits.
+  // The other thread has these three until `summing_` is finished.
   SampleBatch handed_over_;
   StackSums sums_;
-  std::future<absl::Status> summing_;
+  absl::Status status_of_sums_;
+  std::shared_ptr<Background::Task> summing_;
+  Background background_;
 };
 
 }  // namespace profconv::perf_data

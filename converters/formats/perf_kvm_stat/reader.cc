@@ -14,6 +14,7 @@
 //
 // grammar.h has the layouts of a row.
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -21,9 +22,9 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
-#include "converters/common/records/stray_lines.h"
-#include "converters/common/records/wrapped_lines.h"
+#include "converters/common/lines/damage.h"
+#include "converters/common/lines/stray_lines.h"
+#include "converters/common/lines/wrapped_lines.h"
 #include "converters/formats/perf_kvm_stat/grammar.h"
 #include "converters/formats/perf_kvm_stat/times.h"
 #include "converters/model/builder.h"
@@ -212,10 +213,6 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return has_proof ? Match::kLikely : Match::kPossible;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<KvmReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::perf_kvm_stat
 
@@ -225,7 +222,7 @@ Format PerfKvmStatFormat() {
   return {.name = "perf-kvm-stat",
           .description = "the table of `perf kvm stat report` or `live`",
           .reader = TextReader{.detect = perf_kvm_stat::Detect,
-                               .open = perf_kvm_stat::Open,
+                               .open = OpenSectionWith<perf_kvm_stat::KvmReader>,
                                .may_start = perf_kvm_stat::MayStart}};
 }
 

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "converters/base/status.h"
-#include "converters/common/records/apportion.h"
+#include "converters/common/values/apportion.h"
 
 namespace profconv::perf_kvm_stat {
 namespace {

@@ -19,9 +19,10 @@
 // clang-format on
 
 #include <algorithm>
-#include <memory>
 #include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -167,10 +168,6 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return is_wrapped_row ? Match::kLikely : Match::kNo;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<ReportReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::perf_report
 
@@ -183,7 +180,7 @@ Format PerfReportFormat() {
           .description = "the text of `perf report` or `perf top`, from --stdio or from the screen",
           .options = options,
           .reader = TextReader{.detect = perf_report::Detect,
-                               .open = perf_report::Open,
+                               .open = OpenSectionWith<perf_report::ReportReader>,
                                .may_start = perf_report::MayStart},
           .writer = Writer{.needs = {.binaries = true},
                            .keeps = {.callers = true,

@@ -1,14 +1,17 @@
 #include "converters/formats/perf_script/block_parser.h"
 
 #include <array>
+#include <optional>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/common/records/frame_batch.h"
-#include "converters/common/records/stack_batch.h"
+#include "converters/common/blocks/frame_batch.h"
+#include "converters/common/blocks/stack_batch.h"
 #include "converters/formats/perf_script/deferred.h"
 #include "converters/formats/perf_script/head_cache.h"
 #include "converters/formats/perf_script/record.h"

@@ -1,10 +1,14 @@
 // Reads the text of `perf script`, whose lines grammar.h describes.
 
+#include <memory>
+#include <optional>
+#include <string>
+
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
+#include "converters/common/lines/damage.h"
 #include "converters/formats/perf_script/block_parser.h"
 #include "converters/formats/perf_script/deferred.h"
 #include "converters/formats/perf_script/detection.h"
@@ -193,10 +197,6 @@ class ScriptReader final : public SectionReader {
   bool headless_ = false;  // -F ip,sym prints no heads.
 };
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<ScriptReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::perf_script
 
@@ -207,7 +207,7 @@ Format PerfScriptFormat() {
           .description = "the text of `perf script`, or of simpleperf's report_sample.py",
           .input_extensions = {".perf", ".script"},
           .reader = TextReader{.detect = perf_script::Detect,
-                               .open = perf_script::Open,
+                               .open = OpenSectionWith<perf_script::ScriptReader>,
                                .is_record = perf_script::IsRecord,
                                .streams = true},
           .writer = Writer{.needs = {.order = true,

@@ -1,11 +1,14 @@
 #include "converters/formats/perf_script/record.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
+#include "converters/common/lines/stray_lines.h"
+#include "converters/common/lines/wrapped_lines.h"
 #include "converters/common/perf/names.h"
-#include "converters/common/records/stray_lines.h"
-#include "converters/common/records/wrapped_lines.h"
 #include "converters/text/gap.h"
 #include "converters/text/words.h"
 

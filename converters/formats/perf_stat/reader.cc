@@ -17,15 +17,17 @@
 // row.h has the layouts of a row. With -I, -x or -j there are rows alone. metric_table.h has the
 // layouts of --metric-only.
 
+#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
-#include "converters/common/records/stray_lines.h"
-#include "converters/common/records/wrapped_lines.h"
+#include "converters/common/lines/damage.h"
+#include "converters/common/lines/stray_lines.h"
+#include "converters/common/lines/wrapped_lines.h"
 #include "converters/formats/perf_stat/counters.h"
 #include "converters/formats/perf_stat/detect.h"
 #include "converters/formats/perf_stat/framing.h"
@@ -250,21 +252,17 @@ class StatReader final : public SectionReader {
   double seconds_ = 0;        // Of the last interval.
 };
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<StatReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::perf_stat
 
 namespace profconv {
 
 Format PerfStatFormat() {
-  return {
-      .name = "perf-stat",
-      .description = "the counters of `perf stat`: plain, with -x or with -j",
-      .reader = TextReader{
-          .detect = perf_stat::Detect, .open = perf_stat::Open, .may_start = perf_stat::MayStart}};
+  return {.name = "perf-stat",
+          .description = "the counters of `perf stat`: plain, with -x or with -j",
+          .reader = TextReader{.detect = perf_stat::Detect,
+                               .open = OpenSectionWith<perf_stat::StatReader>,
+                               .may_start = perf_stat::MayStart}};
 }
 
 }  // namespace profconv

@@ -8,7 +8,7 @@
 #include "converters/base/in_order.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/common/records/stack_batch.h"
+#include "converters/common/blocks/stack_batch.h"
 
 namespace profconv::pprof {
 namespace {

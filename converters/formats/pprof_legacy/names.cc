@@ -8,8 +8,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "converters/base/limits.h"
-#include "converters/common/records/damage.h"
-#include "converters/common/records/stack_dump.h"
+#include "converters/common/lines/damage.h"
+#include "converters/common/stacks/stack_dump.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
 

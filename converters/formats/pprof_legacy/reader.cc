@@ -14,19 +14,19 @@
 // clang-format on
 
 #include <algorithm>
-#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
-#include "converters/common/records/heap_values.h"
-#include "converters/common/records/stack_dump.h"
-#include "converters/common/records/stray_lines.h"
+#include "converters/common/lines/damage.h"
+#include "converters/common/lines/stray_lines.h"
+#include "converters/common/stacks/stack_dump.h"
+#include "converters/common/values/heap_values.h"
 #include "converters/formats/pprof_legacy/cpu.h"
 #include "converters/formats/pprof_legacy/names.h"
 #include "converters/formats/pprof_legacy/threads.h"
@@ -255,10 +255,6 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   return FindResumption(lines, 1, role_of).has_value() ? Match::kCertain : Match::kLikely;
 }
 
-std::unique_ptr<SectionReader> Open(const ReadContext& context) {
-  return std::make_unique<TextProfileReader>(context);
-}
-
 }  // namespace
 }  // namespace profconv::pprof_legacy
 
@@ -269,7 +265,7 @@ Format PprofLegacyFormat() {
           .description = "gperftools' heap and CPU profiles, and Go's profiles as text",
           .input_extensions = {".heap", ".prof"},
           .reader = TextReader{.detect = pprof_legacy::Detect,
-                               .open = pprof_legacy::Open,
+                               .open = OpenSectionWith<pprof_legacy::TextProfileReader>,
                                .may_start = pprof_legacy::MayStart,
                                .binary = pprof_legacy::CpuReader()}};
 }

@@ -1,8 +1,10 @@
 #include "converters/formats/pprof_legacy/title.h"
 
+#include <algorithm>
+
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "converters/common/records/heap_values.h"
+#include "converters/common/values/heap_values.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "converters/common/records/call_edges.h"
+#include "converters/common/stacks/call_edges.h"
 
 namespace profconv::pstats {
 

@@ -14,15 +14,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <string>
 #include <tuple>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/common/records/call_edges.h"
+#include "converters/common/stacks/call_edges.h"
 #include "converters/formats/pstats/fit_edges.h"
 #include "converters/formats/pstats/marshal.h"
 #include "converters/plugin/format.h"

@@ -251,11 +251,12 @@ absl::Status AddColumn(const std::deque<Part>& parts, Column column, ProfileBuil
   for (const Part& part : parts) {
     if (part.type != column.type) continue;
     rounded |= part.timeline.rounded;
+    if (part.timeline.rounded) most_error += std::ssize(part.timeline.spans);
     for (const Timeline::Span& span : part.timeline.spans) {
       const __int128_t value = column.Stored(span.billionths);
       if (value > INT64_MAX) return InputError("a weight does not fit in 64 bits");
       sum += span.billionths;
-      most_error += column.step;
+      most_error += column.step > 1 ? column.step / 2 : 0;
       if (value == 0) continue;
       builder.Add(builder.Event(span.stack, part.labels, std::nullopt), type,
                   static_cast<int64_t>(value));

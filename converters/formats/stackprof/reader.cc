@@ -14,6 +14,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -22,7 +23,7 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
 #include "converters/common/json/stream.h"
-#include "converters/common/records/call_edges.h"
+#include "converters/common/stacks/call_edges.h"
 #include "converters/plugin/format.h"
 
 namespace profconv::stackprof {

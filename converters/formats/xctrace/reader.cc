@@ -12,8 +12,10 @@
 // A row is a sample, and its frames are leaf first. Any element may refer to an earlier one.
 // clang-format on
 
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
@@ -23,8 +25,8 @@
 #include "converters/base/escape.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
-#include "converters/common/records/stack_dump.h"
+#include "converters/common/lines/damage.h"
+#include "converters/common/stacks/stack_dump.h"
 #include "converters/common/xml/parser.h"
 #include "converters/plugin/format.h"
 #include "converters/text/numbers.h"

@@ -1,4 +1,7 @@
-#include "converters/common/records/wrapped_lines.h"
+#include "converters/common/lines/wrapped_lines.h"
+
+#include <string>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "tests/support/convert.h"

@@ -66,8 +66,14 @@ TEST_P(EveryText, IsTheSameFromAPipe) {
 TEST_P(EveryText, NeverWeighsMoreWhenItIsCut) {
   const std::map<std::string, double> limits = TotalsByType(whole_);
   Random random(text_.size());
+  int late_cuts = 0;
+  int refused = 0;  // Of those, which leave most of the text.
   for (size_t size = 0; size < text_.size(); size += size < 2000 ? 1 : random.Between(1, 1000)) {
     const absl::StatusOr<ReadResult> cut = TryRead(text_.substr(0, size));
+    if (size > text_.size() / 2) {
+      ++late_cuts;
+      refused += cut.ok() ? 0 : 1;
+    }
     if (!cut.ok()) continue;
     // Percentages are rounded. Where a cut took the total, it is worked out from them, with a
     // warning.
@@ -83,6 +89,8 @@ TEST_P(EveryText, NeverWeighsMoreWhenItIsCut) {
       }
     }
   }
+  // The frames of a core dump are all at its end.
+  EXPECT_LE(refused, GetParam() == "gdb/core.txt" ? late_cuts - 1 : late_cuts * 3 / 4);
 }
 
 INSTANTIATE_TEST_SUITE_P(, EveryText, testing::ValuesIn(CorpusTextPaths()), NameOfCorpusTest);

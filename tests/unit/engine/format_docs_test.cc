@@ -18,13 +18,14 @@ const char* YesOrNo(bool yes) { return yes ? "yes" : "no"; }
 
 // The format's page, below docs/. The three tables share one.
 std::string PageOf(const Format& format) {
-  if (format.can_write() && format.writer->is_table) return "tables.md#" + format.name;
+  if (format.can_write() && format.writer->keeps.functions == Keeps::Functions::kRows)
+    return "tables.md#" + format.name;
   return format.name == "ir" ? "ir.md" : absl::StrCat("formats/", format.name, ".md");
 }
 
 std::string KeepsRow(const Format& format) {
   const Keeps& keeps = format.writer->keeps;
-  const char* types[] = {"the default", "the default, or both sides of a diff", "all"};
+  const char* types[] = {"the default", "the default, or both sides of a diff", "all", "all"};
   const char* negatives[] = {"no", "if they cancel", "yes"};
   const std::string labels = keeps.all_labels       ? "all"
                              : keeps.comm_as_root   ? "comm, as the root frame"
@@ -48,7 +49,8 @@ std::map<std::string, std::string> DeclaredTables() {
                     YesOrNo(format->can_read()), " | ", YesOrNo(format->can_write()), " | ",
                     absl::StrJoin(format->output_extensions, " "), " | ", format->description,
                     " |\n");
-    if (format->can_write() && !format->writer->is_table) writers += KeepsRow(*format);
+    if (format->can_write() && format->writer->keeps.functions != Keeps::Functions::kRows)
+      writers += KeepsRow(*format);
   }
   return {{"| format | read |", formats}, {"| writer | callers |", writers}};
 }

@@ -118,11 +118,13 @@ TEST_P(EveryLine, IsAccountedFor) {
   const ReadResult clean = Read(text);
   const std::vector<absl::string_view> lines = absl::StrSplit(text, '\n');
   Random random(static_cast<int>(text.size()));
+  int refused = 0;
   for (int attempt = 0; attempt < 16; ++attempt) {
     const auto at = static_cast<size_t>(random.Between(0, std::ssize(lines) - 1));
     std::vector<absl::string_view> changed = lines;
     changed.insert(changed.begin() + static_cast<ptrdiff_t>(at), "Some other program says hello!");
     const absl::StatusOr<ReadResult> result = TryRead(absl::StrJoin(changed, "\n"));
+    refused += result.ok() ? 0 : 1;
     if (!result.ok()) continue;
     SCOPED_TRACE(absl::StrCat("before line ", at + 1));
     if (Stacks(result->profile) == Stacks(clean.profile)) {
@@ -131,6 +133,7 @@ TEST_P(EveryLine, IsAccountedFor) {
       EXPECT_NE(Warnings(result->diagnostics), Warnings(clean.diagnostics));
     }
   }
+  EXPECT_LE(refused, 8);
 }
 
 INSTANTIATE_TEST_SUITE_P(, EveryLine, testing::ValuesIn(CorpusTextPaths()), NameOfCorpusTest);

@@ -48,12 +48,15 @@ class KeptView {
     std::string key;
     for (const LocationId frame : frames) {
       // Each format has its own name for a frame that has none.
-      const std::string name = profile.FrameName(frame);
+      // A writer may add a qualifier.
+      const std::string whole = profile.FrameName(frame);
+      const std::string name = whole.substr(0, whole.find(" ("));
       const bool nameless = absl::StartsWith(name, "[") && name != kNotShown;
       absl::StrAppend(&key, nameless ? "?" : WithoutLeadingZeros(name), ";");
     }
     const std::string comm = profile.LabelText(profile.labels_of(sample), kCommLabel);
-    if (keeps_.comm_as_root && !comm.empty()) absl::StrAppend(&key, comm, ";");
+    if (keeps_.comm_as_root && !comm.empty())
+      absl::StrAppend(&key, comm.substr(0, comm.find(" (")), ";");
     if (key.empty()) key = "?;";
     if (keeps_.binaries && !frames.empty()) {
       const absl::string_view binary = profile.BinaryOf(frames[0]);
@@ -85,8 +88,7 @@ class RoundTrip : public testing::TestWithParam<std::string> {
     const KeptView view(original_, keeps);
     for (int type = 0; type < original_.type_count(); ++type) {
       const bool is_default = type == original_.default_type();
-      if (!is_default && (keeps.types != Keeps::Types::kAll || original_.Total(type) == 0))
-        continue;
+      if (!is_default && (keeps.types < Keeps::Types::kAll || original_.Total(type) == 0)) continue;
       int other = back.profile.FindType(original_.type_name(type));
       if (other < 0 && is_default) other = back.profile.default_type();
       if (format.name == "haiku" && original_.type_unit(type) != "nanoseconds") other = 0;

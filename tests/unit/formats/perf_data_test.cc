@@ -186,7 +186,7 @@ TEST(PerfData, DamageIsCountedAndTheRestIsKept) {
   const ReadResult result = Read(stream.bytes() + std::string(16, '\0'));
   EXPECT_EQ(Stacks(result.profile), (Weights{{"[a]", 3}}));
   EXPECT_EQ(result.diagnostics.Count(Code::kDamagedRecord), 2);
-  EXPECT_EQ(result.diagnostics.Count(Code::kOtherText), 1);
+  EXPECT_EQ(result.diagnostics.Count(Code::kLeftOut), 1);
   EXPECT_THAT(ErrorOf(StreamWithMappings().bytes()), HasSubstr("has no samples"));
 }
 

@@ -69,7 +69,7 @@ TEST(PerfScript, ReadsSourceLinesAndInlinedFrames) {
                               .profile;
   EXPECT_EQ(Stacks(profile), (Weights{{"start;outer;inner", 7}}));
   const Location leaf = profile.location(profile.leaf(profile.stack_of(0)));
-  EXPECT_EQ(leaf.marks, ir::INLINED | ir::JOINED);
+  EXPECT_EQ(leaf.marks, ir::INLINED | ir::JOINED | ir::FILE_OF_LINE);
   EXPECT_EQ(leaf.line, 8);
   EXPECT_EQ(profile.string(profile.function(leaf.function).file), "my dir/t.h");
 }

@@ -78,14 +78,16 @@ TEST(SpeedscopeReader, NumbersAreKeptAsWritten) {
   EXPECT_THAT(Warnings(noisy.diagnostics), IsEmpty());
 }
 
-TEST(SpeedscopeReader, DecimalsThatDoNotFitAreRoundedWithAWarning) {
+TEST(SpeedscopeReader, RoundingGetsAWarningOnlyIfItChangesShares) {
   for (const auto& [weights, folded] :
        {std::pair{"0.1234567896,1", "a 0.12345679\nb 1\n"}, std::pair{"1e-300,1", "b 1\n"},
         std::pair{"0.126,90000000000000000", "a 0.13\nb 90000000000000000\n"}}) {
     const ReadResult reading = Read(File(Sampled("[0],[1]", weights)));
     EXPECT_EQ(Write(reading.profile, "folded"), folded);
-    EXPECT_THAT(Warnings(reading.diagnostics), ElementsAre("rounded"));
+    EXPECT_THAT(Warnings(reading.diagnostics), IsEmpty());
   }
+  EXPECT_THAT(Warnings(Read(File(Sampled("[0],[1]", "1.4e-9,2.6e-9"))).diagnostics),
+              ElementsAre("rounded"));
 }
 
 TEST(SpeedscopeReader, OwnFilesGiveBackTypesThreadsAndSides) {

@@ -16,11 +16,12 @@ using ::testing::HasSubstr;
 
 absl::StatusOr<Profile> TryMerge(const std::vector<Profile>& profiles,
                                  Detail detail = Detail::AllButOrder()) {
-  Merger merger(detail);
+  Merger merger({detail});
   for (const Profile& profile : profiles) {
     if (absl::Status status = merger.Add(profile); !status.ok()) return status;
   }
-  return std::move(merger).Finish();
+  Diagnostics diagnostics;
+  return std::move(merger).Finish(diagnostics);
 }
 
 Profile OneValue(const SampleTypes::Type& type, int64_t value) {

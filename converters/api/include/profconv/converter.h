@@ -98,7 +98,7 @@ class Converter {
   Profile Transform(const Profile& profile, const Options& options = {}) const;
   // The sum of the profiles, which must measure the same things. Times of samples are lost.
   Profile Merge(const std::vector<Profile>& profiles, const Options& options = {}) const;
-  // What has changed. Frames are matched by name alone.
+  // What has changed. Functions are matched by what stays the same from build to build.
   Profile Diff(const Profile& before, const Profile& after, const DiffOptions& diff = {},
                const Options& options = {}) const;
 

@@ -55,7 +55,7 @@ struct Sample {
 // these accessors do not show, such as build ids, and gives that to the writers.
 class Profile {
  public:
-  // There is no move, which would leave a profile that is none.
+  // Copy only: a moved-from Profile would be null.
   Profile(const Profile&) = default;
   Profile& operator=(const Profile&) = default;
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "converters/common/values/apportion.h"
 #include "converters/formats/perf_report/stacks/cut_chains.h"
 #include "converters/formats/perf_report/stacks/stacks.h"
 
@@ -90,19 +91,15 @@ class OwnStacks {
   std::vector<int> children_;
 };
 
-// Splits `value` into whole numbers that add up to it, by rounding the running sum. Apportion()
-// would give the odd units to other stacks, and so change released output.
-void ShareOut(double value, const std::vector<Share>& shares, LabelSetId labels, int type,
-              StackSink& sink) {
-  double whole = 0;
-  for (const Share& share : shares) whole += share.weight;
-  double so_far = 0;
-  double given = 0;
-  for (const Share& share : shares) {
-    so_far += share.weight;
-    const double due = std::round(so_far * (value / whole));
-    sink.Add(share.stack, labels, type, due - std::exchange(given, due));
-  }
+void AddInShares(double value, const std::vector<Share>& shares, LabelSetId labels, int type,
+                 StackSink& sink) {
+  if (shares.empty()) return;
+  std::vector<double> weights;
+  for (const Share& share : shares) weights.push_back(share.weight);
+  const std::vector<int64_t> parts =
+      Apportion(std::llround(std::min(value, 0x1p63 - 1024)), weights);
+  for (size_t i = 0; i < shares.size(); ++i)
+    sink.Add(shares[i].stack, labels, type, static_cast<double>(parts[i]));
 }
 
 }  // namespace
@@ -126,8 +123,8 @@ void AddOwnStacks(const SolverInput& input, int samples_type) {
                         1});
     }
     const LabelSetId labels = sink.LabelsOf(entry);
-    ShareOut(entry.self, shares, labels, input.type, sink);
-    ShareOut(entry.samples, shares, labels, samples_type, sink);
+    AddInShares(entry.self, shares, labels, input.type, sink);
+    AddInShares(entry.samples, shares, labels, samples_type, sink);
   }
 }
 

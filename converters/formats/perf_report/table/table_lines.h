@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "converters/common/records/wrapped_lines.h"
+#include "converters/common/lines/wrapped_lines.h"
 #include "converters/formats/perf_report/syntax/header.h"
 #include "converters/formats/perf_report/table/tree_draft.h"
 

@@ -1,4 +1,4 @@
-#include "converters/common/records/stray_lines.h"
+#include "converters/common/lines/stray_lines.h"
 
 #include "absl/strings/str_cat.h"
 

@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "absl/strings/string_view.h"
-#include "converters/common/records/damage.h"
+#include "converters/common/lines/damage.h"
 #include "converters/model/builder.h"
 #include "converters/model/meaning.h"
 #include "converters/plugin/reader.h"

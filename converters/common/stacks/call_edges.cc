@@ -1,9 +1,10 @@
-#include "converters/common/records/call_edges.h"
+#include "converters/common/stacks/call_edges.h"
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
-#include "converters/common/records/apportion.h"
+#include "converters/common/values/apportion.h"
 
 namespace profconv {
 namespace {
@@ -126,7 +127,8 @@ class StackEstimator {
       for (const Caller& caller : callers_) sum += shares_[caller.index + type];
       for (Caller& caller : callers_) {
         double& share = shares_[caller.index + type];
-        // A type that no call has goes as the first does, and the first to the last caller.
+        // If no call has this cost, reuse the first type's shares. Failing that, the last caller
+        // gets all.
         share = sum > 0                       ? share / sum
                 : type > 0                    ? shares_[caller.index]
                 : &caller == &callers_.back() ? 1

@@ -1,4 +1,4 @@
-#include "converters/common/records/heap_values.h"
+#include "converters/common/values/heap_values.h"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "converters/common/records/wrapped_lines.h"
+#include "converters/common/lines/wrapped_lines.h"
 
 #include <algorithm>
 #include <map>

@@ -1,7 +1,8 @@
-#include "converters/common/records/apportion.h"
+#include "converters/common/values/apportion.h"
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace profconv {
 

@@ -1,4 +1,4 @@
-#include "converters/common/records/frame_batch.h"
+#include "converters/common/blocks/frame_batch.h"
 
 #include <mutex>
 

@@ -1,4 +1,4 @@
-#include "converters/common/records/damage.h"
+#include "converters/common/lines/damage.h"
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"

@@ -1,4 +1,4 @@
-#include "converters/common/records/call_nodes.h"
+#include "converters/common/stacks/call_nodes.h"
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"

@@ -1,10 +1,10 @@
-#include "converters/common/records/inclusive_tree.h"
+#include "converters/common/stacks/inclusive_tree.h"
 
 #include <algorithm>
 
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
-#include "converters/common/records/damage.h"
+#include "converters/common/lines/damage.h"
 
 namespace profconv {
 

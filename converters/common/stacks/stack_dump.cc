@@ -1,4 +1,4 @@
-#include "converters/common/records/stack_dump.h"
+#include "converters/common/stacks/stack_dump.h"
 
 #include <optional>
 #include <string>
