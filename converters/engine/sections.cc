@@ -150,9 +150,7 @@ class Scanner {
       AskWithinAllowance(candidate.peeks_in_vain, [&] {
         return (match = Ask(*candidate.reader, repaired)) > Match::kPossible;
       });
-      if (match == Match::kPossible && !IsNamed(*candidate.format)) {
-        if (possible_.format == nullptr) possible_ = {candidate.format, lines_.Peek()->number};
-      } else if (match > best_match) {
+      if (match > best_match && (match > Match::kPossible || IsNamed(*candidate.format))) {
         best = &candidate;
         best_match = match;
       }
@@ -205,9 +203,6 @@ class Scanner {
       absl::StrAppend(&cause, " in the text that starts ", Quoted(gap_.first));
     if (absl::StartsWith(gap_.first, "{") || absl::StartsWith(gap_.last, "}")) {
       absl::StrAppend(&cause, "; JSON is read only if it is one document, with nothing around it");
-    } else if (possible_.format != nullptr) {
-      absl::StrAppend(&cause, "; if line ", possible_.first_line, " is ", possible_.format->name,
-                      ", say so with --from");
     }
     return NoSamplesError(gap_.first_number, cause);
   }
@@ -226,7 +221,7 @@ class Scanner {
   MemoryCharge opened_;
 
   // For the message if nothing is found.
-  Section possible_;
+
   bool has_binary_ = false;
 };
 

@@ -18,7 +18,10 @@ constexpr UnreadFormat kUnreadFormats[] = {
     {257, {"ustar  \0", 8}, "a tar archive", "unpack it, and name its files or its folder"},
     {0, "JAVA PROFILE 1.0.", "an hprof file of Java", "record with Java Flight Recorder instead"},
     {0, "\177ELF", "a program or a core file", "name the file that a profiler wrote about it"},
-    {0, {"gmon\1\0\0\0", 8}, "the gmon.out of gprof", "record with `perf record -g` instead"},
+    {0,
+     {"gmon\1\0\0\0", 8},
+     "the gmon.out of gprof",
+     "pipe the output of `gprof PROGRAM gmon.out` into profconv"},
     // The names of the logger session and of the file follow the fixed part of the header.
     {384,
      {"N\0T\0 \0K\0e\0r\0n\0e\0l\0", 18},

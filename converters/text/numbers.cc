@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "converters/text/words.h"
 
@@ -43,6 +44,14 @@ std::optional<int64_t> ParseCount(absl::string_view text) {
     if (!IsDigit(c) || !AppendDigit(c, number)) return std::nullopt;
   }
   return number;
+}
+
+std::optional<int64_t> ParseGroupedCount(absl::string_view text) {
+  absl::string_view rest = text;
+  if (!TakeShape(rest, "*")) return std::nullopt;
+  while (TakeShape(rest, ",999")) {
+  }
+  return rest.empty() ? ParseCount(absl::StrReplaceAll(text, {{",", ""}})) : std::nullopt;
 }
 
 std::optional<uint64_t> ParseAddress(absl::string_view text) {

@@ -13,6 +13,9 @@ namespace profconv {
 // Digits, with no sign.
 std::optional<int64_t> ParseCount(absl::string_view text);
 
+// The same, where commas may separate thousands.
+std::optional<int64_t> ParseGroupedCount(absl::string_view text);
+
 // Hexadecimal digits, with or without 0x.
 std::optional<uint64_t> ParseAddress(absl::string_view text);
 

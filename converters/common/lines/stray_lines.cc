@@ -1,5 +1,6 @@
 #include "converters/common/lines/stray_lines.h"
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 
 namespace profconv {
@@ -17,7 +18,8 @@ std::optional<size_t> FindResumption(LineReader& lines, size_t ahead,
 void SkipStrayLines(LineReader& lines, size_t count, absl::string_view place,
                     Diagnostics& diagnostics) {
   for (; count > 0 && lines.Peek() != nullptr; --count, lines.Advance()) {
-    if (lines.Text().empty()) continue;
+    // gdb's pager asks this between two lines, and loses nothing.
+    if (lines.Text().empty() || absl::StrContains(lines.Text(), "--Type <")) continue;
     diagnostics.Report(Code::kSkippedLines, absl::StrCat("skipped a line inside ", place),
                        lines.Peek()->number, lines.Text());
   }

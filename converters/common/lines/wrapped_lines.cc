@@ -6,6 +6,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "converters/text/words.h"
 
 namespace profconv {
@@ -14,6 +15,8 @@ namespace {
 // perf cuts a name at 1,023 bytes, which is 15 lines of mail.
 constexpr size_t kMaxParts = 16;
 constexpr size_t kSurveyedLines = 64;
+// In text that is copied from a PDF manual, this starts the rest of a long line.
+constexpr absl::string_view kTypesetBreak = ",→";
 // Mail wraps before this column, and in a table it can leave many lines of one length too.
 constexpr size_t kNarrowestTerminal = 80;
 constexpr size_t kNarrowestPager = 24;
@@ -74,6 +77,14 @@ UnwrappedLine Unwrapper::Current(LineReader& lines) {
     line.text.remove_suffix(1);
     line.cut = !absl::EndsWith(line.text, "  ");
     line.text = TrimRight(line.text);
+  } else if (absl::StartsWith(TrimLeft(lines.Text(1)), kTypesetBreak)) {
+    joined_ = std::string(line.text);
+    for (absl::string_view next;
+         line.count < kMaxParts &&
+         absl::ConsumePrefix(&(next = TrimLeft(lines.Text(line.count))), kTypesetBreak);
+         ++line.count)
+      absl::StrAppend(&joined_, next);
+    line.text = joined_;
   } else if (ContinuesWord(lines, 1)) {
     joined_ = std::string(line.text);
     while (line.count < kMaxParts && ContinuesWord(lines, line.count))

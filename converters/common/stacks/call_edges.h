@@ -5,13 +5,14 @@
 // is taken to behave alike for all its callers: its own cost is shared among their stacks, in
 // proportion to the cost of their calls to it.
 //
-// A call that closes a cycle is ignored. A function keeps a bounded number of stacks, and its
-// lightest and deepest ones become one under [not shown]. So the result is linear in the size of
-// the graph, and each function's own cost stays exact.
+// Inside a cycle of calls, stacks are fitted to the inclusive costs: see cycle_paths.h. A function
+// keeps a bounded number of stacks, and some of its lightest stand in for the others. So the result
+// is linear in the size of the graph, and each function's own cost stays exact.
 
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "converters/base/diagnostics.h"
@@ -24,6 +25,9 @@ struct CallEdges {
   struct Function {
     LocationId frame = 0;  // 0 for a made-up root, which adds no frame to the stacks.
     std::vector<int64_t> self;
+    // In the first type, if the source states it. Otherwise it is the cost of the calls to the
+    // function.
+    std::optional<double> inclusive;
   };
   struct Edge {
     uint32_t caller = 0;  // Both are indexes into `functions`.

@@ -40,6 +40,10 @@ class CpuProfile {
   bool has_samples() const { return !samples_.empty(); }
   bool has_time_deltas() const { return !times_.empty() && !absolute_times_; }
   std::optional<int64_t> first_timestamp() const;
+  // From the start to the last sample, for a profile with time deltas.
+  std::pair<int64_t, int64_t> span() const {
+    return {start_, start_ + (times_.empty() ? 0 : times_.back())};
+  }
 
   // For a trace that may have lost events. Each node that is called for but missing becomes
   // [not shown]. Returns their number.

@@ -75,6 +75,7 @@ std::optional<Frame> ParseFrame(absl::string_view text) {
     frame.address = ParseAddress(word).value_or(0);
     text = TrimLeft(rest);
   }
+  if (absl::ConsumeSuffix(&text, " (inlined)")) frame.marks = ir::INLINED;
   if (const size_t open = text.rfind(" (");
       absl::EndsWith(text, ")") && open != text.npos && absl::StrContains("/[", text[open + 2])) {
     frame.binary = text.substr(open + 2, text.size() - open - 3);

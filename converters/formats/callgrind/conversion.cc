@@ -6,11 +6,13 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "converters/base/status.h"
 #include "converters/common/stacks/call_edges.h"
 #include "converters/common/values/event_types.h"
 #include "converters/formats/callgrind/own_files.h"
 #include "converters/model/builder.h"
+#include "converters/model/units.h"
 #include "converters/text/words.h"
 
 namespace profconv::callgrind {
@@ -53,10 +55,23 @@ absl::Status AdaptHaiku(File& file, ProfileBuilder& builder, Diagnostics& diagno
   return overflow ? InputError("the ticks do not fit in 64 bits as nanoseconds") : absl::OkStatus();
 }
 
+// Some names of events state a unit of time: Xdebug's "Time_(10ns)", "cpu(ms)", or just "ns".
+int AddForeignType(const std::string& event, ProfileBuilder& builder) {
+  const absl::string_view name = event;
+  const absl::string_view unit = absl::StripSuffix(name.substr(name.rfind('(') + 1), ")");
+  if (unit == "10ns") {
+    const int type = builder.AddSampleType(event, "microseconds");
+    builder.sample_type(type).set_decimals(2);
+    return type;
+  }
+  return builder.AddSampleType(event,
+                               unit.size() > 1 && SizeOfUnit(unit).is_time() ? unit : "count");
+}
+
 int AddType(const File& file, const std::string& event, ProfileBuilder& builder) {
   const auto text = file.long_names.find(event);
   if (file.creator != kOwnCreator || text == file.long_names.end())
-    return builder.AddSampleType(event, "count");
+    return AddForeignType(event, builder);
   const LongName long_name = LongName::Parse(text->second);
   const int type = builder.AddSampleType(long_name.name, long_name.unit);
   builder.sample_type(type).set_decimals(long_name.decimals);

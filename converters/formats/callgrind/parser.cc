@@ -86,7 +86,7 @@ absl::StatusOr<File> Parser::Finish() && {
   return std::move(file_);
 }
 
-absl::Status Parser::Resolve(absl::string_view text, Names& names, Name& name) {
+absl::Status Parser::Resolve(absl::string_view text, Names& names, bool is_callee, Name& name) {
   absl::string_view rest = text;
   if (!TakeShape(rest, "(*)")) {
     name = graph_.Intern(text);
@@ -95,9 +95,10 @@ absl::Status Parser::Resolve(absl::string_view text, Names& names, Name& name) {
   const int64_t number = ParseCount(text.substr(1, text.size() - rest.size() - 2)).value_or(-1);
   if (!rest.empty()) names[number] = graph_.Intern(TrimLeft(rest));
   const auto known = names.find(number);
-  if (known == names.end())
+  // yappi calls a function by a number that it never names.
+  if (known == names.end() && !is_callee)
     return InputError(absl::StrCat("no earlier line gives the name of ", Quoted(text)));
-  name = known->second;
+  name = known != names.end() ? known->second : graph_.Intern("???");
   return absl::OkStatus();
 }
 
@@ -148,7 +149,7 @@ absl::Status Parser::ParseSpecification(absl::string_view key, absl::string_view
   }
   Names& names = absl::EndsWith(key, "ob") ? objects_ : absl::EndsWith(key, "fn") ? names_ : files_;
   Name name;
-  RETURN_IF_ERROR(Resolve(value, names, name));
+  RETURN_IF_ERROR(Resolve(value, names, key[0] == 'c' && file_.creator == "yappi", name));
   if (key == "ob") {
     object_ = name;
   } else if (key == "fl") {

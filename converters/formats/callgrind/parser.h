@@ -36,6 +36,7 @@ class Parser {
  public:
   // `line` has no blanks around it, and `kind` is KindOf(line). An error has no line number.
   absl::Status Parse(absl::string_view line, Kind kind, int64_t number);
+  const std::string& pid() const { return file_.pid; }
   bool has_costs() const { return !graph_.empty(); }
   // Whether the file's writer always ends with a line of sums, and that line has not come.
   bool lacks_last_line() const;
@@ -47,7 +48,7 @@ class Parser {
   // The names that numbers stand for.
   using Names = absl::flat_hash_map<int64_t, Name>;
 
-  absl::Status Resolve(absl::string_view text, Names& names, Name& name);
+  absl::Status Resolve(absl::string_view text, Names& names, bool is_callee, Name& name);
   absl::Status ParseHeader(absl::string_view key, absl::string_view value, int64_t number);
   absl::Status ParseColumns(absl::string_view key, absl::string_view value);
   absl::Status ParseSpecification(absl::string_view key, absl::string_view value);

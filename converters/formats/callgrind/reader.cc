@@ -40,6 +40,11 @@ class CallgrindReader final : public SectionReader {
 
   absl::Status Read(LineReader& lines, const Gap& gap) override {
     if (std::exchange(started_, true)) damage_.SkipLines(gap);
+    if (StartsNextPart(lines)) {
+      if (TrimLeft(lines.Text()) == kMagic) lines.Advance();
+      lines.Advance();
+      ended_ = false;
+    }
     if (TrimLeft(lines.Text()) == kMagic) lines.Advance();
     for (const Line* line = lines.Peek(); line != nullptr; lines.Advance(), line = lines.Peek()) {
       const absl::string_view text = TrimLeft(line->text);
@@ -63,6 +68,7 @@ class CallgrindReader final : public SectionReader {
   bool Continues(LineReader& lines, const Gap& gap) override {
     const absl::string_view text = TrimLeft(lines.Text());
     const Kind kind = KindOf(text);
+    if (!gap.has_boundary && StartsNextPart(lines)) return true;
     // Costs after foreign text may belong to a call or a function that was lost with it.
     return !gap.has_boundary && Belongs(text, kind) &&
            (kind != Kind::kCost || gap.other_lines == 0);
@@ -81,6 +87,13 @@ class CallgrindReader final : public SectionReader {
   }
 
  private:
+  // With --combine-dumps, each thread's part repeats the header, with the same process.
+  bool StartsNextPart(LineReader& lines) const {
+    const size_t version = TrimLeft(lines.Text()) == kMagic ? 1 : 0;
+    return ended_ && absl::StartsWith(TrimLeft(lines.Text(version)), "version:") &&
+           TrimLeft(lines.Text(version + 2)) == "pid: " + parser_.pid();
+  }
+
   // A line that lacks its line end is cut short if more must follow it.
   bool IsCut(const Line& line, Kind kind) const {
     return line.unterminated &&

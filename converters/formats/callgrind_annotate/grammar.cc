@@ -1,7 +1,6 @@
 #include "converters/formats/callgrind_annotate/grammar.h"
 
 #include "absl/strings/match.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "converters/base/limits.h"
 #include "converters/text/numbers.h"
@@ -12,12 +11,7 @@ namespace {
 
 // "1,234,567", or "." for none.
 std::optional<int64_t> ParseCost(absl::string_view word) {
-  if (word == ".") return 0;
-  absl::string_view rest = word;
-  if (!TakeShape(rest, "*")) return std::nullopt;
-  while (TakeShape(rest, ",999")) {
-  }
-  return rest.empty() ? ParseCount(absl::StrReplaceAll(word, {{",", ""}})) : std::nullopt;
+  return word == "." ? 0 : ParseGroupedCount(word);
 }
 
 // Removes "( 2.24%)" or "(87.3%, 87.3%)", if the text starts so.

@@ -37,6 +37,11 @@ bool IsTotalOfClang(absl::string_view name, const json::Value& event) {
   return absl::StartsWith(name, "Total ") && event["args"]["avg ms"].present();
 }
 
+// PyTorch marks the whole recording with an event that is no work.
+bool IsSpanOfKineto(const json::Value& pid, const json::Value& event) {
+  return pid.String() == "Spans" && event["cat"].String() == "Trace";
+}
+
 class TraceReader {
  public:
   TraceReader(Input& input, const ReadContext& context)
@@ -98,7 +103,7 @@ class TraceReader {
       case 'X':
       case 'B':
       case 'E':
-        if (IsTotalOfClang(name, event)) break;
+        if (IsTotalOfClang(name, event) || IsSpanOfKineto(pid, event)) break;
         // Some X events have only tdur, their time on the thread's CPU clock.
         AddDuration(phase[0], name, ts, phase == "X" && !dur.present() ? event["tdur"] : dur,
                     threads_.Find(pid, tid).durations);
@@ -116,8 +121,15 @@ class TraceReader {
         if (name == "CpuProfile") return samples_.AddWholeProfile(event);
         break;
       case 'b':
+      case 'e':
+        // Since version 19, clang writes the time in headers so. They nest as other events do.
+        if (name == "Source" && event["cat"].String() == "Source") {
+          AddSource(phase[0], ts, threads_.Find(pid, tid).durations);
+          break;
+        }
+        [[fallthrough]];
       case 'S':
-        ++async_events_;
+        async_events_ += phase != "e" ? 1 : 0;
         break;
       case '\0':
         // Producers close the list with {}, so that every event can end in a comma.
@@ -150,6 +162,18 @@ class TraceReader {
     if (phase == 'B') return durations.AddBegin(frame, *start);
     if (complete) return durations.AddComplete(frame, *start, end);
     durations.AddUnfinished(frame, *start);
+  }
+
+  // Each end follows its beginning at once, and inner pairs come first.
+  void AddSource(char phase, const json::Value& ts, Durations& durations) {
+    const std::optional<int64_t> time = TimeOf(ts);
+    const std::optional<int64_t> start =
+        std::exchange(source_start_, phase == 'b' ? time : std::nullopt);
+    if (phase != 'e' || !start.has_value() || time < start) return;
+    ++duration_events_;
+    first_time_ = std::min(first_time_, *start);
+    last_time_ = std::max(last_time_, *time);
+    durations.AddComplete(FrameNamed("Source"), *start, *time);
   }
 
   // One look-up, where the builder needs three.
@@ -199,6 +223,7 @@ class TraceReader {
   absl::flat_hash_map<absl::string_view, LocationId> frames_;  // By the builder's own strings.
   Threads threads_;
   Samples samples_;
+  std::optional<int64_t> source_start_;
   json::Document stack_frames_, other_data_;
   int64_t events_ = 0, duration_events_ = 0, async_events_ = 0;
   int64_t first_time_ = json::kMaxNanoseconds;

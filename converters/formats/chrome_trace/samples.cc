@@ -1,12 +1,15 @@
 #include "converters/formats/chrome_trace/samples.h"
 
 #include <algorithm>
+#include <map>
 #include <optional>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/common/stacks/call_nodes.h"
+#include "converters/text/numbers.h"
 
 namespace profconv::chrome_trace {
 namespace {
@@ -67,6 +70,8 @@ absl::Status Samples::AddProfileStart(const json::Value& event) {
   profile->thread = &threads_.Find(event["pid"], event["tid"]);
   profile->has_start = true;
   profile->samples.set_start(TimeOf(event["ts"]).value_or(0));
+  const std::string source = event["args"]["data"]["source"].Text();
+  profile->rank = source == "Internal" ? 0 : source == "Inspector" ? 1 : 2;
   return AddTimes(event["args"]["data"], profile->samples);
 }
 
@@ -157,7 +162,28 @@ absl::Status Samples::AddV8ToBuilder(V8Profile& profile) {
 
 absl::StatusOr<Profile> Samples::Finish(const json::Value& stack_frames) && {
   if (!listed_.empty()) RETURN_IF_ERROR(AddListedToBuilder(stack_frames));
-  for (V8Profile& profile : profiles_) RETURN_IF_ERROR(AddV8ToBuilder(profile));
+  // Profilers that sample one thread at the same time would count it twice. DevTools also takes
+  // one.
+  std::vector<V8Profile*> ranked;
+  for (V8Profile& profile : profiles_) ranked.push_back(&profile);
+  absl::c_stable_sort(ranked,
+                      [](const V8Profile* a, const V8Profile* b) { return a->rank < b->rank; });
+  absl::flat_hash_map<const Thread*, std::map<int64_t, int64_t>>
+      covered;  // From the end of a span to its start.
+  for (V8Profile* profile : ranked) {
+    if (profile->has_start && profile->samples.has_samples()) {
+      const auto [start, end] = profile->samples.span();
+      std::map<int64_t, int64_t>& spans = covered[profile->thread];
+      if (const auto other = spans.upper_bound(start);
+          other != spans.end() && other->second < end) {
+        diagnostics_.Report(Code::kRepeatedInput,
+                            "left out a second profiler that sampled the same thread");
+        continue;
+      }
+      spans[end] = start;
+    }
+    RETURN_IF_ERROR(AddV8ToBuilder(*profile));
+  }
   if (builder_.profile().type_count() == 0)
     return NoSamplesError(0, "the trace lacks the Profile event that starts its samples");
   const int last_type = builder_.profile().type_count() - 1;

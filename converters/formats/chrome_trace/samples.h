@@ -42,6 +42,7 @@ class Samples {
     v8::CpuProfile samples;
     const Thread* thread;
     bool has_start = false;
+    int rank = 2;  // Of the profilers of one thread, the lowest is read.
   };
   struct Listed {
     const Thread* thread;

@@ -124,7 +124,11 @@ class AggregationReader final : public SectionReader {
     return gap.other_lines == 0 && record.strays.empty() && (indented || IsDigits(line)) && ends;
   }
 
-  absl::StatusOr<Profile> Finish(const Gap& /*gap*/) override { return std::move(*dump_).Finish(); }
+  absl::StatusOr<Profile> Finish(const Gap& /*gap*/) override {
+    ASSIGN_OR_RETURN(Profile profile, std::move(*dump_).Finish());
+    if (!has_frames_) return NoSamplesError(0, "no count has a stack before it");
+    return profile;
+  }
 
  private:
   void Begin(LineReader& lines, const Gap& gap) {
@@ -156,8 +160,12 @@ class AggregationReader final : public SectionReader {
       context_.diagnostics.Report(Code::kSkippedLines, "skipped a line inside a stack",
                                   lines.Peek(stray)->number, lines.Text(stray));
     }
-    // Both tools sort an aggregation by its counts.
-    if (weight < std::exchange(last_weight_, weight)) {
+    // An aggregation is sorted by its counts, in either direction.
+    const int64_t last = std::exchange(last_weight_, weight);
+    const int direction = last < 0 || weight == last ? 0 : weight > last ? 1 : -1;
+    has_frames_ |= !record.frames.empty();
+    if (direction_ == 0) direction_ = direction;
+    if (direction == -direction_ && direction != 0) {
       context_.diagnostics.Report(Code::kUnlikeWeights,
                                   "the counts start anew, so the text may hold several "
                                   "aggregations or repeats of one; all are added up",
@@ -203,7 +211,9 @@ class AggregationReader final : public SectionReader {
   const ReadContext& context_;
   std::optional<StackDump> dump_;  // The first line settles its sample type.
   int64_t factor_ = 1;
-  int64_t last_weight_ = 0;
+  int64_t last_weight_ = -1;
+  int direction_ = 0;
+  bool has_frames_ = false;
 };
 
 Match Detect(LineReader& lines, const Gap& gap) {

@@ -10,6 +10,10 @@ namespace profconv::firefox {
 namespace {
 
 constexpr int64_t kLibraryResource = 1;
+// Bits of the flags of a function, and of a frame.
+constexpr int64_t kHasResource = 4;
+constexpr int64_t kHasSource = 8;
+constexpr int64_t kIsInlined = 1;
 
 absl::Status RowError(absl::string_view table, size_t row, absl::string_view fault) {
   return InputError(absl::StrCat("row ", row, " of ", table, " ", fault));
@@ -77,21 +81,30 @@ absl::StatusOr<std::vector<LocationId>> StackReader::ProcessedFrames(const Membe
   const auto resource_names = resources.Column("name"), resource_types = resources.Column("type");
   const auto lines = table.Column("line"), inline_depths = table.Column("inlineDepth");
 
+  const auto function_flags = functions.Column("flags"), frame_flags = table.Column("flags");
   std::vector<LocationId> frames;
   for (const json::Value& function : table.Column("func")) {
+    // From version 71, a column has 0 for none, and flags say whether it has a value.
+    const auto flagged = [&](const std::vector<json::Value>& column, int64_t flag) {
+      return function_flags.empty() ||
+                     (ItemAt(function_flags, function).Integer().value_or(0) & flag) != 0
+                 ? ItemAt(column, function)
+                 : json::Value();
+    };
     const size_t row = frames.size();
     const std::optional<absl::string_view> name = ItemAt(strings, ItemAt(names, function)).String();
     if (!name.has_value()) return RowError("frameTable", row, "names no function that has a name");
     Frame frame = {.name = *name};
-    frame.file = text(files.empty() ? ItemAt(source_files_, ItemAt(sources, function))
+    frame.file = text(files.empty() ? ItemAt(source_files_, flagged(sources, kHasSource))
                                     : ItemAt(files, function));
     frame.line =
         ItemAt(lines, row).Integer().value_or(ItemAt(first_lines, function).Integer().value_or(0));
     frame.start_line = ItemAt(first_lines, function).Integer().value_or(0);
-    const json::Value resource = ItemAt(resource_of, function);
+    const json::Value resource = flagged(resource_of, kHasResource);
     if (ItemAt(resource_types, resource).Integer() == kLibraryResource)
       frame.binary = text(ItemAt(resource_names, resource));
-    if (ItemAt(inline_depths, row).Integer().value_or(0) > 0)
+    if (ItemAt(inline_depths, row).Integer().value_or(0) > 0 ||
+        (ItemAt(frame_flags, row).Integer().value_or(0) & kIsInlined) != 0)
       frame.marks = ir::INLINED;
     else if (!frame.binary.empty())
       frame.marks = ir::FILE_OF_LINE;

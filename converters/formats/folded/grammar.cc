@@ -12,6 +12,7 @@ namespace {
 // Comments and commands have semicolons too: "$ cd build;make -j 4".
 bool IsCommentOrCommand(absl::string_view stack) {
   if (absl::StartsWith(stack, "#") && !HasCalls(stack)) return true;
+  if (absl::StartsWith(stack, "//") && stack.size() > 2 && IsBlank(stack[2])) return true;
   if (stack.empty() || (!absl::StartsWith(stack, "# ") && !IsBoundary(stack))) return false;
   const auto holds = [&](absl::string_view part) { return absl::StrContains(stack, part); };
   return !HasCalls(stack) || holds(" -") || holds("|") || holds(" > ") || holds(" ./") ||

@@ -54,8 +54,8 @@ class FoldedReader final : public SectionReader {
       return IsSymbolLike(row->stack) &&
              IsBeforeStack(lines, /*with_calls=*/IsPlainWord(row->stack));
     if (IsSymbolLike(row->stack)) return !IsEpilogue(lines, *row);
-    return gap.empty() &&
-           (row->stack.empty() || IsBeforeStack(lines, false) || IsKnownRoot(row->stack));
+    return gap.empty() && (row->stack.empty() || IsBeforeStack(lines, false) ||
+                           IsKnownRoot(row->stack) || LeadsToStackInOrder(lines));
   }
 
   absl::StatusOr<Profile> Finish(const Gap& gap) override {

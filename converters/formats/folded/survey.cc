@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "converters/common/lines/stray_lines.h"
@@ -140,6 +143,26 @@ int CountWeights(LineReader& lines) {
   return all_set_apart ? 1 : 2;
 }
 
+bool LeadsToStackInOrder(LineReader& lines) {
+  absl::string_view previous;
+  for (size_t ahead = 0; ahead < kSurveyLines; ++ahead) {
+    const std::optional<Row> row = ParseRow(lines.Text(ahead), 1);
+    if (!row.has_value() || row->stack <= previous) return false;
+    if (HasCalls(row->stack)) return true;
+    if (!MayBeThread(row->stack)) return false;
+    previous = row->stack;
+  }
+  return false;
+}
+
+bool MayBeThread(absl::string_view name) {
+  const std::string lower = absl::AsciiStrToLower(name);
+  const auto holds = [&](absl::string_view word) { return absl::StrContains(lower, word); };
+  return !name.empty() && IsLetter(name[0]) && absl::c_count(name, ' ') <= 2 &&
+         !absl::StrContains(":=,.#", name.back()) && !holds(": ") && !holds("total") &&
+         !holds("sample") && !holds("exit");
+}
+
 bool StartsEpilogue(LineReader& lines, absl::string_view root, std::optional<int64_t> whole_sum) {
   const Row first = *ParseRow(lines.Text(), 1);
   bool sorted = true;
@@ -178,7 +201,8 @@ Match Detect(LineReader& lines, const Gap& gap) {
   const bool named = IsSymbolLike(first->stack) || (pair.has_value() && IsSymbolLike(pair->stack) &&
                                                     survey.with_two_weights == survey.rows);
   if (survey.with_calls > survey.like_code * 2 &&
-      (survey.first_is_root || named || first->stack.empty()))
+      (survey.first_is_root || named || first->stack.empty() ||
+       (gap.at_start && gap.other_lines == 0 && LeadsToStackInOrder(lines))))
     return IsPrologue(lines, *first) ? Match::kPossible : Match::kLikely;
   // Nothing but single frames: only a text that is nothing else is believed, and that with a
   // warning. `perf script` that is cut in its first line is a command and a number too.

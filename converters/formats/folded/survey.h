@@ -38,6 +38,12 @@ int CountWeights(LineReader& lines);
 // the sum of the rows before, or nothing if those have fractions.
 bool StartsEpilogue(LineReader& lines, absl::string_view root, std::optional<int64_t> whole_sum);
 
+// Whether a name with no frames below it may be a thread's, and is no remark such as "Total
+// samples".
+bool MayBeThread(absl::string_view name);
+// Whether the rows from here to the next stack with calls are such names, in sorted order.
+bool LeadsToStackInOrder(LineReader& lines);
+
 Match Detect(LineReader& lines, const Gap& gap);
 
 }  // namespace profconv::folded

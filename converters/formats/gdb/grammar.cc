@@ -33,6 +33,12 @@ bool StartsArguments(absl::string_view text) {
 bool TakePlace(absl::string_view arguments, Frame& frame) {
   if (const size_t at = arguments.rfind(") at "); at != arguments.npos) {
     if (ParseSourcePlace(arguments.substr(at + 5), frame)) return true;
+    // With a frame filter, a library follows "at".
+    if (const absl::string_view path = arguments.substr(at + 5);
+        absl::StrContains(path, ".so") && FirstWord(path) == path) {
+      frame.binary = path;
+      return true;
+    }
   }
   const size_t from = arguments.rfind(") from ");
   if (from == arguments.npos || absl::StrContains(arguments.substr(from), '"')) return false;
@@ -88,7 +94,8 @@ std::optional<FrameLine> ParseFrame(absl::string_view line) {
   while (open != line.npos && !StartsArguments(line.substr(open + 2)))
     open = line.find(" (", open + 1);
   if (open == line.npos) return std::nullopt;
-  if (line.substr(0, open) != "??") parsed.frame.name = line.substr(0, open);
+  if (line.substr(0, open) != "??" && line.substr(0, open) != "???")
+    parsed.frame.name = line.substr(0, open);
   parsed.placed = TakePlace(line.substr(open), parsed.frame);
   parsed.closed = parsed.placed || line.back() == ')';
   return parsed;

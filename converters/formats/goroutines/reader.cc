@@ -92,8 +92,14 @@ bool CompletesCall(absl::string_view so_far, absl::string_view next) {
   return absl::EndsWith(so_far, ",") && !IsPlace(next);
 }
 
+// A web page may put an empty line after the heading.
+bool HasBlankBeforeCalls(LineReader& lines) {
+  return lines.Text(1).empty() && IsCall(TrimLeft(lines.Text(2))) && IsPlace(lines.Text(3));
+}
+
 bool StartsGoroutine(LineReader& lines) {
-  return ParseHeading(lines.Text()).has_value() && FindResumption(lines, 1, RoleOf).has_value();
+  return ParseHeading(lines.Text()).has_value() &&
+         FindResumption(lines, HasBlankBeforeCalls(lines) ? 2 : 1, RoleOf).has_value();
 }
 
 class GoroutineReader final : public SectionReader {
@@ -105,7 +111,7 @@ class GoroutineReader final : public SectionReader {
     const std::string text(lines.Text());
     const Line first{text, lines.Peek()->number};
     const Heading heading = *ParseHeading(text);
-    lines.Advance();
+    lines.Advance(HasBlankBeforeCalls(lines) ? 2 : 1);
     std::string creator;
     const bool whole = ReadCalls(lines, creator);
     if (!whole || !dump_.has_frames()) {

@@ -197,7 +197,7 @@ class EventReader {
     const LabelSetId labels = LabelsOf(plan, values);
     const SampleId sample = builder_.detail().order ? builder_.Event(stack, labels, TimeOf(values))
                                                     : builder_.Sample(stack, labels);
-    if (plan.counted_type >= 0) builder_.Add(sample, plan.counted_type, 1);
+    if (plan.counted_type >= 0) builder_.Add(sample, CountedType(plan, values), 1);
     if (plan.weighed_type < 0) return;
     const auto weight = static_cast<int64_t>(values[kWeight]);
     if (weight < 0) {
@@ -207,6 +207,23 @@ class EventReader {
           sample, plan.weighed_type,
           plan.units_per_second > 0 ? InNanoseconds(weight, plan.units_per_second) : weight);
     }
+  }
+
+  // async-profiler gives its CPU samples the state STATE_DEFAULT, which the JDK does not have. The
+  // others are from its wall clock.
+  int CountedType(const Plan& plan, const Values& values) {
+    if (plan.type->name != "jdk.ExecutionSample") return plan.counted_type;
+    if (!cpu_state_.has_value()) {
+      constexpr uint64_t kMostStates = 8;
+      cpu_state_ = kMostStates;
+      for (uint64_t key = 0; key < kMostStates; ++key) {
+        if (chunk_.Text(chunk_.Lookup(plan.constant_types[kState], key)) == "STATE_DEFAULT")
+          cpu_state_ = key;
+      }
+      has_wall_states_ = *cpu_state_ < kMostStates;
+    }
+    return has_wall_states_ && values[kState] != cpu_state_ ? TypeOf(kWallSamples, builder_)
+                                                            : plan.counted_type;
   }
 
   int64_t TimeOf(const Values& values) const {
@@ -249,6 +266,8 @@ class EventReader {
   absl::flat_hash_map<LabelKeys, LabelSetId> label_sets_;
   LabelKeys last_keys_ = {0, 0, 0};  // The key 0 is none.
   LabelSetId last_labels_ = 0;
+  std::optional<uint64_t> cpu_state_;
+  bool has_wall_states_ = false;
 };
 
 }  // namespace

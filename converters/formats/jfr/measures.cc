@@ -59,6 +59,8 @@ void SortTypes(Profile& profile) {
     const int type = profile.FindType(measure.type);
     if (type >= 0 && std::count(order.begin(), order.end(), type) == 0) order.push_back(type);
   }
+  // With nothing but its wall clock, async-profiler has no CPU samples.
+  if (order.size() > 1 && profile.Total(order.back()) == 0) order.pop_back();
   profile.SetDefaultType(order.back());
   profile.KeepTypes(order);
 }

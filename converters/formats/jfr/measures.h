@@ -17,6 +17,9 @@ struct Measure {
   absl::string_view type, unit;
 };
 
+inline constexpr Measure kWallSamples = {"profiler.WallClockSample", "samples", "wall_samples",
+                                         "count"};
+
 // In the order of the result's sample types, so the last that a recording has is its default.
 inline constexpr Measure kMeasures[] = {
     {"jdk.ThreadSleep", "duration", "sleep", "nanoseconds"},
@@ -29,7 +32,7 @@ inline constexpr Measure kMeasures[] = {
     {"jdk.ObjectAllocationInNewTLAB", "tlabSize", "tlab_space", "bytes"},
     {"jdk.ObjectAllocationOutsideTLAB", "allocationSize", "tlab_space", "bytes"},
     {"jdk.ObjectAllocationSample", "weight", "alloc_space", "bytes"},
-    {"profiler.WallClockSample", "samples", "wall_samples", "count"},
+    kWallSamples,
     {"jdk.CPUTimeSample", "", "cpu_samples", "count"},
     {"jdk.CPUTimeSample", "samplingPeriod", "cpu", "nanoseconds"},
     {"jdk.ExecutionSample", "", "samples", "count"},

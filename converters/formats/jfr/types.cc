@@ -4,6 +4,7 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
 
@@ -109,7 +110,11 @@ absl::Status Types::Read(Cursor event) {
 
   for (const Element& element : elements) {
     if (element.name != "class") continue;
-    const absl::string_view name = element.Attribute("name");
+    // JDK 9 and 10 have other packages.
+    absl::string_view name = element.Attribute("name");
+    if (absl::ConsumePrefix(&name, "com.oracle.jfr.types."))
+      name = renamed_.emplace_back(absl::StrCat("jdk.types.", name));
+    absl::ConsumePrefix(&name, "com.oracle.");
     types_.push_back({.id = element.Id("id"), .name = name, .storage = StorageOf(name)});
     by_id_[types_.back().id] = &types_.back();
   }

@@ -53,6 +53,7 @@ class Types {
 
  private:
   std::vector<std::string> strings_;
+  std::deque<std::string> renamed_;
   std::deque<Type> types_;
   absl::flat_hash_map<uint64_t, Type*> by_id_;
 };

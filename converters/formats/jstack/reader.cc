@@ -19,10 +19,12 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "converters/common/lines/stray_lines.h"
 #include "converters/common/lines/wrapped_lines.h"
 #include "converters/common/stacks/stack_dump.h"
+#include "converters/formats/jstack/frame.h"
 #include "converters/plugin/format.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
@@ -31,6 +33,7 @@ namespace profconv::jstack {
 namespace {
 
 constexpr absl::string_view kTitle = "Full thread dump ";
+constexpr absl::string_view kCurlyQuote = "“";  // Blog engines put it for a straight one.
 constexpr absl::string_view kState = "java.lang.Thread.State: ";
 constexpr absl::string_view kStates[] = {"NEW",     "RUNNABLE",      "BLOCKED",
                                          "WAITING", "TIMED_WAITING", "TERMINATED"};
@@ -44,26 +47,31 @@ struct Thread {
 // JSON has many lines that start with a quote, but a thread's never ends as those do.
 bool MayStart(absl::string_view line) {
   if (line[0] == 'F') return absl::StartsWith(line, kTitle);
+  if (absl::StartsWith(line, kCurlyQuote)) return true;
   return line[0] == '"' && line.back() != ',' && line.back() != '{' && line.back() != '"';
 }
 
 // A name may hold quotes, so it ends at the first quote that one of the known fields follows.
 std::optional<Thread> ParseHeading(absl::string_view line) {
   line = TrimLeft(line);
+  if (absl::StartsWith(line, kCurlyQuote))
+    return ParseHeading(absl::StrReplaceAll(line, {{kCurlyQuote, "\""}, {"”", "\""}, {"″", "\""}}));
   if (!absl::ConsumePrefix(&line, "\"")) return std::nullopt;
   for (size_t end = line.find("\" "); end != line.npos; end = line.find("\" ", end + 1)) {
     absl::string_view fields = line.substr(end + 2);
-    if (TakeShape(fields, "#* ")) (void)TakeShape(fields, "[*] ");
-    absl::ConsumePrefix(&fields, "daemon ");
-    if (absl::string_view rest = fields; !TakeShape(rest, "prio=*") && !TakeShape(rest, "Id=*") &&
-                                         !absl::StartsWith(rest, "os_prio=") &&
-                                         !TakeShape(rest, "- Thread t@*"))
+    while (TakeShape(fields, "#* ") || TakeShape(fields, "[*] ") ||
+           absl::ConsumePrefix(&fields, "daemon ")) {
+    }
+    if (absl::string_view rest = fields;
+        !TakeShape(rest, "prio=*") && !TakeShape(rest, "Id=*") && !TakeShape(rest, "id=* in ") &&
+        !absl::StartsWith(rest, "os_prio=") && !TakeShape(rest, "- Thread t@*"))
       continue;
     Thread thread{.name = std::string(line.substr(0, end))};
     for (absl::string_view word; !(word = TakeWord(fields)).empty() && word != "owned";) {
       if (absl::ConsumePrefix(&word, "nid=0x")) {
         thread.tid = absl::StrCat(ParseAddress(word).value_or(0));
-      } else if (absl::ConsumePrefix(&word, "nid=") || absl::ConsumePrefix(&word, "Id=")) {
+      } else if (absl::ConsumePrefix(&word, "nid=") || absl::ConsumePrefix(&word, "Id=") ||
+                 absl::ConsumePrefix(&word, "id=")) {
         thread.tid = std::string(word);
       } else if (std::find(std::begin(kStates), std::end(kStates), word) != std::end(kStates)) {
         thread.state = std::string(word);
@@ -75,24 +83,7 @@ std::optional<Thread> ParseHeading(absl::string_view line) {
 }
 
 std::optional<Frame> ParseFrame(absl::string_view line) {
-  if (TakeWord(line) != "at" || !absl::ConsumeSuffix(&line, ")")) return std::nullopt;
-  line = TrimLeft(line);
-  const size_t open = line.rfind('(');
-  if (open == line.npos || open == 0) return std::nullopt;
-  Frame frame{.name = line.substr(0, open)};
-  // A slash before a digit is part of a hidden class's name: Canal$$Lambda$1/0x00007f896c000a08.
-  for (size_t slash = 0;
-       (slash = frame.name.find('/')) < frame.name.size() - 1 && !IsDigit(frame.name[slash + 1]);) {
-    frame.binary = frame.name.substr(0, slash);
-    frame.name.remove_prefix(slash + 1);
-  }
-  absl::string_view source = line.substr(open + 1);
-  if (const size_t slash = source.rfind('/'); slash != source.npos) {
-    frame.binary = source.substr(0, slash);
-    source.remove_prefix(slash + 1);
-  }
-  ParseSourcePlace(source, frame);
-  return frame;
+  return TakeWord(line) == "at" ? ParseMethod(line) : std::nullopt;
 }
 
 bool StartsWithAny(absl::string_view line, std::initializer_list<absl::string_view> starts) {
@@ -103,7 +94,8 @@ bool StartsWithAny(absl::string_view line, std::initializer_list<absl::string_vi
 // Locks, and what the JVM says about a thread besides its stack.
 bool IsRemark(absl::string_view line) {
   return StartsWithAny(line, {"- ", "| ", "No compile task", "Compiling:", "Carrying virtual",
-                              "Locked ownable synchronizers", "Number of locked synchronizers"});
+                              "Locked ownable synchronizers", "Locked synchronizers",
+                              "Number of locked synchronizers"});
 }
 
 // The lines of a dump that are about no one thread.
@@ -122,7 +114,8 @@ LineRole RoleOf(absl::string_view line) {
       IsRemark(line))
     return LineRole::kResumes;
   // An exception's trace has the same frames, and must not be taken for the rest of a stack.
-  const bool ends = line.empty() || line[0] == '"' || IsOfWholeDump(line) || IsBoundary(line) ||
+  const bool ends = line.empty() || line[0] == '"' || absl::StartsWith(line, kCurlyQuote) ||
+                    IsOfWholeDump(line) || IsBoundary(line) ||
                     absl::StrContains(line, "Exception") || absl::StrContains(line, "Error");
   return ends ? LineRole::kEnds : LineRole::kStray;
 }
@@ -191,6 +184,9 @@ class ThreadReader final : public SectionReader {
     if (FirstWord(line) == "at") return ReadFrame(lines);
     if (absl::ConsumePrefix(&line, kState)) {
       thread.state = std::string(FirstWord(line));
+    } else if (absl::StartsWith(line, "Carrying virtual")) {
+      thread.state =
+          "RUNNABLE";  // A virtual thread that waits leaves its carrier, unless it is pinned.
     } else if (line == "...") {
       dump_.AddHidden(lines.Peek()->number);
     } else if (!IsRemark(line)) {

@@ -16,6 +16,7 @@
 // clang-format on
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <string>
@@ -125,13 +126,15 @@ class SampleReader final : public SectionReader {
       ReadTable(lines);
       return absl::OkStatus();
     }
-    if (!IsThreadRow(lines.Text())) ReadHeader(lines);
+    if (!ParseRow(lines.Text()).has_value()) ReadHeader(lines);
     while (const std::optional<size_t> ahead = FindRow(lines)) {
       if (*ahead > 0 && !lines.Text().empty()) MarkPathIncomplete();
       SkipStrayLines(lines, *ahead, "the call graph", context_.diagnostics);
       ReadRow(lines);
     }
-    if (lines.Peek() == nullptr || !(lines.Text().empty() || StartsTable(lines.Text()))) {
+    ClosePathTo(0, /*by_sibling=*/false);
+    if (lines.Peek() == nullptr ||
+        !(lines.Text().empty() || StartsTable(lines.Text()) || IsBoundary(lines.Text()))) {
       context_.diagnostics.Report(Code::kGuessedStructure,
                                   "no blank line ends the call graph; if it is cut short, its last "
                                   "frames have their missing callees' samples as their own",
@@ -146,6 +149,12 @@ class SampleReader final : public SectionReader {
 
   absl::StatusOr<Profile> Finish(const Gap& /*gap*/) override {
     RETURN_IF_ERROR(damage_.Check(rows_));
+    if (rows_ == 0) {
+      for (const auto& [name, row] : top_of_stack_)
+        tree_.Add({.frame = builder_.InternFrame({.name = name}),
+                   .weight = std::llround(std::min(row.value, 1e18)),
+                   .line = row.line});
+    }
     RETURN_IF_ERROR(tree_.AddSamples(InclusiveTree::Order::kCallerFirst, columns_, builder_,
                                      context_.diagnostics));
     ClaimTopOfStack();
@@ -153,6 +162,13 @@ class SampleReader final : public SectionReader {
   }
 
  private:
+  struct OpenRow {
+    InclusiveTree::NodeId id = 0;
+    size_t column = 0;
+    bool is_thread = false;
+    bool awaits_sibling = false;
+  };
+
   void ReadHeader(LineReader& lines) {
     for (size_t count = *FindGraph(lines); count > 0; --count, lines.Advance()) {
       absl::string_view line = TrimLeft(lines.Text());
@@ -198,18 +214,24 @@ class SampleReader final : public SectionReader {
     const Row row = *ParseRow(joined.text);
     InclusiveTree::Node node{.weight = row.count, .line = line.number};
     if (row.IsThread()) {
-      thread_column_ = row.column;
-      path_.clear();
+      ClosePathTo(0, /*by_sibling=*/false);
       node.labels = LabelsOf(row.text);
-      path_.push_back(tree_.Add(node));
+      path_.push_back({tree_.Add(node), row.column, /*is_thread=*/true});
     } else if (const absl::string_view fault = FaultOf(row, line); !fault.empty()) {
       damage_.SkipRecord(line, fault);
       MarkPathIncomplete();
     } else {
-      path_.resize((row.column - thread_column_) / kColumnsPerLevel);
-      node.parent = path_.back();
+      NoteBars(joined.text, row);
+      ClosePathTo(row.column, /*by_sibling=*/true);
+      node.parent = path_.empty() ? InclusiveTree::kTop : path_.back().id;
+      if (path_.empty() || row.column > path_.back().column + kColumnsPerLevel) {
+        context_.diagnostics.Report(Code::kHiddenWeight,
+                                    "frames that the text leaves out are [not shown]", line.number);
+        node.frame = builder_.InternFrame({.name = kNotShown});
+        node.parent = tree_.Add(node);
+      }
       node.frame = InternNamedOrAddress(builder_, ParseFrame(row.text));
-      path_.push_back(tree_.Add(node));
+      path_.push_back({tree_.Add(node), row.column});
       ++rows_;
     }
     lines.Advance(joined.count);
@@ -218,18 +240,36 @@ class SampleReader final : public SectionReader {
   absl::string_view FaultOf(const Row& row, const Line& line) const {
     if (line.unterminated && !absl::StrContains(row.text, ']')) return "it is cut short";
     // `sample` puts two blanks before "(in". A web page makes one of them, and of the indentation.
-    if (thread_column_ == 0 && absl::StrContains(line.text, " (in ") &&
-        !absl::StrContains(line.text, "  (in "))
+    if (absl::StrContains(line.text, " (in ") && !absl::StrContains(line.text, "  ") &&
+        !absl::StartsWith(line.text, "\t"))
       return "a paste has lost its indentation";
-    const size_t indent = row.column - thread_column_;
-    if (path_.empty() || row.column <= thread_column_ || indent % kColumnsPerLevel != 0 ||
-        indent / kColumnsPerLevel > path_.size())
+    if (!path_.empty() && ((row.column + path_[0].column) % kColumnsPerLevel != 0 ||
+                           (path_[0].is_thread && row.column <= path_[0].column)))
       return "its indentation puts it under no row of the call graph";
     return {};
   }
 
+  // A bar below a row promises that a sibling of that row follows.
+  void NoteBars(absl::string_view line, const Row& row) {
+    for (OpenRow& open : path_) {
+      if (open.column < std::min(row.column, line.size()))
+        open.awaits_sibling = absl::StrContains("!:|", line[open.column]) ||
+                              (line[open.column] == '+' && &open != path_.data());
+    }
+  }
+
+  // Closes the rows from `column` on. If a promised sibling has not come, their caller lacks
+  // callees.
+  void ClosePathTo(size_t column, bool by_sibling) {
+    while (!path_.empty() && path_.back().column >= column) {
+      const OpenRow closed = path_.back();
+      path_.pop_back();
+      if (closed.awaits_sibling && !(by_sibling && closed.column == column)) MarkPathIncomplete();
+    }
+  }
+
   void MarkPathIncomplete() {
-    if (!path_.empty()) tree_.MarkIncomplete(path_.back());
+    if (!path_.empty()) tree_.MarkIncomplete(path_.back().id);
   }
 
   LabelSetId LabelsOf(absl::string_view text) {
@@ -283,8 +323,8 @@ class SampleReader final : public SectionReader {
   ProfileBuilder builder_;
   InclusiveTree tree_;
   std::vector<InclusiveTree::Column> columns_;
-  std::vector<InclusiveTree::NodeId> path_;  // From the thread to the last row.
-  size_t thread_column_ = 0;
+  std::vector<OpenRow> path_;  // From the thread to the last row.
+
   int64_t rows_ = 0;
   std::string process_;
   std::string pid_;
@@ -292,11 +332,22 @@ class SampleReader final : public SectionReader {
 };
 
 bool MayStart(absl::string_view line) {
-  if (!IsDigit(line[0])) return line == kGraph || absl::StartsWith(line, kTitle);
-  return TakeShape(line, "* Thread_");
+  if (line[0] == '+' || IsDigit(line[0]))
+    return absl::StrContains(line, " (in ") || TakeShape(line, "* Thread_");
+  return line == kGraph || absl::StartsWith(line, kTitle) || absl::StartsWith(line, kTopOfStack);
 }
 
 Match Detect(LineReader& lines, const Gap& /*gap*/) {
+  if (StartsTable(lines.Text()))
+    return absl::StrContains(lines.Text(1), " (in ") ? Match::kCertain : Match::kNo;
+  if (const std::optional<Row> row = ParseRow(lines.Text()); row.has_value() && !row->IsThread()) {
+    // An excerpt from the depth of a thread.
+    const std::optional<Row> next = ParseRow(lines.Text(1));
+    return next.has_value() && absl::StrContains(next->text, "  (in ") &&
+                   next->column > row->column && next->count <= row->count
+               ? Match::kLikely
+               : Match::kNo;
+  }
   if (IsThreadRow(lines.Text()))
     return ParseRow(lines.Text(1)).has_value() && absl::StrContains(lines.Text(1), " (in ")
                ? Match::kCertain
@@ -304,7 +355,10 @@ Match Detect(LineReader& lines, const Gap& /*gap*/) {
   const std::optional<size_t> graph = FindGraph(lines);
   if (!graph.has_value()) return Match::kNo;
   const std::optional<size_t> first = FindResumption(lines, *graph + 1, RoleOf);
-  return first.has_value() && IsThreadRow(lines.Text(*first)) ? Match::kCertain : Match::kNo;
+  return first.has_value() &&
+                 (IsThreadRow(lines.Text(*first)) || absl::StrContains(lines.Text(*first), " (in "))
+             ? Match::kCertain
+             : Match::kNo;
 }
 
 }  // namespace

@@ -32,6 +32,7 @@
 #include "converters/common/lines/wrapped_lines.h"
 #include "converters/common/stacks/inclusive_tree.h"
 #include "converters/common/stacks/stack_dump.h"
+#include "converters/common/stacks/valgrind_frame.h"
 #include "converters/plugin/format.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
@@ -73,21 +74,6 @@ std::optional<Row> ParseRow(absl::string_view line) {
   return row;
 }
 
-Frame ParseFrame(absl::string_view text) {
-  const absl::string_view address = TakeWord(text);
-  if (!absl::StartsWith(address, "0x")) return {.name = kNotShown};
-  Frame frame{.name = TrimLeft(text),
-              .address = ParseAddress(absl::StripSuffix(address, ":")).value_or(0)};
-  if (const size_t open = text.rfind(" ("); open != text.npos && text.back() == ')') {
-    absl::string_view place = text.substr(open + 2, text.size() - open - 3);
-    if (absl::ConsumePrefix(&place, "in ")) frame.binary = place;
-    if (!frame.binary.empty() || ParseSourcePlace(place, frame))
-      frame.name = Trim(text.substr(0, open));
-  }
-  if (frame.name == "???") frame.name = {};
-  return frame;
-}
-
 bool StartsSnapshot(absl::string_view line) {
   return TakeShape(line = TrimLeft(line), "snapshot=*") && line.empty();
 }
@@ -106,9 +92,10 @@ LineRole RoleOf(absl::string_view line) {
 }
 
 bool CompletesRow(absl::string_view so_far, absl::string_view next) {
-  const Frame frame = ParseFrame(ParseRow(so_far)->text);
+  const Frame frame = ParseValgrindFrame(ParseRow(so_far)->text);
   const bool whole = !frame.file.empty() || !frame.binary.empty() || absl::EndsWith(so_far, "%)") ||
-                     absl::EndsWith(so_far, "etc.") || absl::EndsWith(so_far, "???");
+                     absl::EndsWith(so_far, "etc.") || absl::EndsWith(so_far, "???") ||
+                     absl::StrContains(so_far, " : ");
   return !whole && !IsRule(next) && RoleOf(next) == LineRole::kStray;
 }
 
@@ -134,6 +121,10 @@ class MassifReader final : public SectionReader {
       PassLine(lines, is_header);
     }
     Snapshot snapshot = ReadSnapshot(lines);
+    // With --xtree-memory, the snapshots are different measures, and the first is the bytes in use.
+    const bool is_other_measure =
+        !best_.rows.empty() && absl::StartsWith(best_.rows[0].text, "curB ");
+    if (is_other_measure) return absl::OkStatus();
     largest_ = std::max(largest_, snapshot.bytes.value_or(0));
     if (snapshot.Merit() > best_.Merit()) best_ = std::move(snapshot);
     return absl::OkStatus();
@@ -215,7 +206,7 @@ class MassifReader final : public SectionReader {
     for (const Row& row : rows) {
       while (!indented && !path.empty() && path.back().callers_to_come <= 0) path.pop_back();
       const size_t depth = indented ? row.indent - rows[0].indent : path.size();
-      const bool is_root = absl::StartsWith(row.text, "(");
+      const bool is_root = absl::StartsWith(row.text, "(") || absl::StartsWith(row.text, "curB ");
       if (depth > path.size() || is_root != (&row == rows.data()) || is_root != (depth == 0))
         return InputError(row.line, "the row has no place in massif's tree: are lines missing?");
       if (depth > kMaxDepth) return InputError(row.line, "the tree is deeper than massif's can be");
@@ -233,7 +224,7 @@ class MassifReader final : public SectionReader {
   }
 
   LocationId InternFrame(const Row& row) {
-    const Frame frame = ParseFrame(row.text);
+    const Frame frame = ParseValgrindFrame(row.text);
     if (frame.name == kNotShown && row.bytes > 0) {
       context_.diagnostics.Report(Code::kHiddenWeight,
                                   "places below massif's threshold are [not shown]", row.line);

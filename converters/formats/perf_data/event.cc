@@ -146,7 +146,21 @@ std::optional<Sample> ParseSample(const Event& event, Cursor body) {
   sample.period = event.Has(kPeriod) ? body.U64() : event.period;
   if (event.Has(kRead)) ParseCounters(event.read_format, body, sample);
   if (event.Has(kCallchain)) sample.chain = body.Words(body.U64());
-  if (event.Has(kRaw)) body.Bytes(body.U32());
+  if (event.Has(kRaw)) {
+    Cursor raw = body;
+    const uint32_t size = raw.U32();
+    body.Bytes(body.U32());
+    // Newer perf has an off-CPU sample's thread, period and chain here, and not in their own
+    // fields.
+    if (event.given_name == "offcpu-time" && size >= 4 * sizeof(uint64_t)) {
+      sample.pid = static_cast<int32_t>(raw.U32());
+      sample.tid = static_cast<int32_t>(raw.U32());
+      sample.period = raw.U64();
+      sample.chain = raw.Words(raw.U64());
+      sample.has_own_chain = true;
+      if (!raw.ok()) return std::nullopt;
+    }
+  }
   if (event.Has(kBranchStack)) {
     const uint64_t count = body.U64();
     if (event.branches_have_index) body.U64();

@@ -39,7 +39,8 @@ void Replay::Apply(const Record& record, int event) {
     body.U64();  // id
     AddCount(body.U64(), counts_.lost_records);
   } else if (record.type == kLostSamples) {
-    AddCount(body.U64(), counts_.lost_samples);
+    constexpr uint16_t kDroppedByFilter = 1 << 15;  // The user asked for that.
+    if ((record.misc & kDroppedByFilter) == 0) AddCount(body.U64(), counts_.lost_samples);
   } else if (record.type == kThrottle) {
     ++counts_.throttles;
   } else if (!processes_.Apply(record, body,

@@ -219,6 +219,9 @@ std::optional<FrameLine> ParseFrame(absl::string_view line) {
       bracket != line.npos && IsBlank(line[bracket - 1]) && line.substr(bracket) != kCookie) {
     const absl::string_view inside = line.substr(bracket + 1, line.size() - bracket - 2);
     frame.inlined = inside == "inlined";
+    // perf 3.0 prints nothing for what it does not know.
+    if (inside.empty() && Trim(line.substr(0, bracket)).empty())
+      return FrameLine{.address = frame.address, .symbol = kUnknown, .binary = kUnknown};
     if (!frame.inlined) frame.binary = perf::WithoutOffset(inside);
     line = line.substr(0, bracket);
   }

@@ -12,8 +12,8 @@ namespace profconv::pstats {
 namespace {
 
 // A pstats file has five levels: the functions, a function's figures, its callers, a caller's
-// figures, and a number.
-constexpr int kMaxObjectDepth = 8;
+// figures, and a number. A code object has more.
+constexpr int kMaxObjectDepth = 32;
 
 class Unmarshaller {
  public:
@@ -72,12 +72,29 @@ class Unmarshaller {
       while (object.items.size() % 2 != 0 || bytes_.substr(at_, 1) != "0")
         RETURN_IF_ERROR(AddItem(object, depth));
       Bytes(1);
+    } else if (code == 'c') {
+      RETURN_IF_ERROR(ReadCode(object, depth));
     } else if (!ReadNumber(code, object) && !ReadString(code, object) && code != 'N' &&
                code != 'T' && code != 'F') {
       return Fault("has an object of a type that no profile has");
     }
     if (cut_) return Fault("");
     return &object;
+  }
+
+  // The module `profile` puts the code that it ran where a name belongs. Since Python 3.11 that is
+  // five numbers and eight objects, a line, and two more objects. It is read as its name.
+  absl::Status ReadCode(Object& object, int depth) {
+    constexpr int kName = 6;
+    Object parts;
+    Bytes(5 * sizeof(int32_t));
+    for (int part = 0; part < 10; ++part) {
+      if (part == 8) Bytes(sizeof(int32_t));
+      RETURN_IF_ERROR(AddItem(parts, depth));
+    }
+    object.kind = Object::Kind::kString;
+    object.text = parts.items[kName]->text;
+    return absl::OkStatus();
   }
 
   absl::Status AddItem(Object& container, int depth) {

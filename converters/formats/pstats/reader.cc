@@ -76,15 +76,16 @@ class GraphReader {
     const std::optional<int64_t> calls = Rounded(*figures.items[kCalls]);
     const std::optional<int64_t> own = Rounded(*figures.items[kOwnTime], kBillion);
     const std::optional<int64_t> cumulative = Rounded(*figures.items[kCumulativeTime], kBillion);
-    if (!calls.has_value() || *calls < 0 || !own.has_value() || !cumulative.has_value())
-      return damaged();
+    if (!calls.has_value() || !own.has_value() || !cumulative.has_value()) return damaged();
     if (*own < 0) {
       diagnostics_.Report(Code::kRounded,
                           "took a negative own time, which calibration can leave, for 0", 0,
                           key.items[2]->text);
     }
     const uint32_t callee = IndexOf(key);
-    graph_.functions[callee].self = {std::max<int64_t>(*own, 0), *calls};
+    graph_.functions[callee].self = {std::max<int64_t>(*own, 0),
+                                     std::max<int64_t>(*calls, 0)};  // pyinstrument counts -1.
+    graph_.functions[callee].inclusive = static_cast<double>(*cumulative);
     cumulative_[callee] = static_cast<double>(*cumulative);
 
     const std::vector<const Object*>& callers = figures.items[kCallers]->items;

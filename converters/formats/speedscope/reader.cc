@@ -121,10 +121,8 @@ class File {
     ASSIGN_OR_RETURN(Timeline timeline, ReadTimeline(stream_, stacks_, memory_));
     const Measure* measure = absl::c_find_if(
         kMeasures, [&](const Measure& known) { return known.in_file == timeline.unit; });
-    if (measure == std::end(kMeasures)) {
-      return InputError(
-          ".unit is not one of none, bytes, nanoseconds, microseconds, milliseconds and seconds");
-    }
+    // speedscope shows plain numbers for a unit that it does not know.
+    if (measure == std::end(kMeasures)) measure = kMeasures;
     parts.push_back({measure, std::move(timeline)});
     return absl::OkStatus();
   }

@@ -53,6 +53,11 @@ bool Evidence::ShowsQuotedPrintable(const Place& place) {
   const auto weight_of = [&](absl::string_view line, const auto& following) {
     EncodingHints hints = HintsOfQuotedPrintable(line);
     if (hints.soft_break > 0 && MayEndInSetter(line, following())) hints.soft_break = 0;
+    // A digest in base64 ends in "=" too. It is no part of a stack that follows it.
+    if (absl::string_view rest = hints.soft_break > 0 ? following() : "";
+        !rest.empty() && !absl::StrContains(line, ';') && !absl::StrContains(line, "  ") &&
+        IsRecord(TakeLine(rest)))
+      hints.soft_break = 1;
     if (hints.soft_break + hints.codes == 0 || !IsRecord(line))
       return hints.soft_break + hints.codes;
     return std::min(hints.soft_break, 1);  // A tracepoint's text may end in "name=".

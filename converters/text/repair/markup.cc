@@ -41,7 +41,8 @@ std::optional<Tag> TagAt(absl::string_view line, size_t at) {
   const absl::string_view extra = rest.substr(name.size(), end - name.size());
   const bool attributes = absl::StartsWith(extra, " ") && absl::StrContains(extra, '=');
   if (!extra.empty() && !attributes && TrimLeft(extra) != "/") return std::nullopt;
-  const bool opens_block = (name == "pre" || name == "html" || name == "code") && at == 0;
+  const bool opens_block = (name == "pre" || name == "html" || name == "code") && at == 0 &&
+                           rest.substr(end + 1, 1) != ";";  // That is a frame.
   return Tag{name, end + (closes ? 3 : 2), closes || name == "br", opens_block && !closes,
              closes || attributes || opens_block || name == "br"};
 }

@@ -25,6 +25,7 @@ bool PadsWithNoBreakSpaces(absl::string_view line);
 
 // The length of what a log puts before each line, or 0:
 //   "2026-03-04T10:11:12.1234567Z "  "[10:11:12] "  "[   12.345678] "  "#7 1.234 "
+//   "Mar 11 08:14:02 host unit[12]: "
 size_t LogPrefixLength(absl::string_view line);
 
 // Whether the line has a tag of HTML that could not be the argument of a C++ template.

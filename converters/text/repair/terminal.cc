@@ -32,14 +32,39 @@ bool TakeClockTime(absl::string_view& text) {
   return true;
 }
 
+// " host unit[12]:", as syslog and journalctl put it after the time.
+bool TakeSender(absl::string_view& text) {
+  absl::string_view rest = text;
+  TakeWord(rest);
+  const absl::string_view unit = TakeWord(rest);
+  if (!absl::EndsWith(unit, "]:") && unit != "kernel:") return false;
+  text = rest;
+  return true;
+}
+
+// "Mar 11 08:14:02 host unit[12]:"
+bool TakeSyslogPrefix(absl::string_view& text) {
+  if (text.size() < 16 || text[3] != ' ' || text[9] != ':' || !IsLetter(text[0]) ||
+      !IsDigit(text[5]))
+    return false;
+  absl::string_view rest = text.substr(7);
+  if (!TakeClockTime(rest) || !TakeSender(rest)) return false;
+  text = rest;
+  return true;
+}
+
 bool TakeLogPrefix(absl::string_view& text) {
+  if (TakeSyslogPrefix(text)) return true;
   if (absl::ConsumePrefix(&text, "[")) {
     if (TakeClockTime(text)) return absl::ConsumePrefix(&text, "]");
     text = TrimLeft(text);
     return TakeShape(text, "*.999999]");  // The kernel's log.
   }
   if (TakeShape(text, "#* *.*")) return true;  // BuildKit.
-  if (TakeClockTime(text)) return true;
+  if (TakeClockTime(text)) {
+    TakeSender(text);
+    return true;
+  }
   // `gh run view --log` puts the job and the step first.
   for (int field = 0; field < 2; ++field) {
     const size_t tab = text.substr(0, 200).find('\t');

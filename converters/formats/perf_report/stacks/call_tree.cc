@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "absl/types/span.h"
+#include "converters/report/call_tree.h"
+
 namespace profconv::perf_report {
 namespace {
 
@@ -58,7 +61,36 @@ void CallTree::Raise(uint32_t node, double weight) {
 void CallTree::AddPending(uint32_t node, Function& function, const WeightedEntry& entry,
                           double weight) {
   function.pending_self += weight;
+  function.pending.push_back(pending_.size());
   pending_.push_back({node, &function, &entry, weight});
+}
+
+double CallTree::CompletePending(Function& function, absl::Span<const NameId> path, double weight,
+                                 double noise) {
+  double done = 0;
+  for (const uint32_t index : function.pending) {
+    Pending& pending = pending_[index];
+    double amount = std::min({weight - done, pending.weight, nodes_[pending.node].unexplained()});
+    for (const NameId name : path.subspan(1, path.size() - 2)) {
+      const Function& passed = FunctionOf(function.thread, name);
+      if (passed.row != nullptr)
+        amount = std::min(amount, passed.children - passed.placed - passed.pending_self);
+    }
+    // Below a node of the first function, the weight is in that function's Children already.
+    for (uint32_t above = pending.node; above != 0 && amount > noise;
+         above = nodes_[above].parent) {
+      if (nodes_[above].name == path[1]) amount = 0;
+    }
+    if (amount <= noise) continue;
+    uint32_t node = pending.node;
+    for (const NameId name : path) Raise(node = Child(node, name), amount);
+    nodes_[node].self += amount;
+    function.placed_self += amount;
+    function.pending_self -= amount;
+    pending.weight -= amount;
+    done += amount;
+  }
+  return done;
 }
 
 void CallTree::AddPendingStack(Pending& pending, double weight, const std::vector<StackId>& stacks,

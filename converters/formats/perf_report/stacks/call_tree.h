@@ -9,8 +9,10 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/types/span.h"
 #include "converters/formats/perf_report/infer/weighted_table.h"
 #include "converters/formats/perf_report/stacks/stack_sink.h"
+#include "converters/report/call_tree.h"
 
 namespace profconv::perf_report {
 
@@ -26,6 +28,7 @@ class CallTree {
     double placed = 0;                // The part of `children` that nodes have.
     double placed_self = 0;           // The part of `self` whose whole stack is known.
     double pending_self = 0;          // The part of `self` that lies somewhere below a known node.
+    std::vector<uint32_t> pending;    // Indexes into pending_.
     std::vector<uint32_t> outermost;  // Its nodes, without the recursive calls.
 
     double unplaced_self() const { return std::max(0.0, self - placed_self); }
@@ -64,6 +67,11 @@ class CallTree {
   void Raise(uint32_t node, double weight);
   // Notes that `function` is the leaf of so much weight somewhere below `node`.
   void AddPending(uint32_t node, Function& function, const WeightedEntry& entry, double weight);
+
+  // Gives at most `weight` of a function's pending self time the stack that goes on with `path`, as
+  // far as the rows of the functions on it allow. Returns how much that was.
+  double CompletePending(Function& function, absl::Span<const NameId> path, double weight,
+                         double noise);
 
   // Notes that weight outside all nodes was given to a row that might as well lie below one.
   // Another row may then be the true owner of that weight.

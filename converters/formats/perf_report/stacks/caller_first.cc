@@ -18,6 +18,7 @@
 #include "converters/formats/perf_report/stacks/graft.h"
 #include "converters/formats/perf_report/stacks/own_chains.h"
 #include "converters/formats/perf_report/stacks/stacks.h"
+#include "converters/report/call_tree.h"
 
 namespace profconv::perf_report {
 namespace {
@@ -113,6 +114,7 @@ class Assembler {
       if (own.ends[i] == 0) continue;
       if (!own.at_symbol[i]) {
         tree_.AddPending(nodes[i], function, entry, own.ends[i]);
+        groups_[threads_[row]].pruned += own.ends[i];
         continue;
       }
       tree_[nodes[i]].self += own.ends[i];
@@ -177,7 +179,9 @@ class Assembler {
     // A function is a root if no tree shows a caller of it, and it is too heavy to be hidden in the
     // weight placed so far. Any other function can take only weight that is still unplaced.
     const bool uncalled = shows_callees && DepthOf(row) == 0;
-    const bool is_root = uncalled && lacking > group.hidden + noise_;
+    const bool is_root = uncalled && lacking > group.hidden + noise_ &&
+                         (StartsChains(row) ||
+                          lacking > group.hidden + group.pruned - function.pending_self + noise_);
     const double room = std::min(free_, group.listed + unlisted_ - tree_[top].weight);
     double added = is_root ? lacking : std::min(lacking, room);
     // If a row does not show its callees, they may be other rows, so place only its Self.
@@ -208,6 +212,8 @@ class Assembler {
     } else {
       added = 0;
     }
+    if (shows_callees && lacking - added > noise_)
+      PlaceInPrunedChains(entry, symbols_[row], lacking - added, threads_[row], noise_, tree_);
     if (target == 0 || !shows_callees) return false;
     const Graft graft = GraftCallees(input_, entry, target, lacking - added, tree_);
     group.hidden += graft.hidden;
@@ -228,6 +234,7 @@ class Assembler {
 
   // The samples of one command, or thread, or whatever keys the table has.
   struct Group {
+    double pruned = 0;  // The weight of own chains that stop before they reach their function.
     double listed = 0;  // The sum of its Self column.
     double hidden =
         0;  // The most weight that a function could have below its nodes without showing.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
+#include "converters/report/call_tree.h"
 
 namespace profconv::perf_report {
 namespace {
@@ -52,6 +54,21 @@ double OwnWeight(const Twin& twin, CallTree& tree, bool& estimated) {
 }
 
 }  // namespace
+
+void PlaceInPrunedChains(const WeightedEntry& entry, NameId symbol, double weight,
+                         LabelSetId thread, double noise, CallTree& tree) {
+  const Tree callees = MergeCallees(entry);
+  const std::vector<double> remainders = Remainders(callees);
+  for (size_t i = 1; i < callees.size() && weight > noise; ++i) {
+    std::vector<NameId> path;
+    for (size_t node = i; node != 0; node = callees[node].parent)
+      path.push_back(callees[node].name);
+    path.insert(path.end(), {symbol, kHidden});
+    absl::c_reverse(path);
+    weight -= tree.CompletePending(tree.FunctionOf(thread, callees[i].name), path,
+                                   std::min(weight, remainders[i]), noise);
+  }
+}
 
 Graft GraftCallees(const SolverInput& input, const WeightedEntry& entry, uint32_t target,
                    double elsewhere, CallTree& tree) {

@@ -6,6 +6,7 @@
 
 #include "converters/formats/perf_report/stacks/call_tree.h"
 #include "converters/formats/perf_report/stacks/stacks.h"
+#include "converters/report/call_tree.h"
 
 namespace profconv::perf_report {
 
@@ -19,5 +20,11 @@ struct Graft {
 // weight `elsewhere`, which has no node yet.
 Graft GraftCallees(const SolverInput& input, const WeightedEntry& entry, uint32_t target,
                    double elsewhere, CallTree& tree);
+
+// A function with many light callers has no node, since perf prunes every chain before it gets
+// there. But its row shows its callees, whose own chains stop short. This puts at most `weight` of
+// those chains below "[not shown];symbol".
+void PlaceInPrunedChains(const WeightedEntry& entry, NameId symbol, double weight,
+                         LabelSetId thread, double noise, CallTree& tree);
 
 }  // namespace profconv::perf_report

@@ -214,7 +214,12 @@ size_t FindLevel(absl::string_view text) {
 Symbol ParseSymbol(absl::string_view cell) {
   const size_t level = FindLevel(cell);
   if (level == cell.npos) return {cell};
-  return {TrimLeft(cell.substr(level + 3)), cell[level + 1] == 'k' || cell[level + 1] == 'g'};
+  // The empty cells of the columns for IPC may follow, even where the titles lack them.
+  if (absl::string_view rest = cell; TakeLastWord(rest) == "-" && TakeLastWord(rest) == "-" &&
+                                     absl::EndsWith(rest, "  ") && rest.size() > level + 3)
+    cell = TrimRight(rest);
+  return {TrimLeft(cell.substr(std::min(level + 3, cell.size()))),
+          cell[level + 1] == 'k' || cell[level + 1] == 'g'};
 }
 
 std::optional<Row> ParseRow(absl::string_view line, const Header& header) {

@@ -166,6 +166,14 @@ bool TableParser::TakeBodyLine(const TableLine& line) {
     trees_.Interrupt();
     return true;
   }
+  if (line.unterminated && in_body_ && HasOpenBracket(line.text) && !line.clipped &&
+      !absl::StrContains(line.text, "operator")) {
+    context_.diagnostics.Report(Code::kDamagedRecord,
+                                "the input ends inside a name, which is left out", line.number,
+                                line.text);
+    trees_.Interrupt();
+    return true;
+  }
   if (IsEllipsis(line.text)) {
     trees_.Interrupt();
     return true;
@@ -202,6 +210,7 @@ void TableParser::AddEntry(const Row& row, const TableLine& line) {
                                                .keys = {.binary = table_.header.binary},
                                                .folded = row.marker == '+'});
   SetKeys(row, frame_column_, line.clipped, table_, entry);
+  self_sum_ += row.figures[0].self;
   if (table_.entries.size() < kLongestExcerpt) row_keys_.insert(KeysOf(row));
   if (HasRunTogether(table_.names[entry.symbol].text) && !table_.header.written_by_profconv &&
       table_.has_symbols) {
@@ -268,7 +277,8 @@ bool TableParser::ResumesAt(LineReader& lines, const Gap& gap) const {
   // Rows are sorted by weight and have distinct keys. Rows that are not belong to another run.
   const bool after_prose =
       gap.other_lines > 0 && (gap.has_blank || absl::StrContains(".:", gap.last.back()));
-  return !IsHeavierThanLast(*row) && !(after_prose && RepeatsKeys(lines));
+  return !IsHeavierThanLast(*row) &&
+         !(after_prose && (RepeatsKeys(lines) || self_sum_ + row->figures[0].self > 101));
 }
 
 absl::StatusOr<PrintedTable> TableParser::Finish() {

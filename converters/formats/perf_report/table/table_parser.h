@@ -57,6 +57,7 @@ class TableParser {
   bool in_body_ = false;
   size_t frame_column_ = 0;  // The column that names the frame.
   size_t widest_ = 0;
+  double self_sum_ = 0;  // In percent.
   absl::Status status_;
 };
 
