@@ -42,7 +42,10 @@ std::vector<Total> TotalsOf(const Profile& profile) {
                       profile.type(type).role()});
   };
   for (int type = 0; type < profile.type_count(); ++type) {
-    if (type != profile.default_type()) add(type);
+    // Inclusive values overlap, so their sum says nothing.
+    if (type != profile.default_type() &&
+        profile.type(type).accuracy() != ir::SampleType::INCLUSIVE)
+      add(type);
   }
   add(profile.default_type());
   return totals;

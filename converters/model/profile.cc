@@ -77,6 +77,16 @@ int Profile::default_type() const {
   return named >= 0 ? named : type_count() - 1;
 }
 
+int Profile::total_column_of(int index) const {
+  const auto is_inclusive = [&](int some) {
+    return type(some).accuracy() == ir::SampleType::INCLUSIVE;
+  };
+  return index > 0 && type_name(index - 1) == kTotalColumnType && is_inclusive(index - 1) &&
+                 !is_inclusive(index)
+             ? index - 1
+             : -1;
+}
+
 int Profile::self_column_of(int index) const {
   if (index == 0 || type(index).role() == ir::SampleType::SELF_COLUMN) return -1;
   const ir::SampleType& self = type(index - 1);

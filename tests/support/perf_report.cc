@@ -113,7 +113,7 @@ class ReportPrinter {
     if (flags_.layout == ReportFlags::kScreen) return PrintScreen(roots, 3);
     if (flags_.layout == ReportFlags::kFlat || flags_.layout == ReportFlags::kFolded) {
       PrintChains(row.chains);
-    } else if (roots.size() == 1) {
+    } else if (roots.size() == 1 && roots[0].samples >= flags_.least_samples) {
       absl::StrAppend(&text_, margin, "|\n", margin, "---");
       PrintRun(roots[0], margin + "   ");
     } else {
@@ -127,9 +127,11 @@ class ReportPrinter {
     PrintBranches(run.branches, prefix);
   }
 
-  void PrintBranches(const std::vector<ChainRun>& branches, const std::string& prefix) {
+  void PrintBranches(std::vector<ChainRun> branches, const std::string& prefix) {
     int going_on = 0;
     for (const ChainRun& branch : branches) going_on += branch.samples;
+    std::erase_if(branches,
+                  [&](const ChainRun& branch) { return branch.samples < flags_.least_samples; });
     for (const ChainRun& branch : branches) {
       const char* bar = &branch == &branches.back() ? " " : "|";
       absl::StrAppend(&text_, prefix, "|          \n", prefix, bar, "--",

@@ -21,9 +21,10 @@ struct ReportFlags {
   Value value = kPercent;
   bool children = false;
   bool caller_first = false;
+  int least_samples =
+      0;  // A graph leaves out the branches that have fewer, as perf does below 0.5%.
 };
 
-// With nothing pruned.
 std::string PrintReport(const SampledStacks& stacks, const ReportFlags& flags);
 
 }  // namespace profconv::test

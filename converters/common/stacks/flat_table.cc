@@ -36,7 +36,7 @@ absl::StatusOr<Profile> FlatTableReader::Finish(const Gap& /*gap*/) {
     return std::llround(std::clamp(weight, -0x1p62, 0x1p62));
   };
   const int total = rows_[0].total.has_value()
-                        ? builder_.AddSampleType("cumulative", unit_, ir::SampleType::INCLUSIVE)
+                        ? builder_.AddSampleType(kTotalColumnType, unit_, ir::SampleType::INCLUSIVE)
                         : -1;
   const int self = builder_.AddSampleType(type_name_, unit_);
   double sum = 0;

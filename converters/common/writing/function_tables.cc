@@ -132,7 +132,7 @@ std::vector<std::string> Figures::Caption() const {
   std::vector<std::string> others;
   for (int type = 0; type < profile_.type_count() && others.size() <= kTypesNamed; ++type) {
     const absl::string_view name = profile_.type_name(type);
-    if (type != type_ && name != kSamplesType &&
+    if (type != type_ && name != kSamplesType && type != profile_.total_column_of(type_) &&
         profile_.type(type).role() != ir::SampleType::SELF_COLUMN)
       others.push_back(others.size() < kTypesNamed ? Quoted(name) : "more");
   }

@@ -36,7 +36,9 @@ std::optional<DumpedThread> ParseHeading(absl::string_view line) {
 absl::string_view WithoutArguments(absl::string_view call, bool has_source) {
   for (size_t open = call.find('('); open != call.npos; open = call.find('(', open + 1)) {
     const size_t end = call.find_first_of("=(), <", open + 1);
-    if (end != call.npos && end > open + 1 && call[end] == '=') return call.substr(0, open);
+    const bool has_value = end != call.npos && end > open + 1 && call[end] == '=';
+    if (!has_value && !absl::StartsWith(call.substr(open), "((null)=")) continue;
+    return call.substr(0, open);
   }
   return has_source && !absl::EndsWith(call, "operator()") ? absl::StripSuffix(call, "()") : call;
 }

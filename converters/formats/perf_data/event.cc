@@ -157,7 +157,7 @@ std::optional<Sample> ParseSample(const Event& event, Cursor body) {
       sample.tid = static_cast<int32_t>(raw.U32());
       sample.period = raw.U64();
       sample.chain = raw.Words(raw.U64());
-      sample.has_own_chain = true;
+
       if (!raw.ok()) return std::nullopt;
     }
   }

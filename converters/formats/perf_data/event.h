@@ -67,7 +67,7 @@ struct Sample {
   size_t counter_words = 0;
   size_t counter_id_word = 0;  // 0 if counters have no ids.
   absl::string_view chain;
-  bool has_own_chain = false;  // Even if the event has no kCallchain.
+
   absl::string_view branches;  // For each: from, to and flags.
   absl::string_view registers;
   bool is_32_bit = false;

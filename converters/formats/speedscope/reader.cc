@@ -254,7 +254,8 @@ absl::Status AddColumn(const std::deque<Part>& parts, Column column, ProfileBuil
       const __int128_t value = column.Stored(span.billionths);
       if (value > INT64_MAX) return InputError("a weight does not fit in 64 bits");
       sum += span.billionths;
-      most_error += column.step > 1 ? column.step / 2 : 0;
+      const __int128_t error = value * column.step - span.billionths;
+      most_error += error < 0 ? -error : error;
       if (value == 0) continue;
       builder.Add(builder.Event(span.stack, part.labels, std::nullopt), type,
                   static_cast<int64_t>(value));

@@ -1,10 +1,13 @@
 // Random call trees are printed in each layout of perf report, damaged, and must come back.
 
+#include <set>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "converters/report/function_table.h"
 #include "tests/support/convert.h"
 #include "tests/support/pastes.h"
 #include "tests/support/perf_report.h"
@@ -113,6 +116,49 @@ std::string NameOfFlags(const testing::TestParamInfo<ReportFlags>& info) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, AnyReport, testing::ValuesIn(AllReportFlags()), NameOfFlags);
+
+// A few functions with many light callers, at the ends of deep stacks that may recurse.
+SampledStacks StacksWithManyCallers(Random& random) {
+  constexpr const char* kShared[] = {"memcpy", "malloc", "hash"};
+  SampledStacks stacks;
+  for (int left = kReportSamples; left > 0;) {
+    std::vector<std::string> stack = {"start", "main", absl::StrCat("stage", random.Between(0, 3))};
+    if (random.OneIn(3)) stack.insert(stack.end(), random.Between(1, 4), "descend");
+    for (int level = 0, depth = random.OneIn(4) ? 12 : 0; level < depth; ++level)
+      stack.push_back(absl::StrCat("layer", level));
+    if (!random.OneIn(5)) stack.push_back(absl::StrCat("caller", random.Between(0, 80)));
+    if (!random.OneIn(4)) stack.emplace_back(random.Pick(kShared));
+    const int samples = std::min(left, random.OneIn(20) ? 25 : random.Between(1, 4));
+    stacks[stack] += samples;
+    left -= samples;
+  }
+  return stacks;
+}
+
+TEST(PrunedReport, GivesEachRowItsChildrenAndSelf) {
+  for (int seed = 0; seed < kReportSeeds; ++seed) {
+    Random random(seed);
+    const SampledStacks stacks = StacksWithManyCallers(random);
+    const ReadResult result =
+        Read(PrintReport(stacks, {.children = true, .caller_first = true, .least_samples = 5}));
+    SCOPED_TRACE(absl::StrCat("seed ", seed));
+    ASSERT_THAT(Warnings(result.diagnostics), testing::IsEmpty());
+    ASSERT_EQ(result.profile.Total(result.profile.default_type()), kReportSamples * kReportPeriod);
+    Weights self;
+    Weights children;
+    for (const auto& [stack, samples] : stacks) {
+      self[stack.back()] += int64_t{samples} * kReportPeriod;
+      for (const std::string& name : std::set(stack.begin(), stack.end()))
+        children[name] += int64_t{samples} * kReportPeriod;
+    }
+    const FunctionTable table = FunctionTable::Of(result.profile);
+    ASSERT_EQ(table.functions.size(), children.size());
+    for (const FunctionWeight& function : table.functions) {
+      ASSERT_EQ(function.self, self[function.name]) << function.name;
+      ASSERT_EQ(function.total, children[function.name]) << function.name;
+    }
+  }
+}
 
 // A few heavy functions, and thousands with one to three samples.
 SampledStacks StacksWithLongTail(Random& random, int samples) {
