@@ -4,6 +4,7 @@ project(profconv VERSION 0.1.0 LANGUAGES CXX
 
 option(PROFCONV_PROGRAM "Build the program, and not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(PROFCONV_TESTS "Build the tests, if GoogleTest is there" ${PROJECT_IS_TOP_LEVEL})
+option(PROFCONV_LIBDW "Read binaries with elfutils, which perf.data, gperftools and jemalloc need" ON)
 option(PROFCONV_WERROR "Make warnings errors" OFF)
 option(PROFCONV_STATIC "Link the program's libraries statically, for a quicker start" ON)
 set(PROFCONV_SANITIZE "" CACHE STRING "Build with sanitizers: address or thread")

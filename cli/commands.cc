@@ -19,6 +19,7 @@
 #include "converters/base/status.h"
 #include "converters/commands/convert.h"
 #include "converters/commands/diff.h"
+#include "converters/commands/naming.h"
 #include "converters/commands/report_json.h"
 #include "converters/common/writing/table.h"
 #include "converters/common/writing/table_writer.h"
@@ -142,7 +143,8 @@ bool ImpliesTable(const Request& request) {
   if (request.command == Command::kTop)
     return request.output == "-" || !read.formats->ChooseOutput(request.output, "", {}).ok();
   if (request.output != "-" || !request.batch.folder.empty()) return false;
-  for (const char* option : {tables::kTop, tables::kSort, tables::kPeek, tables::kTree}) {
+  for (const char* option :
+       {tables::kTop, tables::kSort, tables::kPeek, tables::kTree, tables::kSource}) {
     if (!request.options.write_options.Text(option).empty()) return true;
   }
   return request.diff.gate.fail_above.has_value();
@@ -196,6 +198,8 @@ int Run(const Request& request) {
   ConvertOptions options = request.options;
   options.observer = &console;
   if (const absl::Status status = request.filters.ParseInto(options.transforms); !status.ok())
+    return Fail(status);
+  if (const absl::Status status = OfferSymbols(request.offers, options); !status.ok())
     return Fail(status);
   FillInDefaults(request, options);
   if (const absl::Status status = CheckOutputFits(request, options); !status.ok())

@@ -17,6 +17,7 @@
 #include "cli/messages.h"
 #include "cli/signals.h"
 #include "converters/base/escape.h"
+#include "converters/base/path.h"
 #include "converters/common/writing/table.h"
 
 namespace profconv::cli {
@@ -70,6 +71,15 @@ void Console::Advance(uint64_t bytes) {
   const std::lock_guard lock(mutex_);
   bytes_done_ += bytes;
   Refresh();
+}
+
+void Console::Download(absl::string_view name, int64_t done, int64_t total) {
+  const std::lock_guard lock(mutex_);
+  if (!shows_progress_ || Clock::now() < next_refresh_) return;
+  next_refresh_ = Clock::now() + kRefreshInterval;
+  Show(absl::StrCat("profconv: asking debuginfod for ", Printable(BaseName(name)), ", ",
+                    SizeText(static_cast<double>(done)),
+                    total > 0 ? " of " + SizeText(static_cast<double>(total)) : ""));
 }
 
 void Console::Conclude(const Outcome& outcome) {

@@ -29,6 +29,7 @@ class Console final : public Observer {
   void Begin(size_t files, uint64_t bytes) override;
   void BeginReading(const std::string& input) override;
   void Advance(uint64_t bytes) override;
+  void Download(absl::string_view name, int64_t done, int64_t total) override;
   void Conclude(const Outcome& outcome) override;
   void BeginWriting(const std::string& output) override;
 

@@ -58,6 +58,11 @@ void AddInputFlags(CLI::App& app, Request& request) {
       ->option_text("GLOB");
   AddRepeated(app, "--exclude", request.inputs.exclude, "In folders, pass over such names")
       ->option_text("GLOB");
+  AddRepeated(app, "--symbols", request.offers.paths,
+              "Take names from this binary, debug file or source map, or from those in this folder")
+      ->option_text("PATH");
+  app.add_flag("--debuginfod", request.offers.debuginfod,
+               "Ask the servers of DEBUGINFOD_URLS for binaries and debug files");
   AddStrict(app, request);
   AddFormatFlags(app, FormatOption::Side::kReading, request.options);
 }

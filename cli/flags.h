@@ -29,6 +29,7 @@ struct Request {
   std::string output = "-";
   ConvertOptions options;
   FilterFlags filters;
+  symbols::Offers offers;
   BatchOptions batch;  // The inputs are converted one by one if this has a folder.
   bool quiet = false;
   bool verbose = false;

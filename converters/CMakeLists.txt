@@ -2,7 +2,14 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 file(GLOB api_sources api/*.cc)
 list(REMOVE_ITEM sources ${api_sources})
+if(NOT PROFCONV_LIBDW)
+  list(FILTER sources EXCLUDE REGEX "/(symbols|formats/(perf_data|pprof_legacy|jemalloc))/")
+  list(APPEND sources ${CMAKE_CURRENT_SOURCE_DIR}/symbols/bundles.cc
+    ${CMAKE_CURRENT_SOURCE_DIR}/symbols/debuginfod.cc ${CMAKE_CURRENT_SOURCE_DIR}/symbols/offers.cc
+    ${CMAKE_CURRENT_SOURCE_DIR}/symbols/source_map.cc)
+endif()
 add_library(profconv_core STATIC ${sources})
+target_compile_definitions(profconv_core PRIVATE PROFCONV_HAS_LIBDW=$<BOOL:${PROFCONV_LIBDW}>)
 target_include_directories(profconv_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_options(profconv_core PRIVATE ${PROFCONV_WARNINGS})
 target_link_libraries(profconv_core PUBLIC profconv_proto)

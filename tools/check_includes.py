@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PLUGIN = {"plugin", "report", "model", "io", "text"}
-COMMANDS = {"commands", "engine", "transforms", "common/json/writer.h", "common/writing"} | PLUGIN
+COMMANDS = {"commands", "engine", "transforms", "common/json/writer.h", "common/writing", "symbols"} | PLUGIN
 
 # Every folder may also include base/ and itself.
 ALLOWED: dict[str, set[str]] = {
@@ -16,7 +16,7 @@ ALLOWED: dict[str, set[str]] = {
     "text": {"io"},
     "plugin": PLUGIN,
     "common": PLUGIN,
-    "symbols": PLUGIN,
+    "symbols": {"common/json"} | PLUGIN,
     "formats": {"common", "symbols"} | PLUGIN,
     "report": {"model"},
     "transforms": {"model", "report"},

@@ -1,6 +1,7 @@
 #include "converters/api/options.h"
 
 #include "converters/api/bridge.h"
+#include "converters/commands/naming.h"
 
 namespace profconv::v1 {
 namespace {
@@ -42,15 +43,17 @@ TransformOptions TransformsOf(const Options& options) {
 
 ConvertOptions CommandOptions(const Options& options, const FormatTable& formats) {
   if (options.section < 0 || options.threads < 0) throw Error("section or threads is negative");
-  return {.read = {.formats = &formats,
-                   .format = options.from,
-                   .section = options.section,
-                   .format_options = {options.format_options},
-                   .blocks = {.threads = options.threads},
-                   .host = options.use_host ? &Host::Local() : &Host::Empty()},
-          .transforms = TransformsOf(options),
-          .write_options = {options.format_options},
-          .strict = options.strict};
+  ConvertOptions result{.read = {.formats = &formats,
+                                 .format = options.from,
+                                 .section = options.section,
+                                 .format_options = {options.format_options},
+                                 .blocks = {.threads = options.threads},
+                                 .host = options.use_host ? &Host::Local() : &Host::Empty()},
+                        .transforms = TransformsOf(options),
+                        .write_options = {options.format_options},
+                        .strict = options.strict};
+  ThrowIfError(OfferSymbols({options.symbols}, result));
+  return result;
 }
 
 }  // namespace profconv::v1

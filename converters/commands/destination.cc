@@ -91,6 +91,7 @@ absl::StatusOr<Destination> Destination::Open(Target target, const ConvertOption
   Destination destination(std::move(target), {format, options.write_options,
                                               /*comm_as_root=*/!group_by.has_value()});
   destination.set_threads(options.read.blocks.ThreadCount());
+  destination.write_.host = options.read.host;
   if (group_by.has_value()) destination.grouped_labels_ = *group_by;
   return destination;
 }

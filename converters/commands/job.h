@@ -14,6 +14,7 @@
 #include "converters/commands/built_in_formats.h"
 #include "converters/engine/read.h"
 #include "converters/report/changes.h"
+#include "converters/symbols/offers.h"
 #include "converters/transforms/collapse.h"
 #include "converters/transforms/filter.h"
 #include "converters/transforms/labels.h"
@@ -63,6 +64,8 @@ class Observer {
   virtual void BeginReading(const std::string& /*input*/) {}
   // More bytes have been read, counted before decompression. Any thread may call this at any time.
   virtual void Advance(uint64_t /*bytes*/) {}
+  // A file is being fetched from a debuginfod server. `total` is 0 until its size is known.
+  virtual void Download(absl::string_view /*name*/, int64_t /*done*/, int64_t /*total*/) {}
   // Called for each of several inputs, in their order. Not called if there is only one input.
   virtual void Conclude(const Outcome& /*outcome*/) {}
   // All inputs have been read, and `output` is about to be written.
@@ -107,6 +110,7 @@ struct ConvertOptions {
   bool keep_going = false;  // Leave inputs that cannot be read out of a merge.
   Observer* observer = nullptr;
   GivenFlags flags;
+  std::shared_ptr<const symbols::OfferingHost> offers;  // OfferSymbols() sets it.
 };
 
 }  // namespace profconv

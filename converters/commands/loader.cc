@@ -10,6 +10,7 @@
 #include "absl/types/span.h"
 #include "converters/base/in_order.h"
 #include "converters/base/status.h"
+#include "converters/commands/naming.h"
 #include "converters/commands/sections.h"
 #include "converters/model/meaning.h"
 
@@ -59,7 +60,7 @@ uint64_t SizeIfKnown(absl::Span<const InputFile> files) {
 
 // Wraps a profile that is in memory as the result of reading it.
 ReadResult ResultOf(const Profile& profile, MemoryBudget& memory) {
-  static const Format* const in_memory = new Format{.name = "profile"};
+  static const Format* const in_memory = new Format{.name = "profile", .leaves_addresses = true};
   memory.Grant(profile.data().ByteSizeLong());
   ReadResult result{.profile = profile, .sections = {{in_memory}}};
   result.profile.set_changes(nullptr);
@@ -103,7 +104,8 @@ void AnnounceInputs(const Plan& plan, absl::Span<const InputFile> files) {
 absl::StatusOr<ReadResult> ReadInput(const Plan& plan, const InputFile& file,
                                      MemoryBudget& memory) {
   absl::StatusOr<ReadResult> result = ReadUnnamed(plan, file, memory);
-  RETURN_IF_ERROR(InFile(InputName(file.path), result.status()));
+  RETURN_IF_ERROR(InFile(InputName(file.path),
+                         result.ok() ? NameFrames(plan.options, *result) : result.status()));
   return result;
 }
 

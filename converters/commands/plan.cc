@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
+#include "converters/common/writing/table_writer.h"
 #include "converters/model/function_key.h"
 #include "converters/model/meaning.h"
 #include "converters/model/name_tree.h"
@@ -102,7 +103,9 @@ class Planner {
     if (job_ == Plan::Job::kMerge && output_ == nullptr) result.order = false;
     if (is_diff()) result = {};
     result.binaries |= ranks_functions();
-    result.sources |= given_.lines;
+    result.sources |= given_.lines || !plan_.options.write_options.Text(tables::kSource).empty();
+    if (output_ != nullptr && output_->writer->needs_inlined_calls)
+      plan_.read.format_options.given["inlines"] = "true";
     if (given_.collapse.has_value()) result = result | given_.collapse->needs();
     for (const std::string& key : group_keys_) result = result | Detail::OfLabel(key);
 

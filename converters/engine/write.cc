@@ -28,7 +28,8 @@ absl::Status WriteProfile(Profile& profile, const WriteOptions& options, std::un
   if (writer.keeps.functions != Keeps::Functions::kRows)
     RETURN_IF_ERROR(ReportLosses(profile, *options.format.format, diagnostics));
 
-  WriteContext context{.options = options.format_options, .diagnostics = diagnostics};
+  WriteContext context{
+      .options = options.format_options, .diagnostics = diagnostics, .host = options.host};
   if (writer.keeps.comm_as_root) context.root_frames.resize(profile.label_set_count());
   for (LabelSetId id = 1; options.comm_as_root && id < context.root_frames.size(); ++id)
     context.root_frames[id] = profile.LabelText(id, kCommLabel);

@@ -18,6 +18,7 @@ struct WriteOptions {
   bool comm_as_root = true;
 
   int threads = 1;
+  const Host* host = &Host::Empty();
 };
 
 // A usage error if the format is binary and the sink is a terminal.

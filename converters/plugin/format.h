@@ -35,6 +35,9 @@ struct Format {
   std::vector<FormatOption> options;
   std::variant<std::monostate, BinaryReader, DocumentReader, JsonReader, TextReader> reader;
   std::optional<Writer> writer;
+
+  // Whether the reader leaves frames as addresses in binaries, for the commands to name.
+  bool leaves_addresses = false;
 };
 
 }  // namespace profconv

@@ -1,7 +1,9 @@
 #include "converters/plugin/host.h"
 
+#include <algorithm>
 #include <cstdlib>
 
+#include "converters/base/path.h"
 #include "converters/io/system.h"
 
 namespace profconv {
@@ -53,6 +55,34 @@ absl::StatusOr<RegularFile> Host::Open(const std::string& /*path*/) const {
 absl::StatusOr<std::unique_ptr<Process>> Host::Start(const std::vector<std::string>& /*command*/,
                                                      const RegularFile& /*input*/) const {
   return NoAccessError();
+}
+
+std::string Host::OfferedFor(absl::string_view path) const {
+  std::string best;
+  ptrdiff_t most = -1;
+  for (const std::string& file : OfferedWithName(BaseName(path))) {
+    const std::string whole = "/" + file;
+    const auto end = std::mismatch(whole.rbegin(), whole.rend(), path.rbegin(), path.rend()).first;
+    const ptrdiff_t shared = std::count(whole.rbegin(), end, '/');
+    if (shared >= most) best = shared > most ? file : "";
+    most = std::max(most, shared);
+  }
+  return best;
+}
+
+std::string Host::ReadWhole(const std::string& path) const {
+  constexpr size_t kMaxBytes = size_t{1} << 30;
+  const absl::StatusOr<RegularFile> file = Open(path);
+  std::string text;
+  if (!file.ok() || file->size() > kMaxBytes) return text;
+  for (size_t step = file->size() + 4096; text.size() < kMaxBytes; step = text.size()) {
+    const size_t have = text.size();
+    text.resize(have + step);
+    const size_t count = file->ReadAt(have, &text[have], step).value_or(0);
+    text.resize(have + count);
+    if (count < step) break;
+  }
+  return text;
 }
 
 FileFacts Host::FactsOf(const std::string& /*path*/) const { return {}; }

@@ -11,6 +11,7 @@
 #include "converters/io/output.h"
 #include "converters/model/detail.h"
 #include "converters/model/profile.h"
+#include "converters/plugin/host.h"
 #include "converters/plugin/options.h"
 
 namespace profconv {
@@ -78,6 +79,7 @@ struct WriteContext {
   // For each label set, the name of the frame to put under its samples' stacks, or the empty text.
   // Only a writer that keeps comm_as_root gets any.
   std::vector<std::string> root_frames;
+  const Host* host = &Host::Empty();  // For source files.
 };
 
 struct Writer {
@@ -89,6 +91,8 @@ struct Writer {
   // The profile is valid and has samples. Failures of `out` are the caller's to report.
   std::function<absl::Status(const Profile& profile, const WriteContext& context, Output& out)>
       write;
+  // Whether readers are to look up inlined calls even where they usually do not.
+  bool needs_inlined_calls = false;
 };
 
 // For a writer that has nothing to write, since the default type adds up to zero everywhere.

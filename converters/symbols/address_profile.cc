@@ -89,7 +89,7 @@ void AddressProfile::NameSitesIn(const MappedCode& code, Sites::iterator first,
   if (first != end && binary == nullptr) {
     context_.diagnostics.Report(Code::kMissingSymbols,
                                 "frames stay addresses, since their binary is not here or cannot "
-                                "be shown to be the same build",
+                                "be shown to be the same build; pass it with --symbols",
                                 0, code.path);
   }
   ir::Mapping mapping;

@@ -2,10 +2,19 @@
 
 #include <utility>
 
+#include "converters/symbols/mini_debug_info.h"
+
 namespace profconv::symbols {
 namespace {
 
 constexpr DwarfFile::Part kSourcePart = DwarfFile::Part::kSources;
+
+std::unique_ptr<ElfFile> MoreSymbolsOf(const ElfFile& code, const Finder& finder,
+                                       absl::string_view path) {
+  if (DwarfFile::Has(code, kSourcePart)) return nullptr;
+  std::unique_ptr<ElfFile> debug = finder.DebugFileOf(code, path);
+  return debug != nullptr ? std::move(debug) : MiniDebugInfoOf(code);
+}
 
 }  // namespace
 
@@ -13,7 +22,7 @@ std::unique_ptr<Binary> Binary::Find(const Finder& finder, absl::string_view pat
                                      absl::string_view build_id, Wanted wanted) {
   std::unique_ptr<ElfFile> code =
       build_id.empty() ? finder.Open(finder.Rooted(path)) : finder.ByBuildId(path, build_id);
-  if (code == nullptr || code->IsDebugOnly()) return nullptr;
+  if (code == nullptr) return nullptr;
   return std::make_unique<Binary>(finder, path, std::move(code), wanted);
 }
 
@@ -21,7 +30,7 @@ Binary::Binary(const Finder& finder, absl::string_view path, std::unique_ptr<Elf
                Wanted wanted)
     : wanted_(wanted),
       code_(std::move(code)),
-      debug_(DwarfFile::Has(*code_, kSourcePart) ? nullptr : finder.DebugFileOf(*code_, path)),
+      debug_(MoreSymbolsOf(*code_, finder, path)),
       symbols_(*code_, debug_.get()) {
   const ElfFile& file = debug_ != nullptr ? *debug_ : *code_;
   if ((wanted.lines || wanted.inlines) && DwarfFile::Has(file, kSourcePart))
@@ -40,7 +49,7 @@ void Binary::OpenSources(const Finder& finder, const ElfFile& file) {
   dwarf_ = DwarfFile::Open(file, kSourcePart);
   if (dwarf_ == nullptr) return;
   if (shared_dwarf_ != nullptr) dwarf_setalt(dwarf_->handle(), shared_dwarf_->handle());
-  sources_ = std::make_unique<SourceIndex>(dwarf_->handle());
+  sources_ = std::make_unique<SourceIndex>(dwarf_->handle(), finder.host());
 }
 
 absl::Span<const SourceFrame> Binary::AtOffset(uint64_t offset) {

@@ -35,6 +35,20 @@ std::vector<GElf_Phdr> LoadedSegmentsOf(Elf* elf) {
   return segments;
 }
 
+// objcopy gives the segments of a debug file new offsets. The linker had put each at the first
+// offset after the one before that is aligned as its address is.
+void RestoreOffsets(std::vector<GElf_Phdr>& segments) {
+  uint64_t end = 0;
+  for (GElf_Phdr& segment : segments) {
+    const bool is_original = segment.p_filesz == segment.p_memsz && (segment.p_flags & PF_X) != 0 &&
+                             segment.p_offset >= end;
+    if (!is_original)
+      segment.p_offset = end + (segment.p_vaddr - end) % std::max<uint64_t>(segment.p_align, 1);
+    segment.p_filesz = segment.p_memsz;
+    end = segment.p_offset + segment.p_filesz;
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<ElfFile> ElfFile::Of(RegularFile file) {
@@ -68,6 +82,7 @@ std::unique_ptr<ElfFile> ElfFile::Adopt(Elf* elf) {
 
   file->sections_ = SectionsOf(elf);
   file->segments_ = LoadedSegmentsOf(elf);
+  if (file->IsDebugOnly()) RestoreOffsets(file->segments_);
   const void* id = nullptr;
   if (const ssize_t length = dwelf_elf_gnu_build_id(elf, &id); length > 0) {
     file->build_id_ =
@@ -113,6 +128,11 @@ bool ElfFile::IsCode(uint64_t offset) const {
          });
 }
 
+bool ElfFile::HasSymbolTable() const {
+  return std::any_of(sections_.begin(), sections_.end(),
+                     [](const Section& section) { return section.header.sh_type == SHT_SYMTAB; });
+}
+
 bool ElfFile::IsDebugOnly() const {
   return std::any_of(sections_.begin(), sections_.end(), [](const Section& section) {
     return section.name == ".text" && section.header.sh_type == SHT_NOBITS;
@@ -134,13 +154,14 @@ std::optional<uint64_t> ElfFile::AddressOf(uint64_t offset) const {
   return std::nullopt;
 }
 
-bool SameBuildId(absl::string_view a, absl::string_view b) {
+absl::string_view SignificantDigits(absl::string_view build_id) {
   constexpr size_t kKeptDigits = 40;
-  const auto significant = [](absl::string_view id) {
-    id = id.substr(0, kKeptDigits);
-    return id.substr(0, id.find_last_not_of('0') + 1);
-  };
-  return !a.empty() && !b.empty() && significant(a) == significant(b);
+  build_id = build_id.substr(0, kKeptDigits);
+  return build_id.substr(0, build_id.find_last_not_of('0') + 1);
+}
+
+bool SameBuildId(absl::string_view a, absl::string_view b) {
+  return !a.empty() && !b.empty() && SignificantDigits(a) == SignificantDigits(b);
 }
 
 }  // namespace profconv::symbols

@@ -56,6 +56,11 @@ class ElfFile {
   absl::string_view Contents(const Section& section) const;
   // Whether this is a separate debug file, which has no code.
   bool IsDebugOnly() const;
+  bool HasSymbolTable() const;
+  // The address that the linker gave to the start of the file.
+  uint64_t base_address() const {
+    return segments_.empty() ? 0 : segments_[0].p_vaddr - segments_[0].p_offset;
+  }
 
   // Whether the byte at this offset in the file is loaded as code.
   bool IsCode(uint64_t offset) const;
@@ -76,8 +81,9 @@ class ElfFile {
   std::string build_id_;
 };
 
-// Whether two build ids in hexadecimal are one. Old versions of perf pad an id to 20 bytes with
-// zeros, and all versions cut a longer one.
+// What can be compared of a build id in hexadecimal. Old versions of perf pad an id to 20 bytes
+// with zeros, and all versions cut a longer one.
+absl::string_view SignificantDigits(absl::string_view build_id);
 bool SameBuildId(absl::string_view a, absl::string_view b);
 
 }  // namespace profconv::symbols

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/strings/string_view.h"
 #include "converters/plugin/host.h"
@@ -28,15 +29,20 @@ class Finder {
 
   // Whatever binary is at `path` on this machine.
   std::unique_ptr<ElfFile> Open(const std::string& path) const;
-  // The binary with this build id, which was at `path` on the recorded machine.
+  // The binary with this build id, which was at `path` on the recorded machine. Failing that, its
+  // debug file.
   std::unique_ptr<ElfFile> ByBuildId(absl::string_view path, absl::string_view build_id) const;
-  // The separate debug file of a binary that was at `path`.
+  // The only binary among the offered files that has the base name of `path`. That is no proof.
+  std::unique_ptr<ElfFile> ByName(absl::string_view path) const;
+  // The separate debug file, or an unstripped copy, of a binary that was at `path`.
   std::unique_ptr<ElfFile> DebugFileOf(const ElfFile& code, absl::string_view path) const;
   // The file that dwz moved shared DWARF to, given the content of .gnu_debugaltlink.
   std::unique_ptr<ElfFile> SharedDebugFile(absl::string_view link) const;
 
  private:
   std::unique_ptr<ElfFile> OpenIf(const std::string& path, absl::string_view build_id) const;
+
+  std::vector<std::string> PlacesOfDebugFile(absl::string_view build_id) const;
 
   const Host& host_;
   std::string root_;

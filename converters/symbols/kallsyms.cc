@@ -8,24 +8,9 @@
 
 namespace profconv::symbols {
 
-std::string ReadWhole(const Host& host, const std::string& path) {
-  constexpr size_t kMaxBytes = size_t{1} << 30;
-  const absl::StatusOr<RegularFile> file = host.Open(path);
-  std::string text;
-  if (!file.ok() || file->size() > kMaxBytes) return text;
-  for (size_t step = file->size() + 4096; text.size() < kMaxBytes; step = text.size()) {
-    const size_t have = text.size();
-    text.resize(have + step);
-    const size_t count = file->ReadAt(have, &text[have], step).value_or(0);
-    text.resize(have + count);
-    if (count < step) break;
-  }
-  return text;
-}
-
 std::unique_ptr<Kallsyms> Kallsyms::Read(const Host& host, const std::string& path) {
   auto list = std::make_unique<Kallsyms>();
-  list->text_ = ReadWhole(host, path);
+  list->text_ = host.ReadWhole(path);
   constexpr size_t kUsualLineBytes = 36;
   list->symbols_.reserve(list->text_.size() / kUsualLineBytes);
   for (absl::string_view rest = list->text_; !rest.empty();) {

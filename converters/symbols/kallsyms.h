@@ -41,7 +41,4 @@ class Kallsyms {
   std::vector<Symbol> symbols_;
 };
 
-// All of a file, of which /proc does not tell the size. Empty if it cannot be read.
-std::string ReadWhole(const Host& host, const std::string& path);
-
 }  // namespace profconv::symbols

@@ -1,6 +1,7 @@
 #include "converters/symbols/mapped_binary.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -74,14 +75,17 @@ std::unique_ptr<Binary> FindMappedBinary(const Finder& finder, const MappedCode&
                                          absl::Span<const uint64_t> returns, Wanted wanted) {
   if (!code.build_id.empty()) return Binary::Find(finder, code.path, code.build_id, wanted);
   if (!absl::StartsWith(code.path, "/")) return nullptr;
-  std::unique_ptr<ElfFile> elf = finder.Open(code.path);
-  if (elf == nullptr) return nullptr;
-  const size_t calls = std::count_if(returns.begin(), returns.end(), [&](uint64_t address) {
-    return FollowsCall(*elf, address - code.start + code.offset);
-  });
-  if (returns.size() - calls > returns.size() / kReturnsPerMiss) return nullptr;
-  if (calls < kCallsThatProve && elf->file()->facts().identity.second != code.inode) return nullptr;
-  return std::make_unique<Binary>(finder, code.path, std::move(elf), wanted);
+  for (std::unique_ptr<ElfFile>& elf :
+       std::array{finder.Open(code.path), finder.ByName(code.path)}) {
+    if (elf == nullptr) continue;
+    const size_t calls = std::count_if(returns.begin(), returns.end(), [&](uint64_t address) {
+      return FollowsCall(*elf, address - code.start + code.offset);
+    });
+    if (returns.size() - calls > returns.size() / kReturnsPerMiss) continue;
+    if (calls >= kCallsThatProve || elf->file()->facts().identity.second == code.inode)
+      return std::make_unique<Binary>(finder, code.path, std::move(elf), wanted);
+  }
+  return nullptr;
 }
 
 }  // namespace profconv::symbols

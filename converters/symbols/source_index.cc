@@ -128,6 +128,23 @@ bool SourceIndex::FindUnit(uint64_t address, Dwarf_Die& die) {
   return range != nullptr;
 }
 
+// With -gsplit-dwarf, a unit has only its lines, and names the file that has its functions.
+Dwarf_Die SourceIndex::WithFunctions(Dwarf_Die unit) const {
+  const char* name = TextOf(unit, DW_AT_dwo_name);
+  if (name == nullptr) name = TextOf(unit, DW_AT_GNU_dwo_name);
+  if (name == nullptr) return unit;
+  // libdw opens that file itself, and checks the unit's id in it.
+  const std::string path =
+      name[0] == '/'
+          ? name
+          : absl::StrCat(absl::NullSafeStringView(TextOf(unit, DW_AT_comp_dir)), "/", name);
+  const absl::StatusOr<RegularFile> file = host_.Open(path);
+  Dwarf_Die split{};
+  if (file.ok() && file->size() > 0)
+    dwarf_cu_info(unit.cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
+  return split.addr != nullptr ? split : unit;
+}
+
 SourceIndex::Unit& SourceIndex::UnitOf(Dwarf_Die die) {
   const auto [known, added] = units_.try_emplace(die.addr);
   Unit& unit = known->second;
@@ -141,7 +158,7 @@ SourceIndex::Unit& SourceIndex::UnitOf(Dwarf_Die die) {
     AddRanges(entry, unit.functions);
     return true;  // Lambdas and local classes are inside their function.
   };
-  Walk(die, enter, [](Dwarf_Die&) {});
+  Walk(WithFunctions(die), enter, [](Dwarf_Die&) {});
   Sort(unit.functions);
   return unit;
 }

@@ -14,6 +14,7 @@
 #include "absl/container/node_hash_map.h"
 #include "absl/strings/string_view.h"
 #include "converters/model/builder.h"
+#include "converters/plugin/host.h"
 
 namespace profconv::symbols {
 
@@ -33,7 +34,8 @@ Frame FrameOf(const SourceFrame& source, uint32_t marks);
 
 class SourceIndex {
  public:
-  explicit SourceIndex(Dwarf* dwarf) : dwarf_(dwarf) {}
+  // `host` is asked about the .dwo files of split DWARF, and must outlive the index.
+  SourceIndex(Dwarf* dwarf, const Host& host) : dwarf_(dwarf), host_(host) {}
 
   // Replaces `frames` with the function that holds the address, whose name is left empty, and then
   // the functions inlined into it, outermost first. Each but the last has the line of its call.
@@ -69,6 +71,7 @@ class SourceIndex {
   static const Range* Find(const std::vector<Range>& ranges, uint64_t address);
 
   bool FindUnit(uint64_t address, Dwarf_Die& die);
+  Dwarf_Die WithFunctions(Dwarf_Die unit) const;
   Unit& UnitOf(Dwarf_Die die);
   Body& BodyOf(Dwarf_Die function);
   void DescribeCall(Call& call);
@@ -76,6 +79,7 @@ class SourceIndex {
   absl::string_view PathOf(Dwarf_Die& unit, const char* file);
 
   Dwarf* dwarf_;
+  const Host& host_;
   bool listed_units_ = false;
   std::vector<Range> unit_ranges_;
   // By where the entry or the text is in libdw's memory.

@@ -3,10 +3,12 @@
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
 
+#include <cstddef>
 #include <cstdlib>
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_cat.h"
 #include "converters/symbols/frame_table_check.h"
 
 namespace profconv::symbols {
@@ -75,6 +77,40 @@ std::optional<UnwindRule> ImpliedRule(const ElfFile& code, uint64_t address) {
 }
 
 }  // namespace
+
+std::optional<UnwindRule> RuleInFrameTable(absl::string_view table, uint64_t table_address,
+                                           uint16_t machine, uint64_t address) {
+  // libdw reads such a table only from an ELF file.
+  struct Head {
+    Elf64_Ehdr file;
+    Elf64_Shdr sections[3];
+    char names[16];
+  };
+  const Head head{
+      {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+       .e_type = ET_DYN,
+       .e_machine = machine,
+       .e_version = EV_CURRENT,
+       .e_shoff = offsetof(Head, sections),
+       .e_ehsize = sizeof(Elf64_Ehdr),
+       .e_shentsize = sizeof(Elf64_Shdr),
+       .e_shnum = 3,
+       .e_shstrndx = 2},
+      {{},
+       {.sh_name = 1,
+        .sh_type = SHT_PROGBITS,
+        .sh_addr = table_address,
+        .sh_offset = sizeof(Head),
+        .sh_size = table.size()},
+       {.sh_type = SHT_STRTAB, .sh_offset = offsetof(Head, names), .sh_size = sizeof(Head::names)}},
+      "\0.eh_frame"};
+  const std::unique_ptr<ElfFile> file = ElfFile::CopyOf(
+      absl::StrCat(absl::string_view(reinterpret_cast<const char*>(&head), sizeof head), table));
+  if (file == nullptr || !HasModestFrameTable(*file, ".eh_frame")) return std::nullopt;
+  const std::unique_ptr<Dwarf_CFI, int (*)(Dwarf_CFI*)> rules(dwarf_getcfi_elf(file->handle()),
+                                                              dwarf_cfi_end);
+  return RuleAt(rules.get(), address);
+}
 
 UnwindRules::UnwindRules(const Finder& finder, std::string path, std::unique_ptr<ElfFile> code)
     : finder_(finder),

@@ -44,6 +44,11 @@ struct UnwindRule {
   bool signal = false;              // The caller was interrupted, and made no call.
 };
 
+// The rule for an address by a bare .eh_frame that lies at `table_address`, as a JIT gives it.
+// `machine` is as in the header of an ELF file.
+std::optional<UnwindRule> RuleInFrameTable(absl::string_view table, uint64_t table_address,
+                                           uint16_t machine, uint64_t address);
+
 class UnwindRules {
  public:
   // `code` was at `path` on the recorded machine. The finder must outlive the rules.

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import lzma
 import pathlib
 import struct
 import subprocess
@@ -36,13 +37,21 @@ def elf_files():
                             '-Wl,--build-id,--hash-style=sysv,-z,norelro,-z,max-page-size=16',
                             'program.c', '-o', f'{folder}/elf'], cwd=pathlib.Path(__file__).parent, check=True)
             files.append(pathlib.Path(folder, 'elf').read_bytes())
-        return files
+        symbols = pathlib.Path(folder, 'symbols.xz')
+        symbols.write_bytes(lzma.compress(files[0], check=lzma.CHECK_NONE, preset=0))
+        subprocess.run(['llvm-objcopy', '--strip-all', f'--add-section=.gnu_debugdata={symbols}', f'{folder}/elf'],
+                       check=True)
+        return files + [pathlib.Path(folder, 'elf').read_bytes()]
 
 
 def jit_dump(order='<'):
     def record(kind, time, body):
         return struct.pack(order + 'IIQ', kind, 16 + len(body), time) + body
+    lines = words(0x1000, 1, 0x1000, order=order) + struct.pack(order + 'II', 7, 0) + b'a.py\0'
+    eh_frame = bytes.fromhex('14000000 00000000 017a5200 01781001 1b0c0708 90010000'
+                             '14000000 1c000000 a0ffffff 40000000 00440e10 460e0800')
     return (struct.pack(order + '6I2Q', 0x4a695444, 1, 40, 62, 0, 7, 0, 0)
+            + record(2, 100, lines) + record(4, 100, words(48, 0, 48, order=order) + eh_frame)
             + record(0, 100, words(7, 0, 0x1000, 0x40, 1, order=order) + b'Ljava/lang/String;charAt([I)C\0')
             + record(0, 200, words(7, 0, 0x1010, 0x10, 2, order=order) + b'stub\0')
             + record(1, 300, words(7, 0, 0x1000, 0x2000, 0x40, 1, order=order)))

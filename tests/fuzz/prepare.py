@@ -86,6 +86,8 @@ def seeds_of(fuzzer, target):
         return list(BINARY_SEEDS[target]())
     if target == 'names':
         return NAMES
+    if target == 'source-map':
+        return [b'{"sources":["../a.ts"],"names":["bake"],"mappings":"AAAA,SAASA,gBACD;A;CAAC"}']
     if target == 'repair':
         return PASTES + literals_in(SOURCE.glob('tests/unit/text/*.cc'))
     if target == 'detection':

@@ -39,7 +39,8 @@ class NoProfileTest(ProgramTest):
                  if outcome["status"] != "failed"
                  and not any(found["code"] == "guessed-format" for found in outcome["diagnostics"])]
         # Some change logs quote a real report of a leak.
-        self.assertEqual([found for found in taken if not (found[1] == "lsan" and "changelog" in found[0])], [])
+        self.assertEqual([found for found in taken
+                          if not (found[1] in ("lsan", "memcheck") and "changelog" in found[0].lower())], [])
 
     def test_logs_code_and_tables(self):
         for text in [

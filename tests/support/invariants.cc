@@ -200,10 +200,11 @@ struct PartTarget {
   absl::string_view name;
   absl::Status (*check)(absl::string_view bytes);
 };
-constexpr PartTarget kPartTargets[] = {{"repair", CheckRepair},       {"elf", CheckElf},
-                                       {"unwinding", CheckUnwinding}, {"kallsyms", CheckKallsyms},
-                                       {"perf-map", CheckPerfMap},    {"jitdump", CheckJitDump},
-                                       {"names", CheckName}};
+constexpr PartTarget kPartTargets[] = {
+    {"repair", CheckRepair},       {"elf", CheckElf},
+    {"unwinding", CheckUnwinding}, {"kallsyms", CheckKallsyms},
+    {"perf-map", CheckPerfMap},    {"jitdump", CheckJitDump},
+    {"names", CheckName},          {"source-map", CheckSourceMap}};
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,7 @@
 #include "converters/symbols/demangle.h"
 #include "converters/symbols/kallsyms.h"
 #include "converters/symbols/mapped_binary.h"
+#include "converters/symbols/source_map.h"
 #include "converters/symbols/unwinder.h"
 #include "tests/support/expect.h"
 #include "tests/support/memory_file.h"
@@ -82,6 +84,9 @@ absl::Status CheckJitCode(const perf_data::JitCode& code) {
       const perf_data::JitCode::Answer answer = code.Find(address, time);
       RETURN_IF_ERROR(Expect(answer.until > time, "code is replaced before it is sampled"));
       RETURN_IF_ERROR(Expect(answer.name.empty() || !code.empty(), "a name comes from nowhere"));
+      const std::optional<symbols::UnwindRule> rule = code.RuleAt(address, time);
+      if (rule.has_value())
+        RETURN_IF_ERROR(CheckWalk(symbols::kX64, &*rule, std::string(32, '\1')));
     }
   }
   return absl::OkStatus();
@@ -147,6 +152,23 @@ absl::Status CheckPerfMap(absl::string_view bytes) {
 
 absl::Status CheckJitDump(absl::string_view bytes) {
   return CheckJitCode(perf_data::JitCode::FromDump(MemoryFile(bytes), bytes.size() % 2 == 0));
+}
+
+absl::Status CheckSourceMap(absl::string_view bytes) {
+  Input input(MemorySource(bytes));
+  MemoryBudget memory;
+  const absl::StatusOr<symbols::SourceMap> map = symbols::SourceMap::Read(input, memory);
+  for (int64_t line = 0; map.ok() && line < 4; ++line) {
+    for (const symbols::SourceMap::Segment& segment : map->UpTo(line, 100)) {
+      RETURN_IF_ERROR(
+          Expect(segment.line == line && segment.column <= 100, "a segment is out of place"));
+      RETURN_IF_ERROR(Expect(segment.source < std::ssize(map->sources()) &&
+                                 segment.name < std::ssize(map->names()) &&
+                                 (segment.name < 0 || segment.source >= 0),
+                             "an index leads nowhere"));
+    }
+  }
+  return absl::OkStatus();
 }
 
 absl::Status CheckName(absl::string_view name) {

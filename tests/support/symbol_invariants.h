@@ -17,6 +17,8 @@ absl::Status CheckKallsyms(absl::string_view bytes);
 absl::Status CheckPerfMap(absl::string_view bytes);
 absl::Status CheckJitDump(absl::string_view bytes);
 
+absl::Status CheckSourceMap(absl::string_view bytes);
+
 // Demangles and shortens one name.
 absl::Status CheckName(absl::string_view name);
 

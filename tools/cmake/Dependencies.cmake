@@ -9,7 +9,10 @@ set(modules
   protobuf-lite:libprotobuf-dev
   absl_flat_hash_map:libabsl-dev absl_statusor:libabsl-dev absl_str_format:libabsl-dev
   libzstd:libzstd-dev libisal:libisal-dev re2:libre2-dev
-  simdjson:libsimdjson-dev libdw:libdw-dev expat:libexpat1-dev)
+  simdjson:libsimdjson-dev expat:libexpat1-dev)
+if(PROFCONV_LIBDW)
+  list(APPEND modules libdw:libdw-dev liblzma:liblzma-dev)
+endif()
 set(missing)
 set(PROFCONV_MODULES)
 set(PROFCONV_DEBIAN_PACKAGES libiberty-dev)
@@ -46,7 +49,11 @@ endif()
 
 pkg_check_modules(PROFCONV_LIBS REQUIRED QUIET ${PROFCONV_MODULES})
 list(APPEND PROFCONV_LIBS_INCLUDE_DIRS ${PROFCONV_IBERTY_INCLUDE})
-list(APPEND PROFCONV_LIBS_LINK_LIBRARIES ${PROFCONV_IBERTY})
+find_package(Iconv REQUIRED)
+list(APPEND PROFCONV_LIBS_LINK_LIBRARIES ${PROFCONV_IBERTY} ${CMAKE_DL_LIBS})
+if(NOT Iconv_IS_BUILT_IN)
+  list(APPEND PROFCONV_LIBS_LINK_LIBRARIES ${Iconv_LIBRARIES})
+endif()
 
 add_library(profconv_shared_libraries INTERFACE)
 target_link_libraries(profconv_shared_libraries INTERFACE
@@ -57,7 +64,7 @@ target_link_libraries(profconv_shared_libraries INTERFACE
 set(archives)
 foreach(library IN LISTS PROFCONV_LIBS_LINK_LIBRARIES)
   string(REGEX REPLACE "\\.so$" ".a" archive "${library}")
-  if(NOT EXISTS "${archive}" OR library MATCHES "/lib(dw|elf|m)\\.so$")
+  if(NOT EXISTS "${archive}" OR library MATCHES "/lib(dw|elf|iconv|m)\\.so$")
     set(archive "${library}")
   endif()
   list(APPEND archives "${archive}")

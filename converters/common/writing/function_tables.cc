@@ -241,11 +241,12 @@ void AddWeightNotShown(const Figures& figures, Tables& tables) {
     tables.push_back(std::move(callers));
 }
 
-absl::StatusOr<Tables> PeekAtFunctions(const Figures& figures, const std::string& pattern,
-                                       size_t count) {
+absl::StatusOr<FunctionTable> MatchingFunctions(const Figures& figures, absl::string_view flag,
+                                                const std::string& pattern) {
   const RE2 regex(pattern, RE2::Quiet);
   if (!regex.ok())
-    return UsageError("--peek needs a regular expression: " + Printable(regex.error()));
+    return UsageError(
+        absl::StrCat(flag, " needs a regular expression: ", Printable(regex.error())));
   FunctionTable matches;
   for (const FunctionWeight& function : figures.functions().functions) {
     // A pattern that ends in $ must match a name that has got a qualifier, too.
@@ -254,7 +255,13 @@ absl::StatusOr<Tables> PeekAtFunctions(const Figures& figures, const std::string
       matches.functions.push_back(function);
   }
   if (matches.functions.empty())
-    return InputError(absl::StrCat("no function's name matches --peek ", Quoted(pattern)));
+    return InputError(absl::StrCat("no function's name matches ", flag, " ", Quoted(pattern)));
+  return matches;
+}
+
+absl::StatusOr<Tables> PeekAtFunctions(const Figures& figures, const std::string& pattern,
+                                       size_t count) {
+  ASSIGN_OR_RETURN(const FunctionTable matches, MatchingFunctions(figures, "--peek", pattern));
 
   const std::vector<FunctionWeight> shown = matches.Heaviest(&FunctionWeight::total, count);
   const Neighbourhoods neighbourhoods(figures.profile(), shown);

@@ -58,6 +58,10 @@ Table RankGroups(const Figures& figures, absl::Span<const Group> groups,
 // its callers.
 void AddWeightNotShown(const Figures& figures, Tables& tables);
 
+// The functions whose name has a match for `pattern`, which is the value of `flag`.
+absl::StatusOr<FunctionTable> MatchingFunctions(const Figures& figures, absl::string_view flag,
+                                                const std::string& pattern);
+
 // A table for each of the `count` heaviest functions whose name has a match for `pattern`, with its
 // `count` heaviest callers and callees.
 absl::StatusOr<Tables> PeekAtFunctions(const Figures& figures, const std::string& pattern,

@@ -55,7 +55,7 @@ void AppendRows(const Table& table, size_t width, std::string& text) {
     for (const Row& row : table.rows) widest = std::max(widest, CountCharacters(row.cells[i]));
     widths.push_back(widest);
   }
-  AppendRow({table.columns, "", "function"}, widths, width, text);
+  AppendRow({table.columns, "", table.name_heading}, widths, width, text);
   for (const Row& row : table.rows) AppendRow(row, widths, width, text);
 }
 

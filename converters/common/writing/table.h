@@ -19,9 +19,10 @@ struct Row {
 
 struct Table {
   std::vector<std::string> caption;  // Sentences above the table.
-  std::vector<std::string> columns;  // The headings of the cells. The name's heading is "function".
+  std::vector<std::string> columns;  // The headings of the cells.
   std::vector<Row> rows;             // With none, only the caption and the notes are drawn.
   std::vector<std::string> notes;    // Sentences below the table.
+  std::string name_heading = "function";
 };
 
 using Tables = std::vector<Table>;

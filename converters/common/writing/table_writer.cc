@@ -7,6 +7,7 @@
 #include "converters/common/writing/change_table.h"
 #include "converters/common/writing/function_tables.h"
 #include "converters/common/writing/percent_limit.h"
+#include "converters/common/writing/source_listing.h"
 #include "converters/common/writing/title.h"
 
 namespace profconv::tables {
@@ -55,13 +56,16 @@ FormatOption WidthOption() {
 
 std::vector<FormatOption> TableOptions() {
   using Kind = FormatOption::Kind;
-  return {WritingOption(kTop, "Show N rows of a table; the default is 20", Kind::kCount),
-          SortOption(),
-          WritingOption(kPeek, "Show matching functions with their callers and callees",
-                        Kind::kText, {"REGEX"}),
-          WritingOption(kTree, "Show the call tree as the table", Kind::kSwitch),
-          PercentLimitOption(),
-          TitleOption()};
+  return {
+      WritingOption(kTop, "Show N rows of a table; the default is 20", Kind::kCount),
+      SortOption(),
+      WritingOption(kPeek, "Show matching functions with their callers and callees", Kind::kText,
+                    {"REGEX"}),
+      WritingOption(kSource, "Show the source of matching functions, with the weight of each line",
+                    Kind::kText, {"REGEX"}),
+      WritingOption(kTree, "Show the call tree as the table", Kind::kSwitch),
+      PercentLimitOption(),
+      TitleOption()};
 }
 
 int64_t FunctionWeight::*WeightToRankBy(const FunctionTable& functions,
@@ -75,23 +79,29 @@ int64_t FunctionWeight::*WeightToRankBy(const FunctionTable& functions,
 absl::StatusOr<Tables> TablesFor(const Profile& profile, const WriteContext& context) {
   const OptionValues& options = context.options;
   const std::string peek(options.Text(kPeek));
+  const std::string source(options.Text(kSource));
+  const int views = int{!peek.empty()} + int{!source.empty()} + int{options.IsOn(kTree)};
   if (profile.changes() != nullptr) {
-    if (!peek.empty() || options.IsOn(kTree))
-      return UsageError("--peek and --tree show one profile, not a comparison");
+    if (views > 0)
+      return UsageError("--peek, --source and --tree show one profile, not a comparison");
     return TabulateChanges(profile, options.Text(kSort) == "total",
                            options.Count(kTop, kDefaultRows));
   }
-  if (!peek.empty() && options.IsOn(kTree)) return UsageError("choose either --peek or --tree");
+  if (views > 1) return UsageError("choose one of --peek, --source and --tree");
 
   const FunctionTable functions = FunctionTable::Of(profile);
   const Figures figures(profile, functions);
   Tables tables;
-  if (peek.empty()) {
+  if (!source.empty()) {
+    ASSIGN_OR_RETURN(
+        tables, ListSources(figures, source, options.Count(kTop, kDefaultRows), *context.host));
+  } else if (peek.empty()) {
     tables = options.IsOn(kTree) ? TreeFor(figures, options) : RankingFor(figures, options);
   } else {
     ASSIGN_OR_RETURN(tables, PeekAtFunctions(figures, peek, options.Count(kTop, kDefaultRows)));
   }
-  tables.front().caption = figures.Caption();
+  const std::vector<std::string> caption = figures.Caption();
+  tables.front().caption.insert(tables.front().caption.begin(), caption.begin(), caption.end());
   return tables;
 }
 

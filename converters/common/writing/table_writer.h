@@ -16,6 +16,7 @@ inline constexpr const char* kTop = "top";
 inline constexpr const char* kSort = "sort";
 inline constexpr const char* kPeek = "peek";
 inline constexpr const char* kTree = "tree";
+inline constexpr const char* kSource = "source";
 inline constexpr const char* kWidth = "width";
 
 FormatOption SortOption();

@@ -209,7 +209,8 @@ Format FirefoxFormat() {
                                      .labels = {std::string(kPidLabel), std::string(kTidLabel)},
                                      .fractions = true},
                            .for_viewer = true,
-                           .write = firefox::Write}};
+                           .write = firefox::Write},
+          .leaves_addresses = true};
 }
 
 }  // namespace profconv

@@ -33,12 +33,22 @@ StackReader::StackReader(const Process& process, ProfileBuilder& builder)
   }
 }
 
-LocationId StackReader::Intern(Frame frame) {
+LocationId StackReader::Intern(Frame frame, const json::Value& item) {
   if (frame.name.empty()) frame.name = kUnknown;
   if (const std::optional<uint64_t> address = AddressIn(frame.name)) {
-    ++unnamed_frames_;
     frame.marks |= ir::UNRESOLVED;
     frame.address = *address;
+    if (const std::string build_id = item["codeId"].Text(); !build_id.empty()) {
+      ir::Mapping mapping;
+      mapping.set_file(builder_.InternString(item["path"].Text()));
+      mapping.set_build_id(builder_.InternString(build_id));
+      return builder_.InternLocation(
+          {.function = builder_.InternFunction({.name = builder_.InternString(frame.name)}),
+           .mapping = builder_.InternMapping(mapping),
+           .address = *address,
+           .marks = ir::UNRESOLVED});
+    }
+    ++unnamed_frames_;
     const auto library = libraries_.upper_bound(*address);
     if (frame.binary.empty() && library != libraries_.end() && library->second.start <= *address)
       frame.binary = library->second.name;
@@ -81,6 +91,8 @@ absl::StatusOr<std::vector<LocationId>> StackReader::ProcessedFrames(const Membe
   const auto resource_names = resources.Column("name"), resource_types = resources.Column("type");
   const auto lines = table.Column("line"), inline_depths = table.Column("inlineDepth");
 
+  const auto libraries = process_.members["libs"].Items(),
+             library_of_resource = resources.Column("lib"), library_of_frame = table.Column("lib");
   const auto function_flags = functions.Column("flags"), frame_flags = table.Column("flags");
   std::vector<LocationId> frames;
   for (const json::Value& function : table.Column("func")) {
@@ -108,7 +120,12 @@ absl::StatusOr<std::vector<LocationId>> StackReader::ProcessedFrames(const Membe
       frame.marks = ir::INLINED;
     else if (!frame.binary.empty())
       frame.marks = ir::FILE_OF_LINE;
-    frames.push_back(*name == kRoot ? 0 : Intern(frame));
+    const json::Value library = library_of_resource.empty() ? ItemAt(library_of_frame, row)
+                                                            : ItemAt(library_of_resource, resource);
+    frames.push_back(
+        *name == kRoot
+            ? 0
+            : Intern(frame, frame.binary.empty() ? json::Value() : ItemAt(libraries, library)));
     RETURN_IF_ERROR(builder_.status());
   }
   return frames;

@@ -21,7 +21,7 @@ class StackReader {
   // The stack for each row of the thread's stackTable. It lasts until the next call.
   absl::StatusOr<const std::vector<StackId>*> StacksOf(const Members& thread);
 
-  // The frames so far that have an address for a name.
+  // The frames so far that have an address for a name, and no build id to find a name by.
   int64_t unnamed_frames() const { return unnamed_frames_; }
 
  private:
@@ -33,7 +33,8 @@ class StackReader {
   absl::StatusOr<std::vector<LocationId>> GeckoFrames(const Members& tables);
   absl::StatusOr<std::vector<LocationId>> ProcessedFrames(const Members& tables);
   absl::StatusOr<std::vector<StackId>> ReadStacks(const Members& tables);
-  LocationId Intern(Frame frame);
+  // `library` is an item of `libs`, if the frame is known to be in one.
+  LocationId Intern(Frame frame, const json::Value& library = {});
 
   const Process& process_;
   ProfileBuilder& builder_;

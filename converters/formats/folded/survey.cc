@@ -160,7 +160,7 @@ bool MayBeThread(absl::string_view name) {
   const auto holds = [&](absl::string_view word) { return absl::StrContains(lower, word); };
   return !name.empty() && IsLetter(name[0]) && absl::c_count(name, ' ') <= 2 &&
          !absl::StrContains(":=,.#", name.back()) && !holds(": ") && !holds("total") &&
-         !holds("sample") && !holds("exit");
+         !holds("sample") && !holds("exit") && !holds(" of ") && !holds(" for ");
 }
 
 bool StartsEpilogue(LineReader& lines, absl::string_view root, std::optional<int64_t> whole_sum) {

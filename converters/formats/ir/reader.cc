@@ -108,7 +108,8 @@ Format IrFormat() {
                            .keeps = Keeps::Everything(),
                            .binary = true,
 
-                           .write = pcir::Write}};
+                           .write = pcir::Write},
+          .leaves_addresses = true};
 }
 
 }  // namespace profconv

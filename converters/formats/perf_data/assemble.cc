@@ -125,7 +125,11 @@ class Assembler {
       mapping.set_memory_limit(image.end);
     }
     if (image.kind == Image::Kind::kFile) mapping.set_file_offset(image.start);
-    mapping.set_has_functions(true);
+    // pprof can name a binary that has no names yet, once it is given the file.
+    mapping.set_has_functions(image.kind != Image::Kind::kFile ||
+                              absl::c_any_of(answers.frames, [](const auto& frame) {
+                                return !absl::EndsWith(frame.function, "@plt");
+                              }));
     const bool has_lines = std::any_of(answers.frames.begin(), answers.frames.end(),
                                        [](const auto& frame) { return frame.line > 0; });
     mapping.set_has_files(has_lines);
@@ -140,7 +144,7 @@ class Assembler {
     if (!namer.is_verified && !answers.frames.empty()) {
       context_.diagnostics.Report(Code::kUnverifiedSymbols,
                                   "names may be another build's, since the recording has no build "
-                                  "id for a file under --symfs; record with --buildid-mmap",
+                                  "id for a file that you gave; record with --buildid-mmap",
                                   0, image.path);
     }
     size_t next = 0;

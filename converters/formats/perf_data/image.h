@@ -47,7 +47,7 @@ struct Image {
   uint64_t sampled_at = 0;  // When it first had a frame.
   uint64_t ended_at = 0;    // When the process of a JIT exited.
 
-  int32_t pid = 0;       // Of a JIT.
+  int32_t pid = 0;       // Of the first process that mapped it.
   std::string jit_dump;  // The path of the jit-PID.dump that the process mapped.
   Inode jit_dump_inode;
   bool id_is_by_path = false;  // The build id is of the file that had this path when perf ended.

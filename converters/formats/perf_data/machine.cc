@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <ctime>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/io/system.h"
+#include "converters/text/scan.h"
+#include "converters/text/words.h"
 
 namespace profconv::perf_data {
 namespace {
@@ -28,7 +31,7 @@ bool SameFile(const Inode& a, const Inode& b) {
 }
 
 std::string KernelSetting(const Host& host, absl::string_view name) {
-  const std::string text = symbols::ReadWhole(host, absl::StrCat("/proc/sys/kernel/", name));
+  const std::string text = host.ReadWhole(absl::StrCat("/proc/sys/kernel/", name));
   return std::string(absl::StripAsciiWhitespace(text));
 }
 
@@ -93,10 +96,41 @@ MissingReason Machine::WithRoot(MissingReason verdict, const std::string& path,
   return MissingReason::kNone;
 }
 
+std::string Machine::SeenFromHere(const Image& image, const std::string& path, bool local) const {
+  if (!local || finder_.has_root()) return path;
+  const std::string inside = absl::StrCat("/proc/", image.pid, "/root", path);
+  const FileFacts facts = host_.FactsOf(inside);
+  const bool differs = facts.exists() && facts.identity != host_.FactsOf(path).identity;
+  return differs && timeline_.IsRunning(image.pid,
+                                        image.mapped_at != 0 ? image.mapped_at : image.sampled_at)
+             ? inside
+             : path;
+}
+
+// A runtime in a container names its map by the pid that it has there.
+std::string Machine::PathOfJitMap(const Image& image, bool local) const {
+  const std::string status =
+      local ? host_.ReadWhole(absl::StrCat("/proc/", image.pid, "/status")) : "";
+  absl::string_view pids = absl::ClippedSubstr(status, status.find("NSpid:"));
+  const std::string own = absl::StrCat("/tmp/perf-", LastWord(TakeLine(pids)), ".map");
+  const std::string seen = SeenFromHere(image, own, local);
+  return seen != own ? seen : image.path;
+}
+
 Machine::Code Machine::OpenCode(const Image& image, bool local) const {
-  if (!image.build_id.empty()) {
-    if (auto file = finder_.ByBuildId(image.path, image.build_id)) return {std::move(file)};
+  const std::string path = SeenFromHere(image, image.path, local);
+  Code code;
+  if (!image.build_id.empty()) code.file = finder_.ByBuildId(path, image.build_id);
+  if (code.file == nullptr) code = OpenAtPath(image, path, local);
+  if (code.file == nullptr && image.build_id.empty()) {
+    if (auto offered = finder_.ByName(path))
+      code = {std::move(offered), MissingReason::kNone, /*is_verified=*/false};
   }
+  code.path = path;
+  return code;
+}
+
+Machine::Code Machine::OpenAtPath(const Image& image, const std::string& path, bool local) const {
   if (image.kind == Image::Kind::kVdso) {
     // As in perf, this machine's own stands in only where the recording has no build ids.
     const bool fits = local && image.build_id.empty() && !image.is_32_bit;
@@ -104,7 +138,7 @@ Machine::Code Machine::OpenCode(const Image& image, bool local) const {
         fits ? symbols::ElfFile::CopyOf(OwnVdsoImage()) : nullptr;
     return own != nullptr ? Code{std::move(own)} : Code{nullptr, MissingReason::kNotFound};
   }
-  std::unique_ptr<symbols::ElfFile> file = finder_.Open(finder_.Rooted(image.path));
+  std::unique_ptr<symbols::ElfFile> file = finder_.Open(finder_.Rooted(path));
   if (file == nullptr || file->IsDebugOnly()) return {nullptr, MissingReason::kNotFound};
   if (!image.build_id.empty()) return {nullptr, MissingReason::kChanged};
   Code code;
@@ -114,7 +148,7 @@ Machine::Code Machine::OpenCode(const Image& image, bool local) const {
 }
 
 std::string Machine::OwnKernelBuildId() const {
-  const std::string notes = symbols::ReadWhole(host_, "/sys/kernel/notes");
+  const std::string notes = host_.ReadWhole("/sys/kernel/notes");
   const auto padded = [](uint64_t size) { return (size + 3) / 4 * 4; };
   for (Cursor cursor(notes, false); !cursor.rest().empty();) {
     const uint32_t name_size = cursor.U32();
@@ -156,7 +190,8 @@ std::unique_ptr<symbols::ElfFile> Machine::OpenVmlinux(const Image& kernel) cons
 
 Machine::Jit Machine::OpenJitDump(const Image& image, bool local) const {
   if (image.jit_dump.empty()) return {.missing_reason = MissingReason::kNotFound};
-  const absl::StatusOr<RegularFile> file = host_.Open(finder_.Rooted(image.jit_dump));
+  const absl::StatusOr<RegularFile> file =
+      host_.Open(finder_.Rooted(SeenFromHere(image, image.jit_dump, local)));
   if (!file.ok() || file->size() == 0) return {.missing_reason = MissingReason::kNotFound};
   const Inode inode = InodeOf(*file);
   const bool replaced =
@@ -174,7 +209,8 @@ Machine::Jit Machine::OpenJitDump(const Image& image, bool local) const {
 // Nothing removes a perf map, so it outlives its process, whose pid is used again.
 Machine::Jit Machine::OpenJitMap(const Image& image, bool local) const {
   constexpr int64_t kLastWriteAfterExit = 2'000'000'000;
-  const absl::StatusOr<RegularFile> file = host_.Open(finder_.Rooted(image.path));
+  const std::string path = finder_.Rooted(PathOfJitMap(image, local));
+  const absl::StatusOr<RegularFile> file = host_.Open(path);
   if (!file.ok()) return {.missing_reason = MissingReason::kNotFound};
   const int64_t written = file->facts().modified;
   MissingReason verdict = MissingReason::kNone;
@@ -189,7 +225,7 @@ Machine::Jit Machine::OpenJitMap(const Image& image, bool local) const {
   Jit jit;
   jit.missing_reason = WithRoot(verdict, image.path, jit.is_verified);
   if (jit.missing_reason == MissingReason::kNone)
-    jit.code = JitCode::FromMap(symbols::ReadWhole(host_, finder_.Rooted(image.path)));
+    jit.code = JitCode::FromMap(host_.ReadWhole(path));
   return jit;
 }
 

@@ -36,7 +36,8 @@ class Machine {
   struct Code {
     std::unique_ptr<symbols::ElfFile> file;
     MissingReason missing_reason = MissingReason::kNone;
-    bool is_verified = true;  // False for a file that only the user's --symfs speaks for.
+    bool is_verified = true;  // False for a file that only --symfs or --symbols speaks for.
+    std::string path;         // For finding its debug file.
   };
   struct Jit {
     JitCode code;
@@ -68,6 +69,11 @@ class Machine {
   MissingReason Judge(const Image& image, const RegularFile& file, bool local) const;
   // What `verdict`, on the file at a recorded path, means once --symfs is taken into account.
   MissingReason WithRoot(MissingReason verdict, const std::string& path, bool& is_verified) const;
+  Code OpenAtPath(const Image& image, const std::string& path, bool local) const;
+  // The path through which this machine sees a file of the process that mapped `image`. That is not
+  // `path` if the process runs in a container.
+  std::string SeenFromHere(const Image& image, const std::string& path, bool local) const;
+  std::string PathOfJitMap(const Image& image, bool local) const;
   std::string OwnKernelBuildId() const;
 
   const Host& host_;

@@ -44,7 +44,7 @@ class NamesOfJit final : public Namer {
     // The dump has grown since the site was made, as happens when perf's output is piped.
     answer.ambiguous |= answer.until != place.until;
     if (answer.name.empty()) answer = map_.Find(place.address, place.time);
-    if (!answer.name.empty()) frames.push_back({answer.name});
+    if (!answer.name.empty()) frames.push_back({answer.name, answer.file, answer.line});
     return !answer.ambiguous;
   }
 
@@ -140,7 +140,7 @@ std::unique_ptr<Namer> FileNamer(const Machine& machine, const Image& image, boo
   Machine::Code code = machine.OpenCode(image, local);
   if (code.file == nullptr) return NoNames(code.missing_reason);
   auto binary =
-      std::make_unique<symbols::Binary>(machine.finder(), image.path, std::move(code.file), wanted);
+      std::make_unique<symbols::Binary>(machine.finder(), code.path, std::move(code.file), wanted);
   if (!binary->is_intact()) return NoNames(MissingReason::kChanged);
   // No vdso has a full table of symbols, so the user can do nothing about that.
   const bool stripped = !binary->has_all_symbols() && image.kind != Image::Kind::kVdso;

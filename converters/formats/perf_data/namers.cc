@@ -53,7 +53,7 @@ void Namers::Prepare(ImageId id, uint64_t time) {
     image.build_id = ListedBuildId(header_, image);
     image.id_is_by_path = !image.build_id.empty();
   }
-  const bool local = IsLocal();
+  const bool local = slot.local = IsLocal();
   if (image.kind == Image::Kind::kFile || image.kind == Image::Kind::kVdso) {
     slot.load = std::make_shared<Task>(
         [this, &slot, image, local] { slot.namer = FileNamer(machine_, image, local, wanted_); });
@@ -86,7 +86,7 @@ void Namers::PrepareKernel() {
   if (local_.has_value()) background_.Start(load_kernel_);
 }
 
-bool Namers::IsOtherBuild(const Image& image, absl::Span<const Place> places) const {
+bool Namers::IsOtherBuild(const Image& image, bool local, absl::Span<const Place> places) const {
   constexpr size_t kPlacesChecked = 256;
   if (image.kind != Image::Kind::kFile || !image.build_id.empty()) return false;
   std::vector<uint64_t> offsets;
@@ -95,8 +95,7 @@ bool Namers::IsOtherBuild(const Image& image, absl::Span<const Place> places) co
     offsets.push_back(place.address);
     if (place.is_return) returns.push_back(place.address + 1);
   }
-  const symbols::Finder& finder = machine_.finder();
-  const std::unique_ptr<symbols::ElfFile> file = finder.Open(finder.Rooted(image.path));
+  const std::unique_ptr<symbols::ElfFile> file = machine_.OpenCode(image, local).file;
   return file != nullptr && symbols::IsOtherBuild(*file, offsets, returns);
 }
 
@@ -108,7 +107,7 @@ Namer& Namers::Of(ImageId id, absl::Span<const Place> places) {
   const bool has_names = slot.namer->missing_reason == MissingReason::kNone ||
                          slot.namer->missing_reason == MissingReason::kStripped;
   if ((image.id_is_by_path && image.path_reused && machine_.WasReplaced(image)) ||
-      (has_names && IsOtherBuild(image, places)))
+      (has_names && IsOtherBuild(image, slot.local, places)))
     slot.namer = NoNames(MissingReason::kChanged);
   return *slot.namer;
 }

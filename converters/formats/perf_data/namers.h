@@ -38,10 +38,11 @@ class Namers {
   struct Slot {
     std::shared_ptr<Task> load;
     std::unique_ptr<Namer> namer;
+    bool local = false;
   };
 
   void Prepare(ImageId id, uint64_t time);
-  bool IsOtherBuild(const Image& image, absl::Span<const Place> places) const;
+  bool IsOtherBuild(const Image& image, bool local, absl::Span<const Place> places) const;
   void PrepareKernel();
 
   const Header& header_;

@@ -191,6 +191,7 @@ void Processes::MapInProcess(MapRecord map) {
   AddressSpace& space = *ThreadOf(map.pid, map.tid).space;
   Image& image = map.image;
   const Image jit{.kind = Image::Kind::kJit, .path = PathOfPerfMap(map.pid), .pid = map.pid};
+  image.pid = map.pid;
   uint64_t bias = map.start - map.offset;
   if (IsAnonymous(image.path) || (map.huge && !absl::StartsWith(image.path, "/"))) {
     image = map.executable ? jit : Image{.path = image.path};

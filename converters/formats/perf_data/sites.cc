@@ -35,9 +35,9 @@ void Sites::GrowRecent() {
 void Sites::SeekRule(Site& site) {
   site.sought_rule = true;
   const Image& image = images_[site.image];
-  if (image.kind != Image::Kind::kFile && image.kind != Image::Kind::kVdso) return;
   Opened& opened = opened_[site.image];
-  if (!std::exchange(opened.sought_rules, true)) {
+  const bool is_binary = image.kind == Image::Kind::kFile || image.kind == Image::Kind::kVdso;
+  if (is_binary && !std::exchange(opened.sought_rules, true)) {
     // The file is opened apart from its namer, which another thread may be loading.
     const Machine& machine = namers_.machine();
     if (auto file = machine.OpenCode(image, namers_.IsLocal()).file) {
@@ -45,9 +45,10 @@ void Sites::SeekRule(Site& site) {
           std::make_unique<symbols::UnwindRules>(machine.finder(), image.path, std::move(file));
     }
   }
-  if (opened.rules == nullptr) return;
-  if (std::optional<symbols::UnwindRule> rule = opened.rules->At(site.place.address))
-    site.rule = &rules_.emplace_back(*std::move(rule));
+  std::optional<symbols::UnwindRule> rule;
+  if (opened.rules != nullptr) rule = opened.rules->At(site.place.address);
+  if (opened.dump.has_value()) rule = opened.dump->RuleAt(site.place.address, site.place.time);
+  if (rule.has_value()) site.rule = &rules_.emplace_back(*std::move(rule));
 }
 
 }  // namespace profconv::perf_data

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <string>
 #include <vector>
 
 #include "absl/strings/numbers.h"
@@ -60,10 +61,15 @@ bool Timeline::IsBeforeProcess(int64_t file_time, int32_t pid, uint64_t mapped_a
   return file_time < start - kDelay - SlackAt(start);
 }
 
+bool Timeline::IsRunning(int32_t pid, uint64_t sample_time) const {
+  const std::optional<int64_t> start = StartOfRunningProcess(pid);
+  return start.has_value() && !IsAfter(*start, sample_time);
+}
+
 std::optional<int64_t> Timeline::StartOfRunningProcess(int32_t pid) const {
   constexpr size_t kStartAfterName = 19;  // Among the fields of /proc/PID/stat.
   constexpr int64_t kTick = 10 * kMillisecond;
-  const std::string stat = symbols::ReadWhole(host_, absl::StrCat("/proc/", pid, "/stat"));
+  const std::string stat = host_.ReadWhole(absl::StrCat("/proc/", pid, "/stat"));
   const std::vector<absl::string_view> fields =
       absl::StrSplit(absl::string_view(stat).substr(stat.rfind(')') + 1), ' ', absl::SkipEmpty());
   const std::optional<int64_t> boot = host_.PerfClockOrigin(CLOCK_BOOTTIME);

@@ -27,6 +27,8 @@ class Timeline {
   // `mapped_at`. If that is 0, the process is older than the recording.
   bool IsBeforeProcess(int64_t file_time, int32_t pid, uint64_t mapped_at) const;
 
+  // Whether the process that had this pid at `sample_time` is still there.
+  bool IsRunning(int32_t pid, uint64_t sample_time) const;
   // Gives the time of the last sample, which IsBeforeProcess() needs.
   void NoteEnd(int64_t sample_time) { last_sample_ = sample_time; }
 

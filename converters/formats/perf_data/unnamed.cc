@@ -35,9 +35,9 @@ absl::string_view AdviceFor(const Image& image, MissingReason missing_reason) {
     return "if it is the recorded file, pass --symfs /";
   if (image.kind == Image::Kind::kJit)
     return "have the runtime write its map, as node --perf-basic-prof does";
-  if (missing_reason == MissingReason::kStripped) return "install debug symbols";
-  return "pass --symfs with a copy of the recorded files, or --buildid-dir with what `perf "
-         "archive` packs";
+  if (missing_reason == MissingReason::kStripped)
+    return "pass the unstripped binary or its debug file with --symbols, or use --debuginfod";
+  return "pass the recorded binaries with --symbols";
 }
 
 }  // namespace

@@ -7,10 +7,10 @@
 
 namespace profconv::pprof {
 
-LocationIds::LocationIds(const Profile& profile)
+LocationIds::LocationIds(const Profile& profile, uint32_t joining)
     : runs_(profile.data().stacks().location().data()),
       rests_(profile.data().stacks().parent().data()) {
-  const uint32_t run_count = JoinFrames(profile);
+  const uint32_t run_count = JoinFrames(profile, joining);
   std::vector<uint8_t> used(profile.stack_count());
   for (const StackId stack : profile.data().samples().stack()) used[stack] = 1;
   std::vector<StackId> example_of(run_count);
@@ -30,10 +30,10 @@ LocationIds::LocationIds(const Profile& profile)
   for (size_t i = 0; i < examples_.size(); ++i) id_of_run_[runs_[examples_[i]]] = i + 1;
 }
 
-uint32_t LocationIds::JoinFrames(const Profile& profile) {
+uint32_t LocationIds::JoinFrames(const Profile& profile, uint32_t joining) {
   uint32_t run_count = profile.location_count();
   const auto& marks = profile.data().locations().marks();
-  const auto is_joined = [](uint32_t bits) { return (bits & ir::JOINED) != 0; };
+  const auto is_joined = [=](uint32_t bits) { return (bits & joining) != 0; };
   if (std::none_of(marks.begin(), marks.end(), is_joined)) return run_count;
 
   joined_runs_.assign(runs_, runs_ + profile.stack_count());

@@ -15,8 +15,8 @@ namespace profconv::pprof {
 // Go gives the ids that it had.
 class LocationIds {
  public:
-  // `profile` must outlive this object.
-  explicit LocationIds(const Profile& profile);
+  // A frame is joined if it has one of the marks `joining`. `profile` must outlive this object.
+  LocationIds(const Profile& profile, uint32_t joining);
   LocationIds(const LocationIds&) = delete;
   LocationIds& operator=(const LocationIds&) = delete;
 
@@ -33,7 +33,7 @@ class LocationIds {
 
  private:
   // Returns how many runs there are.
-  uint32_t JoinFrames(const Profile& profile);
+  uint32_t JoinFrames(const Profile& profile, uint32_t joining);
 
   // For each stack. A run is named by its one frame, or else by a number past all frames. So if no
   // frame is joined, these are the profile's own columns.

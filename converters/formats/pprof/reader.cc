@@ -112,7 +112,7 @@ namespace profconv {
 Format PprofFormat() {
   return {.name = "pprof",
           .description = "the protocol buffer of pprof, which speedscope opens too",
-          .output_extensions = {".pb.gz", ".pprof", ".pb", ".pgo"},
+          .output_extensions = {".pb.gz", ".pprof", ".pb"},
           .reader = BinaryReader{pprof::Detect, pprof::Read},
           .writer = Writer{.needs = Detail::AllButOrder(),
                            .keeps = {.callers = true,
@@ -124,7 +124,19 @@ Format PprofFormat() {
                                      .drop_frames = true},
                            .binary = true,
                            .for_viewer = true,
-                           .write = pprof::Write}};
+                           .write = pprof::Write},
+          .leaves_addresses = true};
+}
+
+Format PgoFormat() {
+  Writer writer = *PprofFormat().writer;
+  writer.needs_inlined_calls = true;
+  writer.keeps.functions = Keeps::Functions::kAll;  // The compiler knows no qualified names.
+  writer.write = pprof::WriteForCompiler;
+  return {.name = "pgo",
+          .description = "pprof with inlined calls as Go's compiler expects them",
+          .output_extensions = {".pgo"},
+          .writer = writer};
 }
 
 }  // namespace profconv

@@ -37,9 +37,20 @@ MappingId MainMapping(const Profile& profile) {
 
 }  // namespace
 
+// The addresses of perf.data are offsets, and pprof takes a mapping that starts at 0 for a kernel.
+uint64_t TableWriter::ShiftOf(MappingId id) const {
+  constexpr uint64_t kUsualStart = 0x400000;
+  const ir::Mapping& mapping = profile_.mapping(id);
+  return is_from_pprof_ || mapping.memory_start() != 0 || mapping.memory_limit() == 0 ||
+                 mapping.memory_limit() > UINT32_MAX
+             ? 0
+             : kUsualStart;
+}
+
 TableWriter::TableWriter(const Profile& profile, const LocationIds& locations)
     : profile_(profile),
       locations_(locations),
+      is_from_pprof_(profile.string(profile.metadata().source_format()) == "pprof"),
       string_indices_(profile.string_count()),
       mapping_ids_(profile.mapping_count()),
       function_ids_(profile.function_count()) {
@@ -100,8 +111,8 @@ void TableWriter::AddMapping(MappingId id) {
   mapping.set_id(mapping_ids_[id] = head_.mapping_size());
   mapping.set_filename(String(from.file()));
   mapping.set_build_id(String(from.build_id()));
-  mapping.set_memory_start(from.memory_start());
-  mapping.set_memory_limit(from.memory_limit());
+  mapping.set_memory_start(from.memory_start() + ShiftOf(id));
+  mapping.set_memory_limit(from.memory_limit() + ShiftOf(id));
   mapping.set_file_offset(from.file_offset());
   mapping.set_has_functions(from.has_functions() || id == 0);
   mapping.set_has_filenames(from.has_files());
@@ -122,7 +133,7 @@ void TableWriter::AddUsesOfLocation(StackId stack) {
   // Without any mapping pprof warns, so frames from text get a nameless one. A pprof file that had
   // none stays as it was.
   if (mapping_ids_[0] == 0 && frames.mapping(static_cast<int>(profile_.leaf(stack))) == 0 &&
-      profile_.string(profile_.metadata().source_format()) != "pprof")
+      !is_from_pprof_)
     AddMapping(0);
   for (const StackId rest = locations_.rest(stack); stack != rest; stack = profile_.parent(stack))
     AddFunction(frames.function(static_cast<int>(profile_.leaf(stack))));
@@ -157,7 +168,7 @@ void TableWriter::EncodeLocation(size_t row, protobuf::Encoder& message) const {
   const size_t start = message.Open(pprof_wire::Profile::kLocationFieldNumber);
   message.AddField(Wire::kIdFieldNumber, row + 1);
   message.AddField(Wire::kMappingIdFieldNumber, mapping_ids_[innermost.mapping]);
-  message.AddField(Wire::kAddressFieldNumber, innermost.address);
+  message.AddField(Wire::kAddressFieldNumber, innermost.address + ShiftOf(innermost.mapping));
   for (const StackId rest = locations_.rest(stack); stack != rest; stack = profile_.parent(stack)) {
     const Location frame = profile_.location(profile_.leaf(stack));
     if (frame.function == 0) continue;

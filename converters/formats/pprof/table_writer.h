@@ -30,6 +30,7 @@ class TableWriter {
 
  private:
   int64_t NewString(std::string text);
+  uint64_t ShiftOf(MappingId id) const;
   void AddMetadata();
   void AddMapping(MappingId id);
   void AddFunction(FunctionId id);
@@ -39,6 +40,7 @@ class TableWriter {
 
   const Profile& profile_;
   const LocationIds& locations_;
+  const bool is_from_pprof_;
   // The fields whose numbers are below those of locations and functions, and the ones above.
   pprof_wire::Profile head_, tail_;
   std::vector<FunctionId> functions_;  // In the order of the file.

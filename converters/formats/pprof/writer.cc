@@ -69,10 +69,7 @@ class SampleEncoder {
   protobuf::Encoder message_;
 };
 
-}  // namespace
-
-absl::Status Write(const Profile& profile, const WriteContext& /*context*/, Output& out) {
-  const LocationIds locations(profile);
+absl::Status WriteWith(const LocationIds& locations, const Profile& profile, Output& out) {
   TableWriter tables(profile, locations);
   const std::vector<std::string> labels = EncodeLabelSets(profile, tables);
 
@@ -83,6 +80,17 @@ absl::Status Write(const Profile& profile, const WriteContext& /*context*/, Outp
                       SampleEncoder(profile, locations, labels));
   tables.WriteStrings(out);
   return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Write(const Profile& profile, const WriteContext& /*context*/, Output& out) {
+  return WriteWith(LocationIds(profile, ir::JOINED), profile, out);
+}
+
+absl::Status WriteForCompiler(const Profile& profile, const WriteContext& /*context*/,
+                              Output& out) {
+  return WriteWith(LocationIds(profile, ir::JOINED | ir::INLINED), profile, out);
 }
 
 }  // namespace profconv::pprof

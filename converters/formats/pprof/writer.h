@@ -8,5 +8,7 @@
 namespace profconv::pprof {
 
 absl::Status Write(const Profile& profile, const WriteContext& context, Output& out);
+// The same, but an inlined call is a line of its caller's location, which speedscope would drop.
+absl::Status WriteForCompiler(const Profile& profile, const WriteContext& context, Output& out);
 
 }  // namespace profconv::pprof

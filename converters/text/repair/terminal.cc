@@ -37,7 +37,8 @@ bool TakeSender(absl::string_view& text) {
   absl::string_view rest = text;
   TakeWord(rest);
   const absl::string_view unit = TakeWord(rest);
-  if (!absl::EndsWith(unit, "]:") && unit != "kernel:") return false;
+  absl::string_view pid = absl::ClippedSubstr(unit, unit.rfind('['));
+  if (unit != "kernel:" && !(TakeShape(pid, "[*]:") && pid.empty())) return false;
   text = rest;
   return true;
 }

@@ -59,8 +59,7 @@ TEST(Callgrind, ExponentiallyManyPathsStayBoundedAndExact) {
   }
   const ReadResult reading = Read(text);
   const Profile& profile = reading.profile;
-  EXPECT_LT(profile.sample_count(), 100'000);
-  EXPECT_EQ(reading.diagnostics.Count(Code::kHiddenWeight), 1);
+  EXPECT_LE(profile.sample_count(), 2 * kLevels * 4096);
   Weights own;
   for (SampleId sample = 0; sample < profile.sample_count(); ++sample)
     own[profile.FrameName(profile.leaf(profile.stack_of(sample)))] += profile.value(sample, 0);

@@ -255,7 +255,7 @@ TEST(Annotate, OtherTablesAreNotClaimed) {
 
 TEST(Annotate, CountsWithoutAHeadingNeedTheFormatsName) {
   const char* text = "     12 │ mov %eax,%ecx\n     13 │ add %ecx,%edx\n";
-  EXPECT_THAT(ErrorOf(text), testing::HasSubstr("is perf-annotate, say so with --from"));
+  EXPECT_THAT(ErrorOf(text), testing::HasSubstr("no profile found"));
   EXPECT_EQ(Stacks(Read(text, {.format = "perf-annotate"}).profile, "samples"),
             (Weights{{"[unknown]", 25}}));
 }

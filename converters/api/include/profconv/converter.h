@@ -45,6 +45,9 @@ struct Options {
   // The options of formats, named as the program's flags: {{"percent-limit", "0.5"}}.
   std::map<std::string, std::string> format_options = {};
   Transforms transforms = {};
+  // Binaries, debug files, source maps and folders of them, as for --symbols. They are read
+  // whatever use_host says.
+  std::vector<std::string> symbols = {};
 };
 
 struct DiffOptions {
