@@ -21,6 +21,7 @@
 #include "converters/commands/diff.h"
 #include "converters/commands/naming.h"
 #include "converters/commands/report_json.h"
+#include "converters/common/writing/percent_limit.h"
 #include "converters/common/writing/table.h"
 #include "converters/common/writing/table_writer.h"
 
@@ -164,7 +165,7 @@ absl::Status CheckOutputFits(const Request& request, const ConvertOptions& optio
                           [&](const FormatOption& option) { return option.name == name; });
   };
   for (const auto& given : options.write_options.given) {
-    if (takes(format, given.first)) continue;
+    if (takes(format, given.first) || given.first == kPercentLimit) continue;
     std::vector<std::string> others;
     for (const Format& other : options.read.formats->formats()) {
       if (takes(other, given.first)) others.push_back(other.name);

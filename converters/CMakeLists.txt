@@ -17,10 +17,12 @@ target_precompile_headers(profconv_core PRIVATE ${PROFCONV_COMMON_HEADERS})
 # All stages of a format are one unit.
 profconv_unity_build(profconv_core "^(formats/[^/]+|[^/]+)/")
 
-# Each script and style sheet becomes a string literal, in a file of its name with .inc added.
-file(GLOB_RECURSE embedded RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.js *.css)
+# Each page, script and style sheet becomes a string literal, in a file of its name with .inc added.
+file(GLOB_RECURSE embedded RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.js *.css *.html)
 foreach(path IN LISTS embedded)
   file(READ ${path} text)
+  # A page has all its modules in one script.
+  string(REGEX REPLACE "\n(import [^\n]*|export )" "\n" text "${text}")
   file(CONFIGURE OUTPUT embedded/${path}.inc CONTENT "R\"embedded(\n@text@)embedded\"\n" @ONLY)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
 endforeach()

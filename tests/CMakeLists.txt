@@ -61,5 +61,8 @@ foreach(script IN LISTS scripts)
     "PROFCONV=$<TARGET_FILE:profconv>;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/program")
 endforeach()
 
+# Both install the same packages with npm.
+set_tests_properties(test_viewers test_viewers_html PROPERTIES RESOURCE_LOCK viewers)
+
 # The longest tests start first, so that no core is idle at the end.
 set_tests_properties(test_limits test_no_profile test_package test_viewers PROPERTIES COST 1)

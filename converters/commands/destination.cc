@@ -6,12 +6,15 @@
 #include "absl/container/flat_hash_set.h"
 #include "converters/base/status.h"
 #include "converters/commands/provenance.h"
+#include "converters/common/writing/percent_limit.h"
+#include "converters/common/writing/table_writer.h"
 #include "converters/io/file_sink.h"
 #include "converters/model/name_tree.h"
 #include "converters/model/units.h"
 #include "converters/report/changes.h"
 #include "converters/report/judge.h"
 #include "converters/transforms/arrange.h"
+#include "converters/transforms/prune.h"
 #include "converters/transforms/secrets.h"
 
 namespace profconv {
@@ -116,13 +119,18 @@ absl::Status Destination::WriteToSink(Profile& profile, MemoryBudget& memory,
     RemoveLabels(grouped_labels_, profile);
   }
   if (keeps.functions == Keeps::Functions::kRows && profile.is_comparison() &&
-      profile.changes() == nullptr)
-    profile.set_changes(std::make_shared<Changes>(ChangesIn(profile)));
+      conversion.changes == nullptr)
+    conversion.changes = std::make_shared<Changes>(ChangesIn(profile));
+  // A tree in a table and perf's report have ways of their own to show what is cut.
+  if (const double limit = write_.format_options.Percent(kPercentLimit);
+      limit > 0 && !write_.format.writer().prunes_itself &&
+      !write_.format_options.IsOn(tables::kTree))
+    RETURN_IF_ERROR(PruneSmallCalls(limit, profile));
   if (keeps.comm_as_root && write_.comm_as_root && HasCommandsBothWays(profile)) {
     RETURN_IF_ERROR(GroupBy({std::string(kCommLabel)}, profile, memory));
-    profile.set_changes(conversion.changes);
     write_.comm_as_root = false;
   }
+  if (keeps.both_sides()) profile.set_changes(conversion.changes);
   return WriteProfile(profile, write_, std::move(target_.sink), conversion.diagnostics, memory);
 }
 

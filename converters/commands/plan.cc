@@ -193,7 +193,8 @@ class Planner {
         .sources = kept != Keeps::Functions::kNamesAndFiles && !given_.lines,
         .binaries = kept == Keeps::Functions::kRows};
     const std::string own_format = output_ != nullptr && !is_diff() ? output_->name : "";
-    const bool all_types = keeps_.types >= Keeps::Types::kAll && kept != Keeps::Functions::kRows;
+    const bool all_types = keeps_.types >= Keeps::Types::kAll &&
+                           (kept != Keeps::Functions::kRows || keeps_.functions == kept);
     plan_.on_result.AddEdit([=](Profile& profile) {
       if (!own_format.empty() && profile.string(profile.metadata().source_format()) == own_format)
         return;
@@ -201,7 +202,7 @@ class Planner {
       for (int type = 0; type < profile.type_count(); ++type) {
         const int shown = profile.default_type();
         if (all_types || profile.is_comparison() || type == shown ||
-            type == profile.self_column_of(shown))
+            type == profile.self_column_of(shown) || type == profile.total_column_of(shown))
           types.push_back(type);
       }
       QualifyNames(granularity, types, profile);

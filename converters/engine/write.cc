@@ -43,6 +43,13 @@ absl::Status WriteProfile(Profile& profile, const WriteOptions& options, std::un
                                         "decompress the input first")));
   RETURN_IF_ERROR(writer.write(profile, context, out));
   RETURN_IF_ERROR(out.Flush());
+  if (writer.most_for_viewer != 0 && out.written() > writer.most_for_viewer) {
+    diagnostics.Report(
+        Code::kViewer,
+        absl::StrCat("the output has ", out.written() >> 20, " MiB, and its viewer may fail above ",
+                     writer.most_for_viewer >> 20,
+                     " MiB; make it smaller with --time or --percent-limit"));
+  }
   return sink->Close();
 }
 

@@ -63,6 +63,7 @@ void Output::Pass(absl::string_view bytes, absl::string_view compressed) {
   if (bytes.size() > room_) status_.Update(too_large_);
   if (!status_.ok() || bytes.empty()) return;
   room_ -= bytes.size();
+  written_ += bytes.size();
   status_ = compressed.empty() ? sink_.Write(bytes) : sink_.WriteCompressed(bytes, compressed);
 }
 

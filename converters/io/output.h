@@ -39,6 +39,8 @@ class Output {
   void LimitSize(uint64_t bytes, absl::Status error);
 
   bool ok() const { return status_.ok(); }
+  // Before compression, and up to the last Flush().
+  uint64_t written() const { return written_; }
 
   // Empties the buffer, and returns the first failure.
   const absl::Status& Flush() {
@@ -65,6 +67,7 @@ class Output {
   const int threads_;
   std::unique_ptr<char[]> buffer_;
   size_t size_ = 0;
+  uint64_t written_ = 0;
   uint64_t room_ = UINT64_MAX;
   absl::Status too_large_;
   absl::Status status_;

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -93,6 +94,10 @@ struct Writer {
       write;
   // Whether readers are to look up inlined calls even where they usually do not.
   bool needs_inlined_calls = false;
+  bool prunes_itself = false;  // For --percent-limit. Otherwise the commands cut the profile.
+  // The most bytes, before compression, that the format's viewers were found to open. 0 if not
+  // known.
+  uint64_t most_for_viewer = 0;
 };
 
 // For a writer that has nothing to write, since the default type adds up to zero everywhere.

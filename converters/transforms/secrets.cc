@@ -43,6 +43,20 @@ void RemoveCommandLines(Profile& profile) {
            [&](absl::string_view line) { return HasKeyAmong(line, kCommandLines); });
 }
 
+// OpenTelemetry describes a process with these.
+void RemoveCommandLabels(Profile& profile) {
+  const auto is_secret = [&](StringId key) {
+    const absl::string_view name = profile.string(key);
+    return name == "process.command_line" || name == "process.command_args" ||
+           absl::StartsWith(name, "process.environment_variable");
+  };
+  const auto& keys = profile.data().label_sets().key();
+  if (std::none_of(keys.begin(), keys.end(), is_secret)) return;
+  profile.EditLabels([&](std::vector<Label>& labels) {
+    std::erase_if(labels, [&](const Label& label) { return is_secret(label.key); });
+  });
+}
+
 // py-spy --subprocesses makes a root frame of each command line: process 4711:"python app.py -v".
 void RemoveArgumentsFromFrames(Profile& profile) {
   for (FunctionId id = 1; id < profile.function_count(); ++id) {
@@ -108,6 +122,7 @@ void MoveKernelToUsualPlace(Profile& profile) {
 
 void RemoveSecrets(Profile& profile) {
   RemoveCommandLines(profile);
+  RemoveCommandLabels(profile);
   RemoveArgumentsFromFrames(profile);
   MoveKernelToUsualPlace(profile);
 }

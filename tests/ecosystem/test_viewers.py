@@ -1,19 +1,15 @@
 """What real speedscope and the real Firefox Profiler show, against the text that it came from."""
 
+import csv
 import json
 import os
 import shutil
 import subprocess
 import time
 from collections import Counter, defaultdict
-from pathlib import Path
 
-from ecosystem import BAKERY, BUILD, EcosystemTest
+from ecosystem import BAKERY, VIEWERS, BrowserTest
 from support import CORPUS, read_folded, read_perf_script
-
-SOURCES = Path(__file__).parent / "viewers"
-VIEWERS = BUILD / "viewers"
-
 
 # Names that a viewer could take for markup, a source position, a binary or its own root.
 ODD_NAMES = ['<T>"x"', "send(a.js:12)", "port:80", "f (in g)", "(root)", "\u00e9\\n"]
@@ -47,16 +43,7 @@ def threads_of_bakery():
     return threads
 
 
-class ViewersTest(EcosystemTest):
-    maxDiff = None
-
-    @classmethod
-    def setUpClass(cls):
-        VIEWERS.mkdir(exist_ok=True)
-        shutil.copy(SOURCES / "package.json", VIEWERS)
-        subprocess.run(["npm", "install", "--prefix", VIEWERS, "--ignore-scripts", "--no-audit", "--no-fund",
-                        "--loglevel=error"], stdout=subprocess.DEVNULL, check=True)
-
+class ViewersTest(BrowserTest):
     def firefox(self, file):
         """For the id of each thread, its name and its counts."""
         environment = {**os.environ, "PROFILER_CLI_SESSION_DIR": str(self.folder), "PROFILER_CLI_NO_SYMBOLICATE": "1"}
@@ -86,16 +73,13 @@ class ViewersTest(EcosystemTest):
 
     def speedscope(self, *files):
         """For each file and each of its profiles, the table. Screenshots stay in build/viewers."""
-        browser = os.environ.get("CHROMIUM") or shutil.which("chromium")
-        self.assertIsNotNone(browser, "put chromium on PATH, or name it in CHROMIUM")
-        done = self.run_command("node", SOURCES / "speedscope.js", browser, *files,
-                                env={**os.environ, "NODE_PATH": str(VIEWERS / "node_modules")})
+        shown = self.drive("speedscope.js", *files)
         for file in files:
             shutil.copy(self.folder / f"{file}.png", VIEWERS)
         return {
             file: {title: {name: [total.split()[0], own.split()[0]] for total, own, name in rows}
                    for title, rows in profiles.items()}
-            for file, profiles in json.loads(done.stdout).items()
+            for file, profiles in shown.items()
         }
 
     def test_speedscope_shows_every_frame_with_its_times(self):
@@ -113,8 +97,17 @@ class ViewersTest(EcosystemTest):
     def test_the_firefox_profiler_counts_every_frame(self):
         self.profconv(BAKERY, "--to", "firefox", "-o", "bakery.json")
         self.assertEqual(dict(self.firefox("bakery.json").values()),
-                         {comm: counts((1, frames) for _, frames in samples)
+                         {comm: counts((period / 1e6, frames) for period, frames in samples)
                           for comm, samples in threads_of_bakery().items()})
+
+    def test_the_firefox_profiler_has_the_totals_of_other_profilers(self):
+        for name in "jfr/jdk17.jfr.gz", "cpuprofile/primes.cpuprofile", "pprof/go-cpu.pb.gz":
+            with self.subTest(name):
+                self.profconv(CORPUS / name, "--to", "firefox", "-o", "out.json")
+                shown = sum(own for _, rows in self.firefox("out.json").values() for _, own in rows.values())
+                rows = list(csv.DictReader(self.profconv(CORPUS / name, "--to", "csv").stdout.decode().splitlines()))
+                scale = 1e6 if rows[0]["unit"] == "nanoseconds" else 1
+                self.assertAlmostEqual(shown, sum(int(row["self"]) for row in rows) / scale, places=3)
 
     def test_the_firefox_profiler_keeps_odd_names(self):
         self.write("odd.folded", "".join(f"main;{name} 3\n" for name in ODD_NAMES))

@@ -62,3 +62,14 @@ class PastedTablesTest(ProgramTest):
         for path in "jcmd/doze.txt", "jcmd-json/doze.json":
             stacks = self.stacks(path, "--focus", "Doze.doze")
             self.assertEqual({stack[0]: count for stack, count in stacks.items()}, {"keeper": 2, "main": 1})
+
+    def test_functions_of_one_name_that_have_only_totals_stay_apart(self):
+        table = self.table(self.write("in.txt", "ncalls  tottime  percall  cumtime  percall filename:lineno(function)\n"
+                                                "1 0.000 0.000 9.000 9.000 game.py:183(run)\n"
+                                                "1 0.000 0.000 8.000 8.000 menu.py:15(run)\n"
+                                                "1 8.000 8.000 8.000 8.000 menu.py:30(draw)\n"))
+        self.assertEqual((table["run (game.py)"], table["run (menu.py)"]), ((0, 9 * 10**9), (0, 8 * 10**9)))
+
+    def test_a_goroutine_that_is_cut_after_a_call_keeps_that_call(self):
+        text = b"goroutine 1 [running]:\nmain.leaf(0x1)\n\t/a/main.go:3 +0x1\nmain.outer(0x2)\n...\n"
+        self.assertEqual(read_folded(self.profconv(input=text).stdout), {("[not shown]", "main.outer", "main.leaf"): 1})

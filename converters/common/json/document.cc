@@ -47,7 +47,7 @@ struct ValueAccess {
       case Type::OBJECT:
         return set(Kind::kObject, std::bit_cast<Words>(element));
       case Type::BOOL:
-        return set(Kind::kBoolean, {});
+        return set(Kind::kBoolean, {nullptr, element.get_bool().value_unsafe() ? 1 : 0});
       case Type::NULL_VALUE:
         return set(Kind::kAbsent, {});
     }

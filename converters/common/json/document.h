@@ -55,6 +55,7 @@ class Value {
   }
   // A string, or an integer in digits, for an id that may be either. Otherwise the empty text.
   std::string Text() const;
+  bool IsTrue() const { return kind_ == Kind::kBoolean && number_ != 0; }
   // 3.0 is an integer too.
   std::optional<int64_t> Integer() const {
     if (kind_ == Kind::kInteger) return number_;

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "converters/common/writing/thread_tracks.h"
 #include "converters/model/meaning.h"
 
 namespace profconv::json {
@@ -13,6 +14,9 @@ void WriteSavedType(const Profile& profile, int64_t scale, Writer& json) {
   json.Key("unit").String(profile.type_unit(type));
   json.Key("decimals").Number(profile.type(type).decimals());
   json.Key("total").Number(profile.Total(type)).Key("scale").Number(scale);
+  if (profile.has_times()) json.Key("start").Number(StartOfTracks(profile));
+  if (profile.has_times() && profile.metadata().has_clock_origin())
+    json.Key("clockOrigin").Number(profile.metadata().clock_origin());
   WriteCaveats(profile, json);
   json.End();
 }
@@ -45,7 +49,9 @@ std::optional<SavedType> AddSavedType(const Value& note, ProfileBuilder& builder
                       .value = static_cast<double>(*total),
                       .source = "the file's header"});
   }
-  return SavedType{index, scale};
+  if (const std::optional<int64_t> origin = note["clockOrigin"].Integer())
+    builder.metadata().set_clock_origin(*origin);
+  return SavedType{index, scale, note["start"].Nanoseconds(1)};
 }
 
 }  // namespace profconv::json

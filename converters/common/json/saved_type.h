@@ -1,7 +1,8 @@
 // Some viewers' formats have only one kind of weight: a duration, or a number of samples. profconv
 // writes any sample type as that, with a note in the file from which its readers restore the type:
 //
-//   {"sampleType": "cycles", "unit": "count", "decimals": 0, "total": 91000, "scale": 1000}
+//   {"sampleType": "cycles", "unit": "count", "decimals": 0, "total": 91000, "scale": 1000,
+//    "start": 5140250000, "clockOrigin": 1767225600000000000}
 
 #pragma once
 
@@ -26,6 +27,7 @@ void AddCaveats(const Value& sentences, ProfileBuilder& builder);
 struct SavedType {
   int index = 0;  // In the builder.
   int64_t scale = 1;
+  std::optional<int64_t> start;  // The time of the first sample, if the samples had times.
 };
 
 // Adds the note's type to the builder, and claims its total. Nothing if `note` is no such note.

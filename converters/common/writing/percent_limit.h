@@ -1,4 +1,4 @@
-// The option of the writers that can leave small parts out.
+// The option that leaves small calls out. Every writer takes it.
 
 #pragma once
 
@@ -9,7 +9,7 @@ namespace profconv {
 inline constexpr const char* kPercentLimit = "percent-limit";
 
 inline FormatOption PercentLimitOption() {
-  return {kPercentLimit, "In a graph or a tree, leave out what is smaller",
+  return {kPercentLimit, "Move calls with a smaller share to [not shown]",
           FormatOption::Side::kWriting, FormatOption::Kind::kPercent};
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
@@ -58,31 +59,60 @@ std::vector<uint32_t> PlacesInFlameGraph(const NameTree& tree) {
 }
 
 std::vector<ThreadTrack> TracksOfThreads(const Profile& profile, const NameTree& tree) {
-  const std::vector<Thread> threads = ThreadsOf(profile);
+  const int64_t start = StartOfTracks(profile);
+  std::vector<Thread> threads = ThreadsOf(profile);
   const bool in_order = profile.ordered() || profile.has_times();
   const std::vector<uint32_t> places =
       in_order ? std::vector<uint32_t>() : PlacesInFlameGraph(tree);
   const int type = profile.default_type();
   std::vector<ThreadTrack> tracks;
-  for (const Thread& thread : threads) {
+  for (Thread& thread : threads) {
     ThreadTrack& track = tracks.emplace_back();
     track.comm = thread.comm;
     track.pid = thread.pid.empty() ? "" : ThreadIdAsJson(thread.pid);
     track.tid = thread.tid.empty() ? "" : ThreadIdAsJson(thread.tid);
-    for (const SampleId sample : thread.samples) {
-      int64_t time = 0;
-      if (profile.has_times() &&
-          __builtin_sub_overflow(profile.time_of(sample), profile.time_of(threads[0].samples[0]),
-                                 &time))
-        time = INT64_MAX;
-      track.entries.push_back(
-          {tree.node_of(profile.stack_of(sample)), profile.value(sample, type), time});
+    track.profile_ = &profile;
+    track.tree_ = &tree;
+    track.type_ = type;
+    track.start_ = start;
+    if (in_order) {
+      track.samples_ = std::move(thread.samples);
+      continue;
     }
-    if (!in_order) SumAndSortEntries(places, track.entries);
+    for (const SampleId sample : thread.samples)
+      track.sums_.push_back({tree.node_of(profile.stack_of(sample)), profile.value(sample, type)});
+    SumAndSortEntries(places, track.sums_);
   }
   MakeUpMissingIds(&ThreadTrack::pid, 0, false, tracks);
   MakeUpMissingIds(&ThreadTrack::tid, 1, true, tracks);
   return tracks;
+}
+
+ThreadTrack::Entry ThreadTrack::operator[](size_t index) const {
+  if (samples_.empty()) return sums_[index];
+  const SampleId sample = samples_[index];
+  int64_t time = 0;
+  if (profile_->has_times() && __builtin_sub_overflow(profile_->time_of(sample), start_, &time))
+    time = INT64_MAX;
+  return {tree_->node_of(profile_->stack_of(sample)), profile_->value(sample, type_), time};
+}
+
+int64_t StartOfTracks(const Profile& profile) {
+  return profile.has_times() ? *absl::c_min_element(profile.data().samples().time()) : 0;
+}
+
+int64_t UsualDistance(const std::vector<ThreadTrack>& tracks) {
+  constexpr size_t kEnough = 10'000;  // Of each thread.
+  std::vector<int64_t> distances;
+  for (const ThreadTrack& track : tracks) {
+    for (size_t i = 1; i < track.size(); i += track.size() / kEnough + 1) {
+      if (track[i].time > track[i - 1].time) distances.push_back(track[i].time - track[i - 1].time);
+    }
+  }
+  if (distances.empty()) return 1'000'000;
+  const auto middle = distances.begin() + (std::ssize(distances) - 1) / 2;
+  absl::c_nth_element(distances, middle);
+  return std::min<int64_t>(*middle, 100'000'000);
 }
 
 std::optional<int64_t> NanosecondsPerValue(const Profile& profile) {

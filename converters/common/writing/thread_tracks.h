@@ -12,7 +12,8 @@
 
 namespace profconv {
 
-struct ThreadTrack {
+class ThreadTrack {
+ public:
   struct Entry {
     uint32_t node = 0;  // Of a NameTree.
     int64_t weight = 0;
@@ -22,11 +23,32 @@ struct ThreadTrack {
   std::string comm;
   // As JSON: a number if possible, else a string. Missing ids are made up.
   std::string pid, tid;
-  std::vector<Entry> entries;
+
+  size_t size() const { return samples_.size() + sums_.size(); }
+  Entry operator[](size_t index) const;
+
+ private:
+  friend std::vector<ThreadTrack> TracksOfThreads(const Profile& profile, const NameTree& tree);
+
+  const Profile* profile_ = nullptr;
+  const NameTree* tree_ = nullptr;
+  int type_ = 0;
+  int64_t start_ = 0;
+  // One of these is empty.
+  std::vector<SampleId> samples_;
+  std::vector<Entry> sums_;
 };
 
 // Where the profile has no order, equal stacks are summed and sorted, as in a flame graph.
+// Both arguments must outlive the result.
 std::vector<ThreadTrack> TracksOfThreads(const Profile& profile, const NameTree& tree);
+
+// The time that those of the entries count from.
+int64_t StartOfTracks(const Profile& profile);
+
+// The median distance between two samples of a thread, in nanoseconds, but at most 100 ms. Samples
+// that are further apart than that are single events.
+int64_t UsualDistance(const std::vector<ThreadTrack>& tracks);
 
 // The place of each node in a walk over the tree that takes callees in the order of their names.
 std::vector<uint32_t> PlacesInFlameGraph(const NameTree& tree);

@@ -15,7 +15,9 @@
 // A trace that has samples is read for those alone, since its duration events cover the same time.
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
@@ -111,6 +113,8 @@ class TraceReader {
       case 'M':
         if (name == "thread_name") threads_.NameThread(pid, tid, event["args"]["name"].Text());
         if (name == "process_name") threads_.NameProcess(pid, event["args"]["name"].Text());
+        if (name == kOwnSamplesEvent)
+          return AddOwnSamples(event["args"]["rows"].Items(), threads_.Find(pid, tid).own_samples);
         break;
       case 'P':
         if (name == "Profile") return samples_.AddProfileStart(event);
@@ -164,6 +168,20 @@ class TraceReader {
     durations.AddUnfinished(frame, *start);
   }
 
+  absl::Status AddOwnSamples(const std::vector<json::Value>& rows,
+                             std::vector<OwnSample>& samples) {
+    for (size_t i = 0; i + 2 < rows.size(); i += 3) {
+      const int64_t time =
+          (samples.empty() ? 0 : samples.back().time) + rows[i].Nanoseconds(1).value_or(0);
+      if (time < 0 || time > json::kMaxNanoseconds)
+        return InputError(".args.rows has a time that is out of range");
+      samples.push_back(
+          {time, time + rows[i + 1].Nanoseconds(1).value_or(0), rows[i + 2].Integer().value_or(0)});
+    }
+    own_samples_ += std::ssize(rows) / 3;
+    return absl::OkStatus();
+  }
+
   // Each end follows its beginning at once, and inner pairs come first.
   void AddSource(char phase, const json::Value& ts, Durations& durations) {
     const std::optional<int64_t> time = TimeOf(ts);
@@ -189,7 +207,8 @@ class TraceReader {
     if (++events_ % kEventsBetweenCharges != 0) return absl::OkStatus();
     if (duration_events_ > INT32_MAX) return InputError(" is more than a trace may have");
     RETURN_IF_ERROR(builder_.status());
-    return charge_.Set(duration_events_ * Durations::kBytesPerEvent + threads_.Bytes() +
+    return charge_.Set(duration_events_ * Durations::kBytesPerEvent +
+                       own_samples_ * sizeof(OwnSample) + threads_.Bytes() +
                        builder_.profile().location_count() * kBytesPerName);
   }
 
@@ -203,10 +222,18 @@ class TraceReader {
     const int64_t scale = saved.has_value() ? saved->scale : 1;
     for (Thread& thread : threads_.all()) {
       std::optional<LabelSetId> labels;
+      auto own = thread.own_samples.begin();
       const auto add = [&](StackId stack, int64_t start, int64_t length) {
         if (!labels.has_value()) labels = threads_.LabelsOf(thread, builder_);
-        const SampleId sample = builder_.detail().order ? builder_.Event(stack, *labels, start)
-                                                        : builder_.Sample(stack, *labels);
+        if (saved.has_value() && saved->start.has_value()) {
+          for (; own != thread.own_samples.end() && own->drawn_at < start + length; ++own)
+            builder_.Add(builder_.Event(stack, *labels, *saved->start + own->time), type,
+                         own->weight);
+          return;
+        }
+        const SampleId sample = builder_.detail().order && !saved.has_value()
+                                    ? builder_.Event(stack, *labels, start)
+                                    : builder_.Sample(stack, *labels);
         builder_.Add(sample, type, scale == 1 ? length : length / scale);
       };
       std::move(thread.durations).Nest(last_time_, builder_, context_.diagnostics, add);
@@ -225,7 +252,7 @@ class TraceReader {
   Samples samples_;
   std::optional<int64_t> source_start_;
   json::Document stack_frames_, other_data_;
-  int64_t events_ = 0, duration_events_ = 0, async_events_ = 0;
+  int64_t events_ = 0, duration_events_ = 0, async_events_ = 0, own_samples_ = 0;
   int64_t first_time_ = json::kMaxNanoseconds;
   int64_t last_time_ = -json::kMaxNanoseconds;
 };
@@ -260,6 +287,7 @@ Format ChromeTraceFormat() {
           .writer = Writer{.needs = {.order = true, .threads = true},
                            .keeps = {.callers = true,
                                      .labels = {std::string(kPidLabel), std::string(kTidLabel)},
+                                     .times = true,
                                      .fractions = true},
                            .for_viewer = true,
                            .write = chrome_trace::Write}};

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "converters/common/json/document.h"
@@ -22,10 +23,20 @@ std::optional<int64_t> ParseMicroseconds(absl::string_view text);
   return text.has_value() ? ParseMicroseconds(*text) : microseconds.Nanoseconds(json::kMicrosecond);
 }
 
+// In profconv's own traces, metadata events of this name list the samples behind the slices. Their
+// argument `rows` has three numbers for each: the nanoseconds since the sample before, how much
+// later than that it is drawn, and its weight.
+inline constexpr absl::string_view kOwnSamplesEvent = "profconv_samples";
+
+struct OwnSample {
+  int64_t time, drawn_at, weight;
+};
+
 struct Thread {
   std::string pid, tid;
   std::string name;
   Durations durations;
+  std::vector<OwnSample> own_samples;
 };
 
 class Threads {

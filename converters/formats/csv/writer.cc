@@ -2,31 +2,24 @@
 
 #include <cmath>
 #include <string>
+#include <utility>
+#include <vector>
 
+#include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_replace.h"
 #include "converters/base/escape.h"
 #include "converters/base/status.h"
 #include "converters/common/writing/change_table.h"
+#include "converters/common/writing/function_files.h"
 #include "converters/common/writing/table_writer.h"
+#include "converters/formats/csv/cell.h"
 #include "converters/report/changes.h"
 #include "converters/report/function_table.h"
 
 namespace profconv::csv {
 namespace {
-
-// A spreadsheet runs a cell that starts like a formula, and an apostrophe in front prevents that. A
-// name that starts with an apostrophe gets one too, so that distinct names stay distinct.
-std::string TextCell(absl::string_view bytes) {
-  std::string text = Printable(bytes);
-  const size_t first = text.find_first_not_of(' ');
-  if (first != text.npos && absl::StrContains("=+-@'", text[first])) text.insert(0, "'");
-  // Some spreadsheets split at a semicolon as well.
-  if (text.find_first_of(",\";") == text.npos) return text;
-  return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
-}
 
 // A mean need not be whole. It is written without an exponent.
 std::string NumberCell(double number, int decimals) {
@@ -62,6 +55,22 @@ void WriteChanges(const Changes& changes, uint32_t type_decimals, const OptionVa
     write_row({std::string(kNotShown), hidden, hidden});
 }
 
+// The cells `file` and `binary`, by the function's name.
+absl::flat_hash_map<std::string, std::string> PlacesOfFunctions(const Profile& profile) {
+  const std::vector<StringId> files = FilesOfFunctions(profile);
+  absl::flat_hash_map<std::string, std::string> places;
+  for (LocationId id = 1; id < files.size(); ++id) {
+    std::string cells =
+        absl::StrCat(TextCell(profile.string(files[id])), ",", TextCell(profile.BinaryOf(id)));
+    // Where frames of one function differ, the one that says most is taken.
+    std::string& known = places[profile.FrameName(id)];
+    if (std::pair(cells.size(), cells) > std::pair(known.size(), known)) known = std::move(cells);
+  }
+  places[""] = ",";
+  places.try_emplace(kNotShown, ",");
+  return places;
+}
+
 void WriteFunctions(const Profile& profile, const OptionValues& options, Output& out) {
   const FunctionTable table = FunctionTable::Of(profile);
   const int index = profile.default_type();
@@ -69,11 +78,13 @@ void WriteFunctions(const Profile& profile, const OptionValues& options, Output&
   const bool inclusive = profile.type(index).accuracy() == ir::SampleType::INCLUSIVE;
   const std::string type =
       absl::StrCat(TextCell(profile.type_name(index)), ",", TextCell(profile.type_unit(index)));
+  const absl::flat_hash_map<std::string, std::string> places = PlacesOfFunctions(profile);
   const auto write_row = [&](const FunctionWeight& function) {
     out.Write(TextCell(function.name), ",", inclusive ? "" : FormatValue(function.self, decimals),
-              ",", FormatValue(function.total, decimals), ",", type, "\n");
+              ",", FormatValue(function.total, decimals), ",", type, ",", places.at(function.name),
+              "\n");
   };
-  out.Write("function,self,total,type,unit\n");
+  out.Write("function,self,total,type,unit,file,binary\n");
   for (const FunctionWeight& function :
        table.Heaviest(tables::WeightToRankBy(table, options), table.functions.size()))
     write_row(function);
@@ -98,11 +109,13 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
 namespace profconv {
 
 Format CsvFormat() {
+  Writer writer = tables::TableWriter(csv::Write);
+  writer.needs.sources = true;
   return {.name = "csv",
           .description = "every function's weights, for a spreadsheet",
           .output_extensions = {".csv"},
           .options = {tables::SortOption()},
-          .writer = tables::TableWriter(csv::Write)};
+          .writer = writer};
 }
 
 }  // namespace profconv

@@ -1,11 +1,8 @@
 #include "converters/formats/firefox/location.h"
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "converters/base/path.h"
 #include "converters/text/numbers.h"
 
 namespace profconv::firefox {
@@ -75,17 +72,6 @@ Frame ParseLocation(absl::string_view location, std::string& storage) {
   if (absl::StartsWith(location, "0x")) return {.name = location};
   if (const std::optional<Frame> frame = ParseNative(location)) return *frame;
   return ParseScript(location, storage).value_or(Frame{.name = location});
-}
-
-std::string LocationString(absl::string_view name, absl::string_view binary) {
-  // The viewer takes all of a string that starts with 0x for the name.
-  if (absl::StartsWith(name, "0x")) return std::string(name);
-  const bool may_be_misread =
-      name.empty() || name.back() == ')' || absl::StrContains(name, kInBinary) ||
-      (absl::StrContains(name, ':') && (name.back() == ']' || absl::ascii_isdigit(name.back())));
-  if (binary.empty() && !may_be_misread) return std::string(name);
-  return absl::StrCat(name, kInBinary,
-                      absl::StrReplaceAll(BaseName(binary), {{"(", "["}, {")", "]"}}), ")");
 }
 
 }  // namespace profconv::firefox

@@ -24,7 +24,4 @@ std::optional<uint64_t> AddressIn(absl::string_view name);
 // The result has views of `location` and of `storage`.
 Frame ParseLocation(absl::string_view location, std::string& storage);
 
-// A string from which the viewer, and ParseLocation(), take exactly this name.
-std::string LocationString(absl::string_view name, absl::string_view binary);
-
 }  // namespace profconv::firefox

@@ -11,9 +11,9 @@ namespace {
 // Firefox nests child processes one level deep.
 constexpr int kMaxProcessNesting = 8;
 
-constexpr absl::string_view kWanted[] = {
-    "name",       "pid",       "tid",     "samples",       "exactSamples", "stackTable",
-    "frameTable", "funcTable", "sources", "resourceTable", "stringTable",  "stringArray"};
+constexpr absl::string_view kWanted[] = {"name",          "pid",         "tid",        "samples",
+                                         "stackTable",    "frameTable",  "funcTable",  "sources",
+                                         "resourceTable", "stringTable", "stringArray"};
 
 absl::Status ReadWantedMembers(json::Stream& stream, Members& members) {
   return stream.ForEachMember([&](absl::string_view key) {

@@ -22,6 +22,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -59,10 +62,13 @@ class SampleReader {
       : context_(context),
         builder_(context.NewBuilder()),
         start_(TimeOf(meta["startTime"]).value_or(0)),
-        saved_(json::AddSavedType(meta["profconv"], builder_, context.claims)) {
+        saved_(json::AddSavedType(
+            meta["preprocessedProfileVersion"].present() ? meta["profconv"] : json::Value(),
+            builder_, context.claims)) {
     if (saved_.has_value()) return;
     ir::Metadata& metadata = builder_.metadata();
     metadata.set_time_nanos(std::max<int64_t>(start_, 0));
+    if (start_ > 0) metadata.set_clock_origin(start_);
     if (const int64_t interval = TimeOf(meta["interval"]).value_or(0); interval > 0) {
       builder_.SetPeriod("wall", "nanoseconds", interval);
     }
@@ -73,7 +79,9 @@ class SampleReader {
     const int64_t own_start = TimeOf(process.members["meta"]["startTime"]).value_or(start_);
     StackReader stacks(process, builder_);
     for (const Members& thread : process.threads) {
-      const absl::Status status = AddThread(thread, stacks, AddTimes(own_start, -start_));
+      const absl::Status status =
+          AddThread(thread, stacks,
+                    saved_.has_value() ? saved_->start.value_or(0) : AddTimes(own_start, -start_));
       if (!status.ok()) {
         return InputError(
             absl::StrCat("in the thread ", Quoted(thread["name"].Text()), ", ", status.message()));
@@ -112,18 +120,19 @@ class SampleReader {
   }
 
   std::optional<int64_t> WeightOf(const json::Value& weight, bool is_time) {
-    // In profconv's own files, the scale is what a sample with no weight stands for.
-    if (!weight.present())
-      return saved_.has_value() ? saved_->scale : is_time ? json::kMillisecond : 1;
-    if (is_time) return TimeOf(weight);
+    if (!weight.present()) return is_time ? json::kMillisecond : 1;
+    if (is_time) {
+      // In profconv's own files, the scale is the nanoseconds of a stored 1.
+      const std::optional<int64_t> time = TimeOf(weight);
+      return time.has_value() && saved_.has_value() ? *time / saved_->scale : time;
+    }
     if (const std::optional<int64_t> whole = weight.Integer()) return whole;
     context_.diagnostics.Report(Code::kRounded, "rounded a sample's weight to a whole number");
     return weight.Nanoseconds(/*nanoseconds_per_unit=*/1);
   }
 
   absl::Status AddThread(const Members& thread, StackReader& stack_reader, int64_t process_start) {
-    const bool exact = saved_.has_value() && thread["exactSamples"].present();
-    const json::Value samples = thread[exact ? "exactSamples" : "samples"];
+    const json::Value samples = thread["samples"];
     const Table table(samples);
     if (!table.Has("stack")) return InputError("there is no table of samples with a stack column");
     const std::vector<json::Value> leaves = table.Column("stack");
@@ -151,7 +160,9 @@ class SampleReader {
       if (!weight.has_value())
         return InputError(
             absl::StrCat("the weight of sample ", row, " is no number, or is too large"));
-      const std::optional<int64_t> given = TimeOf(ItemAt(times, row));
+      const std::optional<int64_t> given = saved_.has_value() && !saved_->start.has_value()
+                                               ? std::nullopt
+                                               : TimeOf(ItemAt(times, row));
       if (given.has_value()) time = AddTimes(has_deltas ? time : process_start, *given);
       const StackId stack = leaves[row].present() ? (*stacks)[leaf] : 0;
       builder_.Add(
@@ -200,17 +211,19 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
 namespace profconv {
 
 Format FirefoxFormat() {
-  return {.name = "firefox",
-          .description = "the Firefox Profiler's JSON, from Firefox and samply",
-          .input_extensions = {".json"},
-          .reader = JsonReader{firefox::Detect, firefox::Read},
-          .writer = Writer{.needs = {.order = true, .binaries = true, .threads = true},
-                           .keeps = {.callers = true,
-                                     .labels = {std::string(kPidLabel), std::string(kTidLabel)},
-                                     .fractions = true},
-                           .for_viewer = true,
-                           .write = firefox::Write},
-          .leaves_addresses = true};
+  return {
+      .name = "firefox",
+      .description = "the Firefox Profiler's JSON, from Firefox and samply",
+      .input_extensions = {".json"},
+      .reader = JsonReader{firefox::Detect, firefox::Read},
+      .writer = Writer{.needs = {.order = true, .binaries = true, .sources = true, .threads = true},
+                       .keeps = {.callers = true,
+                                 .functions = Keeps::Functions::kNamesAndFiles,
+                                 .labels = {std::string(kPidLabel), std::string(kTidLabel)},
+                                 .times = true},
+                       .for_viewer = true,
+                       .write = firefox::Write},
+      .leaves_addresses = true};
 }
 
 }  // namespace profconv

@@ -1,8 +1,4 @@
-// Writes Gecko's layout, which the Firefox Profiler opens in every version.
-//
-// Its samples have no weights. So a sample of the file stands for a fixed step of weight, and a
-// heavier sample of the profile is written several times. Where that rounds, each thread also gets
-// a table `exactSamples`, which viewers pass over and profconv reads back.
+// Writes the processed layout, with tables in each thread, as samply does.
 
 #pragma once
 

@@ -8,7 +8,6 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
-#include "converters/common/writing/percent_limit.h"
 #include "converters/model/name_tree.h"
 #include "converters/model/preorder.h"
 #include "converters/model/short_name.h"
@@ -196,13 +195,11 @@ class FullTree {
 
 // The widest nodes, in the tree's order. Of equally wide nodes the lower wins, so that a chosen
 // node's parent is chosen too.
-std::vector<uint32_t> ChooseNodes(const std::vector<FullTree::Node>& nodes, double percent_limit) {
-  const double narrowest = static_cast<double>(nodes[0].width) * percent_limit / 100;
+std::vector<uint32_t> ChooseNodes(const std::vector<FullTree::Node>& nodes) {
   std::vector<uint32_t> chosen{0};
   for (uint32_t id = 1; id < nodes.size(); ++id) {
     const FullTree::Node& node = nodes[id];
-    if (node.width > 0 && node.row < kMaxRows && static_cast<double>(node.width) >= narrowest)
-      chosen.push_back(id);
+    if (node.width > 0 && node.row < kMaxRows) chosen.push_back(id);
   }
   if (chosen.size() <= kMaxBoxes) return chosen;
   const auto matters_more = [&](uint32_t a, uint32_t b) {
@@ -223,7 +220,7 @@ Layout LayOut(const Profile& profile, const WriteContext& context) {
   const FullTree tree(profile, context, layout.kind);
   const std::vector<FullTree::Node>& nodes = tree.nodes();
   if (nodes[0].width == 0) return layout;
-  const std::vector<uint32_t> chosen = ChooseNodes(nodes, context.options.Percent(kPercentLimit));
+  const std::vector<uint32_t> chosen = ChooseNodes(nodes);
   const auto has_width = [](const FullTree::Node& node) { return node.width > 0; };
   layout.left_out = std::count_if(nodes.begin(), nodes.end(), has_width) - chosen.size();
 

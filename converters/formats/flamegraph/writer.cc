@@ -9,7 +9,6 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/substitute.h"
 #include "converters/base/escape.h"
-#include "converters/common/writing/percent_limit.h"
 #include "converters/common/writing/title.h"
 #include "converters/formats/flamegraph/layout.h"
 #include "converters/formats/flamegraph/page.h"
@@ -267,7 +266,7 @@ Format FlamegraphFormat() {
           .alias = "svg",
           .description = "a flame graph for the browser, with zoom and search",
           .output_extensions = {".svg"},
-          .options = {PercentLimitOption(), TitleOption()},
+          .options = {TitleOption()},
           .reader = flamegraph::SvgReader(),
           .writer = Writer{.keeps = {.callers = true,
                                      .types = Keeps::Types::kBothSides,

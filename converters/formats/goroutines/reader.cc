@@ -161,6 +161,14 @@ class GoroutineReader final : public SectionReader {
           if (IsPlace(line)) return LineRole::kResumes;
           return RoleOf(line) == LineRole::kStray ? LineRole::kStray : LineRole::kEnds;
         });
+    // An excerpt may end with a call whose place is left out.
+    if (!place.has_value() && absl::EndsWith(text, ")") && dump_.has_frames() &&
+        lines.Text(call.count) == "...") {
+      dump_.AddFrame(frame);
+      dump_.AddHidden(lines.Peek()->number);
+      lines.Advance(call.count + 1);
+      return true;
+    }
     if (!place.has_value()) {
       const Line* next = lines.Peek(call.count);
       const bool cut = next == nullptr || next->unterminated;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -44,7 +45,7 @@ class Assembler {
     unnamed_.Report(context_.diagnostics);
     perf::SetIntervals(samples_of_type_, profile);
     perf::OrderEvents(profile);
-    if (const Event& event = recording_.header.events[recording_.tally.origins()[0].event];
+    if (const Event& event = recording_.events[recording_.tally.origins()[0].event];
         event.Has(kCallchain) && !event.Has(kUserStack))
       perf::WarnOfBrokenStacks(
           profile, std::accumulate(samples_of_type_.begin(), samples_of_type_.end(), int64_t{0}),
@@ -53,18 +54,17 @@ class Assembler {
   }
 
  private:
-  // Events that have samples get their types in the order in which they were asked for.
   void AddSampleTypes() {
-    std::vector<int> events;
-    type_of_event_.assign(recording_.header.events.size(), -1);
-    for (const Tally::Origin& origin : recording_.tally.origins()) {
-      if (std::exchange(type_of_event_[origin.event], 0) < 0) events.push_back(origin.event);
-    }
-    absl::c_sort(events);
+    std::vector<bool> has_samples(recording_.events.size());
+    for (const Row& row : recording_.tally.rows())
+      has_samples[recording_.tally.origins()[row.origin].event] = true;
+    std::vector<int> events = recording_.chosen;
+    std::erase_if(events, [&](int event) { return !has_samples[event]; });
+    type_of_event_.assign(recording_.events.size(), -1);
     builder_.AddSampleType(kSamplesType, "count");
     absl::flat_hash_map<std::string, int> uses;
     for (const int event : events) {
-      const std::string plain = recording_.header.events[event].Name();
+      const std::string plain = recording_.events[event].Name();
       std::string name = plain;
       // An event that is recorded twice, as in two groups, must not be added to itself.
       while (uses[name] > 0) name = absl::StrCat(plain, "#", ++uses[plain]);
@@ -225,6 +225,7 @@ class Assembler {
       const Row& row = rows[index];
       const Tally::Origin& origin = origins[row.origin];
       const int type = type_of_event_[origin.event];
+      if (type < 0) continue;
       const std::optional<int64_t> time = row.time >= 0 ? std::optional(row.time) : std::nullopt;
       if (unused[type] && !sums[type].has_value()) sums[type] = builder_.Event(0, 0, time);
       const std::optional<SampleId> sum = sums[type];

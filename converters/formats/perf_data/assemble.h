@@ -11,7 +11,9 @@
 namespace profconv::perf_data {
 
 struct Recording {
-  const Header& header;
+  const std::vector<Event>& events;
+  std::vector<int>
+      chosen;  // The events that get sample types if they have samples, in their order.
   const std::deque<Image>& images;
   const std::vector<Site>& sites;
   const Tally& tally;

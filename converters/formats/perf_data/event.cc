@@ -129,6 +129,11 @@ std::string Event::Name() const {
   return absl::StrCat(NameOfConfig(type, config), modifiers.empty() ? "" : ":", modifiers);
 }
 
+bool Event::SamplesEachSwitch() const {
+  const bool counts_switches = (type == 1 && config == 3) || given_name == "sched:sched_switch";
+  return counts_switches && period == 1 && Has(kTid) && Has(kTime);
+}
+
 std::optional<Sample> ParseSample(const Event& event, Cursor body) {
   Sample sample;
   if (event.Has(kIdentifier)) body.U64();
@@ -149,7 +154,7 @@ std::optional<Sample> ParseSample(const Event& event, Cursor body) {
   if (event.Has(kRaw)) {
     Cursor raw = body;
     const uint32_t size = raw.U32();
-    body.Bytes(body.U32());
+    sample.raw = body.Bytes(body.U32());
     // Newer perf has an off-CPU sample's thread, period and chain here, and not in their own
     // fields.
     if (event.given_name == "offcpu-time" && size >= 4 * sizeof(uint64_t)) {
@@ -186,6 +191,15 @@ uint64_t IdOf(const Event& event, bool is_sample, Cursor body) {
   if (!event.Has(kId)) return 0;
   const uint64_t between = is_sample ? kIp | kTid | kTime | kAddr : kStreamId | kCpu;
   return WordBeyond(event.fields & between, is_sample, body);
+}
+
+int32_t TidOf(const Event& event, Cursor body) {
+  if (!event.Has(kTid) || !event.stamps_all_records) return -1;
+  const size_t after =
+      size_t{8} * std::popcount(event.fields & (kTime | kId | kStreamId | kCpu | kIdentifier));
+  body.Bytes(body.rest().size() - after - 4);
+  const auto tid = static_cast<int32_t>(body.U32());
+  return body.ok() ? tid : -1;
 }
 
 uint64_t TimeOf(const Event& event, bool is_sample, Cursor body) {

@@ -34,6 +34,8 @@ struct Event {
   static Event Parse(absl::string_view attr, bool swapped);
 
   bool Has(Field field) const { return (fields & field) != 0; }
+  // Whether it has a sample for each time that a thread leaves a CPU.
+  bool SamplesEachSwitch() const;
   // The name that the recording gives, or else the one that perf would make up.
   std::string Name() const;
 
@@ -67,7 +69,7 @@ struct Sample {
   size_t counter_words = 0;
   size_t counter_id_word = 0;  // 0 if counters have no ids.
   absl::string_view chain;
-
+  absl::string_view raw;       // The fields of a tracepoint.
   absl::string_view branches;  // For each: from, to and flags.
   absl::string_view registers;
   bool is_32_bit = false;
@@ -81,5 +83,7 @@ std::optional<Sample> ParseSample(const Event& event, Cursor body);
 // start, and any other record at its end.
 uint64_t IdOf(const Event& event, bool is_sample, Cursor body);
 uint64_t TimeOf(const Event& event, bool is_sample, Cursor body);
+// The thread that a record other than a sample comes from, or -1.
+int32_t TidOf(const Event& event, Cursor body);
 
 }  // namespace profconv::perf_data

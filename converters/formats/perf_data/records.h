@@ -29,6 +29,8 @@ enum RecordType : uint32_t {
   kSample = 9,
   kMmap2 = 10,
   kLostSamples = 13,
+  kSwitch = 14,
+  kSwitchOnCpu = 15,
   kKsymbol = 17,
   kDeferredChain = 22,
   kLastKernelType = kDeferredChain,

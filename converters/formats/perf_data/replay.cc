@@ -1,6 +1,9 @@
 #include "converters/formats/perf_data/replay.h"
 
 #include <algorithm>
+#include <numeric>
+#include <optional>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -35,6 +38,11 @@ void Replay::Apply(const Record& record, int event) {
     ApplySample(record, event);
   } else if (record.type == kDeferredChain && event >= 0) {
     ApplyDeferredChain(record, header_.events[event]);
+  } else if ((record.type == kSwitch || record.type == kSwitchOnCpu) && event >= 0) {
+    constexpr uint16_t kLeaves = 1 << 13;
+    has_switch_records_ = true;
+    if ((record.misc & kLeaves) == 0)
+      EndWait(TidOf(header_.events[event], body), TimeOf(header_.events[event], false, body));
   } else if (record.type == kLost) {
     body.U64();  // id
     AddCount(body.U64(), counts_.lost_records);
@@ -47,8 +55,12 @@ void Replay::Apply(const Record& record, int event) {
                                event >= 0 ? TimeOf(header_.events[event], false, body) : 0)) {
     ++counts_.malformed;
   }
-  const size_t bytes =
-      processes_.Bytes() + sites_.Bytes() + tally_.Bytes() + waiting_bytes_ + 64 * counters_.size();
+  if (record.type == kExit) {
+    body.Words(1);  // The pids of the process and its parent.
+    waits_.Forget(static_cast<int32_t>(body.U32()));
+  }
+  const size_t bytes = processes_.Bytes() + waits_.Bytes() + sites_.Bytes() + tally_.Bytes() +
+                       waiting_bytes_ + 64 * counters_.size();
   if (bytes > charged_ + kChargeStep) status_.Update(charge_.Set(charged_ = bytes));
 }
 
@@ -78,12 +90,49 @@ void Replay::ApplySample(const Record& record, int event) {
   counts_.at_limit += chain_.at_limit;
   for (const Weight& weight : weights_) {
     if (chain_.cookie.has_value()) {
-      waiting_[sample->tid].push_back({*chain_.cookie, chain_.frames, weight});
-      waiting_bytes_ += 2 * sizeof(Waiting) + chain_.frames.size() * sizeof(SiteId);
+      Add(sample->tid, {chain_.frames, chain_.cookie, weight.origin, weight.time, weight.period});
     } else {
       tally_.Add(chain_.frames, weight.origin, weight.time, weight.period);
     }
   }
+  if (layout.SamplesEachSwitch()) FollowSwitch(thread, event, *sample);
+}
+
+void Replay::Add(int32_t tid, HeldSample sample) {
+  if (!sample.cookie.has_value())
+    return tally_.Add(sample.frames, sample.origin, sample.time, sample.period);
+  waiting_bytes_ += 2 * sizeof(HeldSample) + sample.frames.size() * sizeof(SiteId);
+  waiting_[tid].push_back(std::move(sample));
+}
+
+void Replay::FollowSwitch(const Thread& thread, int event, const Sample& sample) {
+  const Event& layout = header_.events[event];
+  if (switch_event_ < 0) switch_event_ = event;
+  EndWait(NextThreadOf(layout, sample, header_.swapped), sample.time);
+  if (event != switch_event_) return;
+  const uint32_t origin =
+      tally_.OriginOf(thread, layout, sample, static_cast<int>(header_.events.size()));
+  waits_.Begin(sample.tid, {chain_.frames, chain_.cookie, origin, weights_[0].time});
+}
+
+void Replay::EndWait(int32_t tid, uint64_t time) {
+  std::optional<HeldSample> wait = waits_.End(tid, static_cast<int64_t>(time));
+  if (!wait.has_value()) return;
+  latest_ = std::max(latest_, static_cast<int64_t>(time));
+  tally_.NoteDisorder();
+  Add(tid, *std::move(wait));
+}
+
+std::vector<int> Replay::ChooseEvents() {
+  std::vector<int> events(header_.events.size());
+  std::iota(events.begin(), events.end(), 0);
+  if (waits_.are_complete()) {
+    events.insert(events.begin() + switch_event_, static_cast<int>(events.size()));
+  } else if (!waits_.empty()) {
+    context_.diagnostics.Report(Code::kLeftOut,
+                                "for the time off the CPU, record with --switch-events too");
+  }
+  return events;
 }
 
 // With `-e '{a,b}:S'`, a sample has the running total of each counter. Its weight is the rise.
@@ -137,9 +186,9 @@ void Replay::ApplyDeferredChain(const Record& record, const Event& layout) {
 }
 
 // The frames of the last trace go under each sample that has this cookie. The others get none.
-void Replay::Complete(std::vector<Waiting>& samples, std::optional<uint64_t> cookie) {
-  for (Waiting& sample : samples) {
-    waiting_bytes_ -= 2 * sizeof(Waiting) + sample.frames.size() * sizeof(SiteId);
+void Replay::Complete(std::vector<HeldSample>& samples, std::optional<uint64_t> cookie) {
+  for (HeldSample& sample : samples) {
+    waiting_bytes_ -= 2 * sizeof(HeldSample) + sample.frames.size() * sizeof(SiteId);
     std::vector<SiteId> frames = std::move(sample.frames);
     if (sample.cookie == cookie) {
       frames.insert(frames.end(), chain_.frames.begin(), chain_.frames.end());
@@ -147,7 +196,7 @@ void Replay::Complete(std::vector<Waiting>& samples, std::optional<uint64_t> coo
       frames.push_back(kNotShownSite);
       ++counts_.never_completed;
     }
-    tally_.Add(frames, sample.weight.origin, sample.weight.time, sample.weight.period);
+    tally_.Add(frames, sample.origin, sample.time, sample.period);
   }
   tally_.NoteDisorder();
 }
@@ -191,6 +240,9 @@ void Replay::ReportCutStacks() const {
 }
 
 absl::StatusOr<Profile> Replay::Finish() && {
+  // A thread that has not come back has waited at least until the recording's end.
+  for (const int32_t tid : has_switch_records_ ? waits_.Threads() : std::vector<int32_t>())
+    EndWait(tid, latest_);
   std::vector<int32_t> tids;
   for (const auto& [tid, samples] : waiting_) tids.push_back(tid);
   std::sort(tids.begin(), tids.end());
@@ -212,7 +264,9 @@ absl::StatusOr<Profile> Replay::Finish() && {
     builder_.metadata().set_time_nanos(start);
   }
   namers_.NoteEnd(latest_);
-  return Assemble({header_, processes_.images(), sites_.all(), tally_, namers_},
+  std::vector<Event> events = header_.events;
+  events.push_back({.given_name = "offcpu-time"});
+  return Assemble({events, ChooseEvents(), processes_.images(), sites_.all(), tally_, namers_},
                   std::move(builder_), context_);
 }
 

@@ -3,11 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "converters/formats/perf_data/call_chain.h"
 #include "converters/formats/perf_data/tally.h"
+#include "converters/formats/perf_data/waits.h"
 #include "converters/plugin/reader.h"
 
 namespace profconv::perf_data {
@@ -29,12 +31,7 @@ class Replay {
     int64_t time;
     int64_t period;
   };
-  // A sample whose user frames are still to come.
-  struct Waiting {
-    uint64_t cookie;
-    std::vector<SiteId> frames;
-    Weight weight;
-  };
+
   struct Counts {
     int64_t samples = 0;
     int64_t malformed = 0;
@@ -52,7 +49,13 @@ class Replay {
   void Weigh(const Thread& thread, const Event& layout, const Sample& sample, int event,
              uint64_t period);
   void ApplyDeferredChain(const Record& record, const Event& layout);
-  void Complete(std::vector<Waiting>& samples, std::optional<uint64_t> cookie);
+  void Add(int32_t tid, HeldSample sample);
+  void FollowSwitch(const Thread& thread, int event, const Sample& sample);
+  void EndWait(int32_t tid, uint64_t time);
+  // The indexes of the events that get sample types, in their order. One past the header's is
+  // offcpu-time.
+  std::vector<int> ChooseEvents();
+  void Complete(std::vector<HeldSample>& samples, std::optional<uint64_t> cookie);
 
   void ReportLosses();
   void ReportCutStacks() const;
@@ -67,8 +70,11 @@ class Replay {
   Tally tally_;
   std::vector<Weight> weights_;  // Of the current sample: one for each counter of its group.
   absl::flat_hash_map<std::pair<uint64_t, int32_t>, uint64_t> counters_;  // By id and tid.
-  absl::flat_hash_map<int32_t, std::vector<Waiting>> waiting_;            // By tid.
+  absl::flat_hash_map<int32_t, std::vector<HeldSample>> waiting_;  // For their user frames, by tid.
   size_t waiting_bytes_ = 0;
+  Waits waits_;
+  int switch_event_ = -1;  // The one whose samples begin waits.
+  bool has_switch_records_ = false;
   int64_t earliest_ = INT64_MAX;
   int64_t latest_ = 0;
   Counts counts_;

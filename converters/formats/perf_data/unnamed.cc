@@ -70,9 +70,9 @@ std::vector<double> Unnamed::Shares(const std::vector<uint32_t>& mark_of_site, s
   int first = INT_MAX;
   for (const Tally::Origin& origin : tally.origins()) first = std::min(first, origin.event);
   std::vector<bool> is_default;
-  for (const Event& event : recording_.header.events)
+  for (const Event& event : recording_.events)
     is_default.push_back(perf::IsHybridPart(event.Name()) &&
-                         perf::IsHybridPart(recording_.header.events[first].Name()));
+                         perf::IsHybridPart(recording_.events[first].Name()));
   is_default[first] = true;
   std::vector<double> shares(marks);
   for (const Row& row : tally.rows()) {

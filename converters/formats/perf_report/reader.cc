@@ -188,7 +188,8 @@ Format PerfReportFormat() {
                                      .labels = {"comm"},
                                      .binaries = true,
                                      .fractions = true},
-                           .write = perf_report::Write}};
+                           .write = perf_report::Write,
+                           .prunes_itself = true}};
 }
 
 }  // namespace profconv

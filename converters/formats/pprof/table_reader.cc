@@ -3,7 +3,7 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
 #include "converters/common/protobuf/wire.h"
-#include "converters/formats/pprof/units.h"
+#include "converters/common/values/decimal_units.h"
 
 namespace profconv::pprof {
 

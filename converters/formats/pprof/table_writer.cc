@@ -8,7 +8,7 @@
 #include "converters/base/escape.h"
 #include "converters/common/protobuf/encoder.h"
 #include "converters/common/protobuf/wire.h"
-#include "converters/formats/pprof/units.h"
+#include "converters/common/values/decimal_units.h"
 #include "converters/model/meaning.h"
 
 namespace profconv::pprof {

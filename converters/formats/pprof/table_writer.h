@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "converters/common/protobuf/encoder.h"
-#include "converters/formats/pprof/location_ids.h"
+#include "converters/common/writing/location_ids.h"
 #include "converters/io/output.h"
 #include "converters/model/profile.h"
 #include "profconv/pprof.pb.h"

@@ -8,7 +8,7 @@
 #include "converters/base/status.h"
 #include "converters/common/protobuf/encoder.h"
 #include "converters/common/protobuf/wire.h"
-#include "converters/formats/pprof/location_ids.h"
+#include "converters/common/writing/location_ids.h"
 #include "converters/formats/pprof/table_writer.h"
 
 namespace profconv::pprof {

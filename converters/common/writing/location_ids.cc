@@ -1,11 +1,11 @@
-#include "converters/formats/pprof/location_ids.h"
+#include "converters/common/writing/location_ids.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "converters/model/intern/pair_index.h"
 
-namespace profconv::pprof {
+namespace profconv {
 
 LocationIds::LocationIds(const Profile& profile, uint32_t joining)
     : runs_(profile.data().stacks().location().data()),
@@ -52,4 +52,4 @@ uint32_t LocationIds::JoinFrames(const Profile& profile, uint32_t joining) {
   return run_count;
 }
 
-}  // namespace profconv::pprof
+}  // namespace profconv

@@ -1,5 +1,5 @@
-// pprof's values are whole numbers, so decimals go into the unit. pprof prints a unit that it does
-// not know right after the number, and "125000e-4" reads as what it is.
+// The values of pprof and OTLP are whole numbers, so decimals go into the unit. pprof prints a unit
+// that it does not know right after the number, and "125000e-4" reads as what it is.
 
 #pragma once
 
@@ -11,7 +11,7 @@
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
 
-namespace profconv::pprof {
+namespace profconv {
 
 inline std::string UnitWithDecimals(absl::string_view unit, uint32_t decimals) {
   if (decimals == 0) return std::string(unit);
@@ -28,4 +28,4 @@ inline uint32_t TakeDecimals(absl::string_view& unit) {
   return decimals;
 }
 
-}  // namespace profconv::pprof
+}  // namespace profconv

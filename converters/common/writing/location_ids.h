@@ -1,4 +1,4 @@
-// Numbers the locations of a pprof file that is being written.
+// Numbers the locations of a pprof or OTLP file that is being written.
 
 #pragma once
 
@@ -8,9 +8,9 @@
 #include "converters/base/prefetch.h"
 #include "converters/model/profile.h"
 
-namespace profconv::pprof {
+namespace profconv {
 
-// A pprof location is a run of the profile's frames: those marked as joined, and their host. The
+// Such a location is a run of the profile's frames: those marked as joined, and their host. The
 // runs that samples use are numbered in the order of their innermost frames, which for a file from
 // Go gives the ids that it had.
 class LocationIds {
@@ -46,4 +46,4 @@ class LocationIds {
   std::vector<StackId> examples_;
 };
 
-}  // namespace profconv::pprof
+}  // namespace profconv
