@@ -119,6 +119,9 @@ class Planner {
     for (const LabelCondition& condition : given_.samples.labels)
       read = read | Detail::OfLabel(condition.key);
 
+    read.stated_totals = job_ == Plan::Job::kConvert && ranks_functions() &&
+                         given_.samples.empty() && given_.frames.empty() && !given_.reverse &&
+                         group_keys_.empty() && !given_.short_names;
     // After a filter, the summary gives the totals that are left of all types.
     const bool uses_default_only = job_ == Plan::Job::kConvert &&
                                    keeps_.types < Keeps::Types::kAll && given_.samples.empty() &&

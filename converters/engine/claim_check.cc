@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <string>
 #include <utility>
@@ -12,6 +14,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "converters/base/escape.h"
+#include "converters/base/status.h"
+#include "converters/model/copier.h"
 #include "converters/report/call_tree.h"
 
 namespace profconv {
@@ -134,6 +138,45 @@ void CheckClaims(const Profile& profile, const Claims& claims, Diagnostics& diag
     diagnostics.Report(Code::kSumMismatch, DescribeMisses(profile, group, weights.Total(key.first)),
                        group.worst->line);
   }
+}
+
+absl::Status AddStatedTotals(const Claims& claims, Profile& profile) {
+  const int type = profile.default_type();
+  if (profile.self_column_of(type) < 0) return absl::OkStatus();
+  const double rounding = static_cast<double>(profile.Total(type)) / 10'000;  // Of a percentage.
+  absl::flat_hash_map<absl::string_view, int64_t> totals;
+  ClaimedWeights weights(profile, claims);
+  for (const Claim& claim : claims) {
+    if (claim.at_least > 0 && claim.type == profile.type_name(type) &&
+        claim.at_least - rounding > static_cast<double>(weights.Of(claim.of, claim.function, type)))
+      totals[claim.function] = std::llround(std::min(claim.at_least, 0x1p62));
+  }
+  if (totals.empty()) return absl::OkStatus();
+  Rebuild result(profile);
+  ProfileBuilder& builder = result.builder;
+  for (SampleId id = 0; id < profile.sample_count(); ++id)
+    result.Add(id, result.copy.CopyStack(profile.stack_of(id)));
+  const int column =
+      builder.AddSampleType(kTotalColumnType, profile.type_unit(type), ir::SampleType::INCLUSIVE);
+  const auto add = [&](absl::string_view name, LocationId frame) {
+    builder.Add(builder.NewSample(builder.Push(0, frame), 0), column,
+                totals.extract(name).mapped());
+  };
+  for (LocationId id = 1; id < profile.location_count(); ++id) {
+    if (const std::string name = profile.FrameName(id); totals.contains(name))
+      add(name, result.copy.CopyAsCall(id));
+  }
+  for (const Claim& claim : claims) {
+    if (totals.contains(claim.function))
+      add(claim.function, builder.InternFrame({.name = claim.function}));
+  }
+  RETURN_IF_ERROR(result.Into(profile));
+  std::vector<int> order(column);
+  std::iota(order.begin(), order.end(), 0);
+  order.insert(order.begin() + type - 1, column);
+  profile.SetDefaultType(type);
+  profile.KeepTypes(order);
+  return absl::OkStatus();
 }
 
 }  // namespace profconv

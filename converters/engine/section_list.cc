@@ -29,7 +29,8 @@ absl::Status Accept(OpenSection& open, Profile& profile) {
   if (open.diagnostics.Count(Code::kDamagedRecord) > 0)
     profile.mutable_metadata().set_incomplete(true);
   InferMeaning(profile);
-  return absl::OkStatus();
+  return open.context.detail.stated_totals ? AddStatedTotals(open.claims, profile)
+                                           : absl::OkStatus();
 }
 
 }  // namespace

@@ -14,6 +14,9 @@ struct Detail {
   bool sources = false;    // Lines, and the files of lines.
   bool threads = false;    // The pid and tid labels.
   bool cpus = false;       // The cpu label.
+  // For tables: a sample type with the totals that the source states and its stacks fall short of.
+  // It is no part of the profile, so All() lacks it.
+  bool stated_totals = false;
 
   // What must be kept for a label with this key.
   static Detail OfLabel(absl::string_view key) {
@@ -27,8 +30,13 @@ struct Detail {
   static constexpr Detail AllButOrder() { return {false, true, true, true, true, true}; }
 
   constexpr Detail operator|(const Detail& other) const {
-    return {order || other.order,     addresses || other.addresses, binaries || other.binaries,
-            sources || other.sources, threads || other.threads,     cpus || other.cpus};
+    return {order || other.order,
+            addresses || other.addresses,
+            binaries || other.binaries,
+            sources || other.sources,
+            threads || other.threads,
+            cpus || other.cpus,
+            stated_totals || other.stated_totals};
   }
 };
 

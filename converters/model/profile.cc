@@ -81,9 +81,10 @@ int Profile::total_column_of(int index) const {
   const auto is_inclusive = [&](int some) {
     return type(some).accuracy() == ir::SampleType::INCLUSIVE;
   };
-  return index > 0 && type_name(index - 1) == kTotalColumnType && is_inclusive(index - 1) &&
+  const int column = index - (self_column_of(index) >= 0 ? 2 : 1);
+  return column >= 0 && type_name(column) == kTotalColumnType && is_inclusive(column) &&
                  !is_inclusive(index)
-             ? index - 1
+             ? column
              : -1;
 }
 

@@ -50,7 +50,7 @@ inline constexpr absl::string_view kAfterLabel("after\0", 6);
 inline constexpr absl::string_view kBeforeType = "before";
 inline constexpr absl::string_view kAfterType = "after";
 
-// The name of the sample type for a flat table's column of totals.
+// The name of the sample type for a table's column of totals.
 inline constexpr absl::string_view kTotalColumnType = "cumulative";
 
 struct Function {
@@ -151,7 +151,7 @@ class Profile {
   int default_type() const;
   // The index of the Self column that belongs to `type`, or -1.
   int self_column_of(int type) const;
-  // The index of the type that has the totals of a flat table whose self weights are `type`, or -1.
+  // The index of the type that has the totals that the source states for `type`, or -1.
   int total_column_of(int type) const;
   // Whether the types are the two sides of a comparison, and no others.
   bool is_comparison() const;

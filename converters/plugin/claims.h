@@ -24,6 +24,9 @@ struct Claim {
   double tolerance = 0;  // What the source's rounding allows, in the same unit.
   std::string source;    // For the message: "the summary", "the Children column".
   int64_t line = 0;
+  // Of kInclusive: the least that a table is to show, where pruned stacks show less than the
+  // source.
+  double at_least = 0;
 };
 
 using Claims = std::vector<Claim>;

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "converters/model/units.h"
 #include "converters/report/call_tree.h"
@@ -44,8 +45,11 @@ FunctionTable FunctionTable::Of(const Profile& profile) {
   KeyedTree::Sums<int64_t> sums = tree.by_function().Sum(std::move(weights));
   if (table.has_self_column) sums.self = tree.by_function().Sum(tree.SelfWeights(self_column)).self;
 
-  if (const int totals = profile.total_column_of(type); totals >= 0)
-    sums.total = tree.by_function().Sum(tree.SelfWeights(totals)).self;
+  if (const int totals = profile.total_column_of(type); totals >= 0) {
+    absl::c_transform(sums.total, tree.by_function().Sum(tree.SelfWeights(totals)).self,
+                      sums.total.begin(),
+                      [](int64_t found, int64_t stated) { return stated != 0 ? stated : found; });
+  }
   absl::flat_hash_set<std::string> groups = GroupNames(profile);
   // A command often has the name of one of its functions.
   for (uint32_t node = 1; !groups.empty() && node < tree.size(); ++node) {

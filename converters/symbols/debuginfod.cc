@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
@@ -98,10 +99,11 @@ std::string Debuginfod::Fetch(Host::Artifact artifact, const std::string& build_
   char* path = nullptr;
   const Library::Find find =
       artifact == Host::Artifact::kBinary ? library_->find_binary : library_->find_debug_file;
-  const Descriptor file(std::max(find(client.get(), build_id.c_str(), 0, &path), -1));
+  const int result = find(client.get(), build_id.c_str(), 0, &path);
+  const Descriptor file(std::max(result, -1));
   const std::unique_ptr<char, void (*)(void*)> owner(path, std::free);
   if (file.number() >= 0) return path;
-  timed_out_ = Clock::now() + std::chrono::milliseconds(100) >= deadline_;
+  timed_out_ = result == -ETIME || Clock::now() >= deadline_;
   return "";
 }
 

@@ -65,8 +65,11 @@ class ViewersTest(BrowserTest):
                 done = cli("thread", "functions", "--json", "--limit=0", "--include-idle",
                            "--thread", thread["threadHandle"])
                 rows = json.loads(done.stdout)["functions"]
+                own = Counter()
+                for row in rows:
+                    own[row["name"]] += row["selfSamples"]
                 shown[str(thread["tid"])] = thread["name"], {
-                    row["name"]: (row["totalSamples"], row["selfSamples"]) for row in rows}
+                    row["name"]: (row["totalSamples"], own[row["name"]]) for row in rows}
             return shown
         finally:
             cli("stop")
@@ -121,6 +124,8 @@ class ViewersTest(BrowserTest):
                 theirs, ours = Counter(), Counter()
                 for _, rows in self.firefox(CORPUS / "firefox" / name).values():
                     theirs.update({function: own for function, (_, own) in rows.items()})
-                for stack, count in read_folded(self.profconv(CORPUS / "firefox" / name).stdout).items():
+                # Without build ids, this machine's libraries name nothing.
+                data = (CORPUS / "firefox" / name).read_bytes().replace(b'"codeId"', b'"unknown"')
+                for stack, count in read_folded(self.profconv(input=data).stdout).items():
                     ours[stack[-1] if len(stack) > 1 else "(root)"] += count
                 self.assertEqual(ours, +theirs)

@@ -95,7 +95,7 @@ class ReportTest(BrowserTest):
     def test_names_are_text_and_secrets_stay_behind(self):
         names = ["</script><script>planted=1</script>", "<img src=x onerror=planted=1>", "<!--", "$1"]
         self.write("in.txt", "# cmdline : /usr/bin/perf record app --key=hunter2\n" + "".join(
-            f"app 7 1.0: 1 cycles:\n\t10 {name} (/bin/app)\n\n" for name in names))
+            f"app 7 1.000000: 1 cycles:\n\t10 {name} (/bin/app)\n\n" for name in names))
         [shown] = self.report(["in.txt", "--title", names[0]])
         self.assertCountEqual([row[-1] for row in shown["functions"][1:]], names)
         self.assertFalse(shown["isPlanted"])

@@ -127,7 +127,8 @@ class FlameGraphTest(ProgramTest):
         self.assertEqual(svg.find(f".//{SVG}text[@id='title']").text, "a <b> $1")
 
     def test_percent_limit(self):
-        self.assertEqual(list(self.draw("--percent-limit", 5, input=b"a;b 96\na;c 4\n")), [(), ("a",), ("a", "b")])
+        self.assertEqual(list(self.draw("--percent-limit", 5, input=b"a;b 96\na;c 4\n")),
+                         [(), ("a",), ("a", "[not shown]"), ("a", "b")])
 
     def test_bytes_that_xml_cannot_hold_are_spelled_out(self):
         self.assertIn(("a", r"\x01\xff\xef\xbf\xbf"), self.draw(input=b"a;\x01\xff\xef\xbf\xbf 1\n"))

@@ -100,14 +100,10 @@ class NamesTest(ProgramTest):
     def test_firefox(self):
         found = Counter()
         for thread in json.loads(self.profconv("in", "--to", "firefox").stdout.decode())["threads"]:
-            def cell(table, row, column):
-                return thread[table]["data"][row][thread[table]["schema"][column]]
-            for row in range(len(thread["samples"]["data"])):
-                frame = cell("stackTable", cell("samples", row, "stack"), "frame")
-                found[thread["name"], thread["stringTable"][cell("frameTable", frame, "location")]] += 1
-        # The viewer splits "function (in binary)" at its brackets, so the binary must have none.
-        self.assertEqual({(thread, re.fullmatch(r"(?s)(.*) \(in [^()]*\)", frame)[1]): count
-                          for (thread, frame), count in found.items()},
+            for stack, weight in zip(thread["samples"]["stack"], thread["samples"]["weight"]):
+                function = thread["frameTable"]["func"][thread["stackTable"]["frame"][stack]]
+                found[thread["name"], thread["stringArray"][thread["funcTable"]["name"][function]]] += weight
+        self.assertEqual(found,
                          {(in_json(name), in_json(name)): weight for name, weight in WEIGHTS.items()})
 
     def test_callgrind(self):

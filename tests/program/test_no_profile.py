@@ -38,9 +38,9 @@ class NoProfileTest(ProgramTest):
         taken = [(str(paths[int(Path(outcome["input"]).parent.name)]), outcome["format"]) for outcome in outcomes
                  if outcome["status"] != "failed"
                  and not any(found["code"] == "guessed-format" for found in outcome["diagnostics"])]
-        # Some change logs quote a real report of a leak.
+        # Some change logs and guides quote a real report of a leak.
         self.assertEqual([found for found in taken
-                          if not (found[1] in ("lsan", "memcheck") and "changelog" in found[0].lower())], [])
+                          if not (found[1] in ("lsan", "memcheck") and "/share/doc/" in found[0])], [])
 
     def test_logs_code_and_tables(self):
         for text in [

@@ -18,7 +18,7 @@ class PastedTablesTest(ProgramTest):
     def test_pprofs_top_has_flat_and_cum_of_each_row(self):
         path = CORPUS / "pprof-top/go-cpu.txt"
         table = self.table(path)
-        rows = re.findall(r"(?m)^ +(\d+)ms .*% +(\d+)ms \S+  (\S+)", path.read_text())
+        rows = re.findall(r"(?m)^ +(\d+)ms .*% +(\d+)ms +\S+  (\S+)", path.read_text())
         self.assertEqual(len(rows), 6)
         for flat, cumulative, name in rows:
             self.assertEqual(table[name], (int(flat) * 10**6, int(cumulative) * 10**6))

@@ -102,7 +102,7 @@ class ForeignTest(ProgramTest):
         path = self.write("program", arm64_program())
         data = stream(mapping(BASE, str(path)), sample(USER, BASE + 0x144))
         self.assertEqual(self.convert(data), {"[program]": 1})
-        self.assertRegex(self.said, "of another machine.*--symfs")
+        self.assertRegex(self.said, "of another machine.*--symbols")
         self.assertEqual(self.convert(data, "--symfs", "/"), {"leaf": 1})
 
     def test_stacks_that_only_perf_can_unwind(self):

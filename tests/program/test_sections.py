@@ -63,4 +63,4 @@ class NotesTest(ProgramTest):
     def test_the_summary_has_amounts_that_people_read(self):
         self.write("in", "app 7 1.000001: 604604604 cpu-clock:\n\t10 f (/bin/app)\n\n" * 2)
         self.assertEqual(self.profconv("in", "-o", "default.pgo").stderr,
-                         b"profconv: in (perf-script) -> default.pgo (pprof): 2 samples, 1.21 s of cpu-clock\n")
+                         b"profconv: in (perf-script) -> default.pgo (pgo): 2 samples, 1.21 s of cpu-clock\n")

@@ -132,7 +132,7 @@ class TablesTest(ProgramTest):
         self.assertEqual(self.top("in"), self.profconv("in", "--to", "top").stdout.decode())
         self.assertEqual(self.top("in", "--tree"), self.profconv("in", "--tree").stdout.decode())
         self.top("in", "-o", "out.csv")
-        self.assertEqual((self.folder / "out.csv").read_text().splitlines()[1], "leaf,48,48,samples,count")
+        self.assertEqual((self.folder / "out.csv").read_text().splitlines()[1], "leaf,48,48,samples,count,,")
         self.write("top", "main;f 1\n")
         self.assertEqual(self.profconv("-q", "-j", "1", "top", "in").stdout.decode(), self.top("in"))
         self.assertEqual(self.profconv("./top").stdout, b"main;f 1\n")

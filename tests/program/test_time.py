@@ -44,7 +44,7 @@ class TimeTest(ProgramTest):
 
     def test_no_waits_are_made_up_where_their_ends_are_missing(self):
         self.record("-e", "context-switches", "-c", "1", "-g")
-        self.assertIn(b"--switch-events", self.profconv("perf.data").stderr)
+        self.assertIn(b"--switch-events", self.profconv("perf.data", "-v").stderr)
         self.assertNotIn("offcpu-time", self.rows("perf.data")[0])
 
     def test_a_trace_has_samples_at_their_times(self):
@@ -74,7 +74,7 @@ class TimeTest(ProgramTest):
                          ('\'+a,"b"', '\'=cmd();+a,"b"', "'@x", ""))
 
     def test_the_functions_csv_ends_with_file_and_binary(self):
-        self.write("in.txt", "app 7 1.0: 5 cycles:\n\t10 work (/bin/app)\n  work.c:12\n\n")
+        self.write("in.txt", "app 7 1.000000: 5 cycles:\n\t10 work (/bin/app)\n  work.c:12\n\n")
         self.assertEqual(list(self.rows("in.txt", to="csv")[0].items())[-2:], [("file", "work.c"), ("binary", "/bin/app")])
 
     def test_every_writer_can_cut_small_calls(self):

@@ -55,7 +55,7 @@ std::string ErrorOf(absl::string_view bytes, const ReadOptions& options) {
 
 absl::StatusOr<std::string> TryWrite(const Profile& profile, absl::string_view format,
                                      Diagnostics* diagnostics) {
-  ConvertOptions options{.to = std::string(format)};
+  ConvertOptions options{.read = {.formats = &BuiltInFormats()}, .to = std::string(format)};
   if (!absl::StrContains(format, '.')) options.compression = Compression::kNone;
   std::string bytes;
   ASSIGN_OR_RETURN(const Conversion conversion, Convert({{.path = "in", .profile = &profile}},

@@ -106,7 +106,7 @@ absl::Status CheckWriter(const Profile& profile, const Format& format) {
              "it has a control character"));
   if (format.name == "folded") RETURN_IF_ERROR(CheckFolded(profile, *bytes));
   if (format.can_read()) return CheckReadBack(profile, format, *bytes);
-  return Expect(ValidUtf8(*bytes) == *bytes, "it is not UTF-8");
+  return Expect(format.writer->binary || ValidUtf8(*bytes) == *bytes, "it is not UTF-8");
 }
 
 absl::Status CheckFastPath(absl::string_view bytes, ReadOptions options, int threads,

@@ -4,6 +4,7 @@ import argparse
 import subprocess
 from pathlib import Path
 
+import browser
 import traces
 from jobs import JOBS, Bench
 from workloads import Workloads
@@ -12,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def main() -> None:
-    JOBS.update(traces.JOBS)
+    JOBS.update(traces.JOBS, html=browser.html)
     parser = argparse.ArgumentParser(prog="python3 tools/benchmark", description=__doc__)
     parser.add_argument("jobs", nargs="*", metavar="JOB", help=f"all, or some of: {', '.join(JOBS)}")
     parser.add_argument("--profconv", type=Path, default=ROOT / "build/profconv")

@@ -55,12 +55,12 @@ def _script(bench: Bench, name: str, dump: Path, formats: list[str]) -> Iterator
         job = f"{name} script to {to}, {_size(dump)}, {len(folded.splitlines()):,} stacks"
         counting = costs[len(formats)].seconds
         yield job, _cost(cost), f"wc -l: {counting * 1000:.0f} ms", f"{cost.seconds / counting:.1f} times the time"
-        if bench.inferno:
+        if bench.inferno and to != "chrome-trace":
             yield _beside("", cost, "inferno", costs[-1])
 
 
 def varied(bench: Bench) -> Iterator[Row]:
-    return _script(bench, "varied", bench.workloads.varied(), ["folded", "pprof"])
+    return _script(bench, "varied", bench.workloads.varied(), ["folded", "pprof", "chrome-trace"])
 
 
 def repetitive(bench: Bench) -> Iterator[Row]:
@@ -71,22 +71,24 @@ def _perf_data(bench: Bench, name: str, data: Path) -> Iterator[Row]:
     periods = list(map(int, output_of(["perf", "script", "-i", data, "-G", "-F", "period"]).split()))
     with tempfile.TemporaryDirectory(dir=bench.workloads.folder) as out:
         written = Path(out) / "cpu.pb.gz"
-        peers: dict[str, Command] = {"perf script": ["perf", "script", "-i", data]}
+        peers: dict[str, Command] = {"perf script --no-inline": ["perf", "script", "--no-inline", "-i", data]}
         if bench.samply:
-            peers["samply import, without symbols"] = [bench.samply, "import", "-s", "-o", f"{out}/cpu.json.gz", data]
+            peers["samply import"] = [bench.samply, "import", "-s", "--unstable-presymbolicate",
+                                      "-o", f"{out}/cpu.json.gz", data]
         ours, *theirs = measure([[bench.profconv, data, "-o", written], *peers.values()], bench.runs)
         check_equal(name, sum(periods), total_in(bench.profconv, written.read_bytes()))
-    job = f"perf.data with {name} to pprof, {_size(data)}, {len(periods):,} samples"
+    job = f"perf.data {name} to pprof, {_size(data)}, {len(periods):,} samples"
     for index, (peer, cost) in enumerate(zip(peers, theirs)):
         yield _beside("" if index else job, ours, peer, cost)
 
 
 def chains(bench: Bench) -> Iterator[Row]:
-    return _perf_data(bench, "frame pointers", bench.workloads.perf_data(dwarf=False))
+    return _perf_data(bench, "with frame pointers", bench.workloads.chains())
 
 
 def dwarf(bench: Bench) -> Iterator[Row]:
-    return _perf_data(bench, "DWARF stacks", bench.workloads.perf_data(dwarf=True))
+    for compiler in "g++", "clang++":
+        yield from _perf_data(bench, f"with DWARF stacks of {compiler}", bench.workloads.compilation(compiler))
 
 
 def _rate(bench: Bench, job: str, text: Path) -> Row:

@@ -69,15 +69,21 @@ def record_repetitive(output: Path, size: int) -> None:
         _record_until(size, [[program]], Path(scratch), output, hertz=20000)
 
 
-def record_data(folder: Path, dwarf: bool) -> None:
-    """Leaves perf.data in a folder, with the optimised program that it is a recording of."""
-    folder.mkdir(exist_ok=True)
-    frames = "-fomit-frame-pointer" if dwarf else "-fno-omit-frame-pointer"
-    subprocess.run(["g++", "-O2", "-g", frames, PROGRAMS / "orders.cc", "-o", folder / "orders"], check=True)
-    # 250 MB of stacks, or 200,000 chains.
-    flags, seconds = ("-F 10000 --call-graph dwarf -m 512", "3") if dwarf else ("-F 25000 -g", "8")
-    record = ["perf", "record", "-q", "--no-bpf-event", "-e", "cpu-clock", *flags.split(), "./orders", seconds]
-    subprocess.run(record, check=True, cwd=folder)
+def _record_data(flags: str, command: list[str], output: Path) -> None:
+    subprocess.run(["perf", "record", "-q", "--no-bpf-event", "-e", "cpu-clock", *flags.split(), "-o", output, "--",
+                    *command], check=True)
+
+
+def record_chains(program: Path, output: Path) -> None:
+    """200,000 call chains of an optimised program, which is built at this path."""
+    subprocess.run(["g++", "-O2", "-g", "-fno-omit-frame-pointer", PROGRAMS / "orders.cc", "-o", program], check=True)
+    _record_data("-F 25000 -g", [str(program), "8"], output)
+
+
+def record_compilation(compiler: str, output: Path) -> None:
+    """DWARF stacks of a real compiler."""
+    command = [compiler, "-std=c++17", "-O2", "-c", str(PROGRAMS / "templates.cc"), "-o", os.devnull]
+    _record_data("-F 4000 --call-graph dwarf -m 512", command, output)
 
 
 def record_report(output: Path) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Callable, Iterator
 
 from jobs import Bench, Row, _beside, _cost, _size
-from measure import Command, check_equal, measure, output_of, total_in
+from measure import Command, Cost, check_equal, measure, output_of, total_in
 from workloads import MB
 
 TASK_MICROSECONDS = 1000
@@ -43,9 +43,8 @@ def record_flight(path: Path, size: int) -> None:
     subprocess.run(["java", "-XX:-UseTLAB", "-XX:+UseG1GC", program, path, str(size)], check=True)
 
 
-def _speed(job: str, path: Path, seconds: float, mebibytes: float) -> str:
-    size = path.stat().st_size
-    return f"{size / MB / seconds:,.0f} MB/s, in {mebibytes * 2**20 / size:.2f} of the {job}'s size"
+def _speed(path: Path, cost: Cost, counting: Cost) -> str:
+    return f"{path.stat().st_size / MB / cost.seconds:,.0f} MB/s, {cost.seconds / counting.seconds:.1f} times the time"
 
 
 def trace(bench: Bench) -> Iterator[Row]:
@@ -55,7 +54,7 @@ def trace(bench: Bench) -> Iterator[Row]:
     check_equal("trace", tasks * TASK_MICROSECONDS * 1000, total_in(bench.profconv, output_of(ours)))
     cost, counting = measure([ours, ["wc", "-l", path]], bench.runs)
     yield (f"Chrome trace to pprof, {_size(path)}", _cost(cost), f"wc -l: {counting.seconds * 1000:.0f} ms",
-           _speed("trace", path, cost.seconds, cost.mebibytes))
+           _speed(path, cost, counting))
 
 
 def jfr(bench: Bench) -> Iterator[Row]:
@@ -65,8 +64,9 @@ def jfr(bench: Bench) -> Iterator[Row]:
     theirs: Command = ["jfr", "print", "--json", "--events", "jdk.ExecutionSample", path]
     samples = len(json.loads(output_of(theirs))["recording"]["events"])
     check_equal("jfr", samples, total_in(bench.profconv, output_of(ours)))
-    cost, printing = measure([ours, theirs], bench.runs)
-    yield f"JFR to pprof, {_size(path)}", _cost(cost), "", _speed("file", path, cost.seconds, cost.mebibytes)
+    cost, printing, counting = measure([ours, theirs, ["wc", "-l", path]], bench.runs)
+    yield (f"JFR to pprof, {_size(path)}", _cost(cost), f"wc -l: {counting.seconds * 1000:.0f} ms",
+           _speed(path, cost, counting))
     yield _beside("", cost, "jfr print", printing)
 
 

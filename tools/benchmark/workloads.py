@@ -42,14 +42,12 @@ class Workloads:
     def log(self, kind: str) -> Path:
         return self._kept(f"log {kind}.txt", lambda path: path.write_bytes(generate.log(kind, 1_000_000)))
 
-    def perf_data(self, dwarf: bool) -> Path:
+    def chains(self) -> Path:
         """The program stays where it was recorded, so that every reader finds its symbols."""
-        kind = "dwarf" if dwarf else "fp"
+        return self._kept("chains.data", lambda path: recording.record_chains(self.folder / "orders", path))
 
-        def make(path: Path) -> None:
-            recording.record_data(self.folder / kind, dwarf)
-            (self.folder / kind / "perf.data").rename(path)
-        return self._kept(f"{kind}.data", make)
+    def compilation(self, compiler: str) -> Path:
+        return self._kept(f"{compiler}.data", lambda path: recording.record_compilation(compiler, path))
 
     def repeated(self, times: int) -> Path:
         """The first 50 MB of the varied dump, so many times over."""

@@ -133,7 +133,7 @@ StackId CpuProfile::OnNextLine(int64_t node, StackId stack) {
   const Profile& profile = builder_.profile();
   Location frame = profile.location(profile.leaf(stack));
   frame.line = absl::c_upper_bound(ends, std::pair(dealt++ % ends.back().first, INT64_MAX))->second;
-  frame.column = 0;
+  if (frame.line != builder_.profile().function(frame.function).start_line) frame.column = 0;
   return builder_.Push(profile.parent(stack), builder_.InternLocation(frame));
 }
 

@@ -97,9 +97,9 @@ class SampleReader {
     if (unnamed_frames_ > 0 && !saved_.has_value()) {
       context_.diagnostics.Report(
           Code::kMissingSymbols,
-          absl::StrCat(unnamed_frames_,
-                       " frames have an address for a name; for names, open the profile in the "
-                       "Firefox Profiler on the machine that recorded it, and save it from there"));
+          "a frame has only an address; for names, open the profile in the Firefox Profiler on the "
+          "machine that recorded it, and save it from there",
+          0, {}, unnamed_frames_);
     }
     const int last_type = builder_.profile().type_count() - 1;
     builder_.metadata().set_default_sample_type(builder_.sample_type(last_type).name());

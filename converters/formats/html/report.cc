@@ -30,18 +30,20 @@ constexpr absl::string_view kStyle =
 #include "formats/html/page.css.inc"
     ;
 // Each comes after those that it imports.
+// clang-format off
 constexpr absl::string_view kModules =
-#include "formats/html/boxes.js.inc"
-#include "formats/html/controls.js.inc"
-#include "formats/html/graph.js.inc"
-#include "formats/html/main.js.inc"
 #include "formats/html/profile.js.inc"
+#include "formats/html/words.js.inc"
 #include "formats/html/state.js.inc"
+#include "formats/html/weights.js.inc"
+#include "formats/html/boxes.js.inc"
+#include "formats/html/graph.js.inc"
 #include "formats/html/tables.js.inc"
 #include "formats/html/timeline.js.inc"
-#include "formats/html/weights.js.inc"
-#include "formats/html/words.js.inc"
+#include "formats/html/controls.js.inc"
+#include "formats/html/main.js.inc"
     ;
+// clang-format on
 
 void WriteStrings(absl::string_view key, const std::vector<std::string>& strings,
                   json::Writer& json) {

@@ -62,7 +62,9 @@ export class Weights {
       below[parents[node]] += below[node];
       widths[parents[node]] += widths[node];
     }
-    if (this.type.totalColumn >= 0) this.total = new Weights(profile, this.type.totalColumn, selection).self;
+    if (this.type.totalColumn >= 0) {
+      this.total = new Weights(profile, this.type.totalColumn, selection).self.map((stated, func) => stated || total[func]);
+    }
     if (this.type.selfColumn >= 0) {
       ({self: this.self, whole: this.wholeOfTable} = new Weights(profile, this.type.selfColumn, selection));
       // A pruned tree may show less of a function than its own row does.

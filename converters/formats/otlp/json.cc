@@ -139,14 +139,16 @@ absl::Status EncodeValue(const JsonField& field, const json::Value& value, Draft
   return absl::OkStatus();
 }
 
+absl::Status EncodeField(const JsonField& field, const json::Value& value, Draft& draft) {
+  if (!value.present()) return absl::OkStatus();
+  const auto encode = [&](const json::Value& item) { return EncodeValue(field, item, draft); };
+  const absl::Status status = field.repeats() ? value.ForEach("", encode) : encode(value);
+  return status.ok() ? status : InputError(absl::StrCat(".", field.name(), status.message()));
+}
+
 absl::Status EncodeObject(absl::string_view type, const json::Value& object, Draft& draft) {
-  for (const JsonField& field : FieldsOf(type)) {
-    const json::Value value = object[field.name()];
-    if (!value.present()) continue;
-    const auto encode = [&](const json::Value& item) { return EncodeValue(field, item, draft); };
-    const absl::Status status = field.repeats() ? value.ForEach("", encode) : encode(value);
-    if (!status.ok()) return InputError(absl::StrCat(".", field.name(), status.message()));
-  }
+  for (const JsonField& field : FieldsOf(type))
+    RETURN_IF_ERROR(EncodeField(field, object[field.name()], draft));
   return absl::OkStatus();
 }
 
@@ -192,12 +194,18 @@ void WriteObject(absl::string_view type, const Message& message, json::Writer& j
 
 }  // namespace
 
-absl::StatusOr<std::string> WireOfJson(const json::Value& document) {
+absl::StatusOr<std::string> WireOfJson(json::Stream& stream) {
   Draft draft;
-  // Without stacks it is of another layout, which the reader of the wire format names.
-  if (!document["dictionary"]["stackTable"].present()) return "";
-  const absl::Status status = EncodeObject("Data", document, draft);
-  if (!status.ok()) return InputError(status.message().substr(1));
+  const absl::Status status = stream.ForEachMember([&](absl::string_view key) {
+    for (const JsonField& field : FieldsOf("Data")) {
+      if (field.name() != key) continue;
+      json::Document document;
+      RETURN_IF_ERROR(stream.Take(document));
+      RETURN_IF_ERROR(EncodeField(field, document.root(), draft));
+    }
+    return absl::OkStatus();
+  });
+  RETURN_IF_ERROR(status);
   return draft.bytes();
 }
 

@@ -3,13 +3,13 @@
 
 #include <string>
 
-#include "converters/common/json/document.h"
+#include "converters/common/json/stream.h"
 #include "converters/common/json/writer.h"
 
 namespace profconv::otlp {
 
-// `document` is a ProfilesData. Keys that are not known are passed over.
-absl::StatusOr<std::string> WireOfJson(const json::Value& document);
+// Takes the ProfilesData that the stream is at. Keys that are not known are passed over.
+absl::StatusOr<std::string> WireOfJson(json::Stream& stream);
 // `message` is one that profconv has written.
 void WriteAsJson(absl::string_view message, json::Writer& json);
 

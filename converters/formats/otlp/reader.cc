@@ -73,9 +73,7 @@ absl::Status InMessage(int64_t number, const absl::Status& status) {
 absl::Status AddJsonMessages(Input& input, MemoryBudget& memory, Importer& importer) {
   json::Stream stream(input, memory);
   for (int64_t number = 1; number == 1 || stream.At('{'); ++number) {
-    json::Document document;
-    RETURN_IF_ERROR(stream.Take(document));
-    const absl::StatusOr<std::string> bytes = WireOfJson(document.root());
+    const absl::StatusOr<std::string> bytes = WireOfJson(stream);
     RETURN_IF_ERROR(
         InMessage(number, bytes.ok() ? importer.Add(*bytes, kCurrentLayout) : bytes.status()));
   }

@@ -73,7 +73,7 @@ Heading EndWithoutColumn(Heading heading, LineReader& lines, size_t at) {
 std::optional<Heading> FindBareHeading(LineReader& lines, size_t first) {
   Heading heading{.bare = true, .columns = {.indent = IndentOf(lines.Text(first))}};
   Title& title = heading.title;
-  const bool has_event = ParseEventLine(lines.Text(first), title);
+  const bool has_event = ParseEventLine(TrimLeft(lines.Text(first)), title);
   for (size_t at = first; at < first + kMaxBareHeadingLines; ++at) {
     const absl::string_view line = WithoutScrollBar(TrimLeft(lines.Text(at)));
     title.global |= absl::StrContains(line, "ercent: global");

@@ -10,6 +10,7 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/strip.h"
+#include "converters/base/escape.h"
 #include "converters/formats/perf_data/cursor.h"
 #include "converters/symbols/demangle.h"
 #include "converters/text/words.h"
@@ -182,7 +183,9 @@ JitCode::Answer JitCode::Find(uint64_t address, uint64_t time) const {
       absl::c_upper_bound(lines, address - function->start,
                           [](uint64_t offset, const Line& line) { return offset < line.offset; });
   if (after == lines.begin()) return answer;
-  answer.file = function->tables->files[after[-1].file];
+  // Some versions of V8 write freed memory in place of the file's name.
+  const std::string& file = function->tables->files[after[-1].file];
+  if (file.find_first_of("./:") != file.npos && Printable(file) == file) answer.file = file;
   answer.line = after[-1].number;
   return answer;
 }

@@ -1,4 +1,5 @@
 #include "absl/strings/str_cat.h"
+#include "converters/report/function_table.h"
 #include "tests/support/convert.h"
 
 namespace profconv::test {
@@ -37,13 +38,13 @@ TEST(Callgrind, EachEventIsSharedByItsOwnCalls) {
   EXPECT_EQ(Stacks(profile, "B"), (Weights{{"x;leaf", 1}, {"y;leaf", 3}}));
 }
 
-TEST(Callgrind, ACycleIsEnteredOnce) {
+TEST(Callgrind, StacksInACycleFitTheCostsOfItsCalls) {
   EXPECT_EQ(
       Stacks(Read(absl::StrCat("events: Ir\nfn=odd\n0 4\n", CallLines("even", "9"),
                                "fn=even\n0 6\n", CallLines("odd", "13"), CallLines("even", "2"),
                                "fn=main\n0 1\n", CallLines("even", "10")))
                  .profile),
-      (Weights{{"main", 1}, {"main;even", 6}, {"main;even;odd", 4}}));
+      (Weights{{"main", 1}, {"main;even;odd", 4}, {"main;even;odd;even", 6}}));
 }
 
 TEST(Callgrind, ExponentiallyManyPathsStayBoundedAndExact) {
@@ -133,7 +134,10 @@ TEST(Callgrind, CostsAboveTheTotalsAreAMismatch) {
 
 TEST(CallgrindWriter, RecursionCountsOnceAndInventsNoRoot) {
   const std::string text = Write(Read("main;a;b;a;c 8\nmain;a;a 4\nc;d 2\n").profile, "callgrind");
-  EXPECT_EQ(Stacks(Read(text).profile)["main;a"], 4);
+  for (const FunctionWeight& function : FunctionTable::Of(Read(text).profile).functions) {
+    const Weights totals{{"main", 12}, {"a", 12}, {"b", 8}, {"c", 10}, {"d", 2}};
+    EXPECT_EQ(function.total, totals.at(function.name)) << function.name;
+  }
   Weights by_root;
   for (const auto& [stack, weight] : Stacks(Read(text).profile))
     by_root[stack.substr(0, stack.find(';'))] += weight;

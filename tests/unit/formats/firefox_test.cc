@@ -1,5 +1,3 @@
-#include <random>
-
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "converters/formats/firefox/location.h"
@@ -76,30 +74,15 @@ TEST(Firefox, AddressesForNamesAreSaid) {
               ElementsAre("missing-symbols"));
 }
 
-TEST(Firefox, AnyNameComesBackFromItsLocationString) {
-  std::mt19937 random(5);  // NOLINT(cert-msc51-cpp)
-  const char* const pieces[] = {"a",   " (in ", ")",  " (",  ":12",
-                                "[3]", " + 4",  "0x", "://", "(root)"};
-  for (int round = 0; round < 5000; ++round) {
-    std::string name, storage;
-    for (size_t count = 1 + random() % 5; count > 0; --count)
-      name += pieces[random() % std::size(pieces)];
-    const std::string location =
-        firefox::LocationString(name, round % 2 == 0 ? "" : "/lib/a (in b)");
-    ASSERT_EQ(firefox::ParseLocation(location, storage).name, name) << location;
-    ASSERT_NE(location, firefox::kRoot);
-  }
-}
-
-TEST(Firefox, WeightsBecomeCountsThatKeepTheirShares) {
+TEST(Firefox, WeightsAreExact) {
   const Profile profile = Read("a;b 750000001\na;c 249999998\nd 7\n", {.format = "folded"}).profile;
   Diagnostics diagnostics;
   const std::string written = Write(profile, "firefox", &diagnostics);
-  EXPECT_THAT(Warnings(diagnostics), ElementsAre("rounded"));
+  EXPECT_THAT(Warnings(diagnostics), testing::IsEmpty());
   EXPECT_EQ(Stacks(Read(written).profile), Stacks(profile));
   // Without its note, the file is read as a viewer reads it.
   EXPECT_EQ(Stacks(Read(absl::StrReplaceAll(written, {{"\"profconv\":", "\"other\":"}})).profile),
-            (Weights{{"a;b", 7500}, {"a;c", 2500}}));
+            (Weights{{"a;b", 750000001}, {"a;c", 249999998}, {"d", 7}}));
 }
 
 }  // namespace

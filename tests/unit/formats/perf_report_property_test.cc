@@ -1,6 +1,8 @@
 // Random call trees are printed in each layout of perf report, damaged, and must come back.
 
+#include <map>
 #include <set>
+#include <string>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -140,7 +142,8 @@ TEST(PrunedReport, GivesEachRowItsChildrenAndSelf) {
     Random random(seed);
     const SampledStacks stacks = StacksWithManyCallers(random);
     const ReadResult result =
-        Read(PrintReport(stacks, {.children = true, .caller_first = true, .least_samples = 5}));
+        Read(PrintReport(stacks, {.children = true, .caller_first = true, .least_samples = 5}),
+             {.detail = {.stated_totals = true}});
     SCOPED_TRACE(absl::StrCat("seed ", seed));
     ASSERT_THAT(Warnings(result.diagnostics), testing::IsEmpty());
     ASSERT_EQ(result.profile.Total(result.profile.default_type()), kReportSamples * kReportPeriod);
@@ -151,11 +154,12 @@ TEST(PrunedReport, GivesEachRowItsChildrenAndSelf) {
       for (const std::string& name : std::set(stack.begin(), stack.end()))
         children[name] += int64_t{samples} * kReportPeriod;
     }
-    const FunctionTable table = FunctionTable::Of(result.profile);
-    ASSERT_EQ(table.functions.size(), children.size());
-    for (const FunctionWeight& function : table.functions) {
-      ASSERT_EQ(function.self, self[function.name]) << function.name;
-      ASSERT_EQ(function.total, children[function.name]) << function.name;
+    std::map<std::string, FunctionWeight> found;
+    for (const FunctionWeight& function : FunctionTable::Of(result.profile).functions)
+      found[function.name] = function;
+    for (const auto& [name, total] : children) {
+      ASSERT_EQ(found[name].self, self[name]) << name;
+      ASSERT_EQ(found[name].total, total) << name;
     }
   }
 }

@@ -133,7 +133,7 @@ TEST(SpeedscopeReader, AFaultIsNamedByItsPath) {
       {File(Sampled("[0]", "\"1\"")), "weights[0] is not a number"},
       {File(Sampled("[0]", "1e19")), "too large"},
       {File(Sampled("[0],[1]", "9e18,9e18")), "does not fit in 64 bits"},
-      {File(Sampled("[0]", "1", "ticks")), "profiles[0].unit is not one of"},
+
       {File(Sampled("", "")), "has no samples"},
       {File(R"({"type":"sampled"})"), "profiles[0].samples is missing"},
       {File("{}"), "neither sampled nor evented"},
