@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(profconv VERSION 0.1.0 LANGUAGES CXX
+project(profconv VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "Converts, merges and compares the profiles of perf, pprof and other profilers")
 
 option(PROFCONV_PROGRAM "Build the program, and not only the library" ${PROJECT_IS_TOP_LEVEL})

@@ -1,11 +1,17 @@
 #include "converters/base/demangle.h"
 
-#define HAVE_DECL_BASENAME 1  // Or libiberty declares it again, in a way that C++ rejects.
-#include <libiberty/demangle.h>
-
 #include <array>
 #include <csetjmp>
 #include <cstdint>
+
+// The two functions of libiberty that are used. Some systems have the library without its headers.
+extern "C" {
+using DemangledPiece = void (*)(const char* piece, size_t size, void* state);
+// NOLINTBEGIN(readability-identifier-naming)
+int rust_demangle_callback(const char* symbol, int options, DemangledPiece take, void* state);
+int cplus_demangle_v3_callback(const char* symbol, int options, DemangledPiece take, void* state);
+// NOLINTEND(readability-identifier-naming)
+}
 
 namespace profconv {
 
@@ -69,7 +75,8 @@ bool Expand(decltype(rust_demangle_callback)* demangler, const char* symbol, int
 }  // namespace
 
 std::string DemangleSymbol(const std::string& symbol, Parameters parameters) {
-  const int options = parameters == Parameters::kKept ? DMGL_PARAMS | DMGL_ANSI : DMGL_NO_OPTS;
+  constexpr int kWithParameters = 1 | 2;  // DMGL_PARAMS and DMGL_ANSI.
+  const int options = parameters == Parameters::kKept ? kWithParameters : 0;
   Expansion expansion;
   // Rust's older symbols are valid C++ too, so Rust goes first.
   const bool known = Expand(rust_demangle_callback, symbol.c_str(), options, expansion) ||

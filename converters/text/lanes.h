@@ -11,6 +11,8 @@
 
 #ifdef __SSE2__
 #include <emmintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 namespace profconv {
@@ -28,6 +30,10 @@ inline Lanes LoadLanes(const char* at) {
 inline uint32_t BitsOf(Lanes comparison) {
 #ifdef __SSE2__
   return _mm_movemask_epi8(reinterpret_cast<__m128i>(comparison));
+#elif defined(__aarch64__)
+  const uint8x16_t weights = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+  const uint8x16_t bits = vandq_u8(reinterpret_cast<uint8x16_t>(comparison), weights);
+  return vaddv_u8(vget_low_u8(bits)) | uint32_t{vaddv_u8(vget_high_u8(bits))} << 8;
 #else
   uint32_t bits = 0;
   for (size_t lane = 0; lane < kLanes; ++lane) bits |= comparison[lane] & (1U << lane);

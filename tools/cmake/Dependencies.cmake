@@ -36,10 +36,9 @@ find_path(PROFCONV_CLI11_INCLUDE CLI/App.hpp)
 if(PROFCONV_PROGRAM AND NOT PROFCONV_CLI11_INCLUDE)
   list(APPEND missing "CLI11 (libcli11-dev)")
 endif()
-# There is only a static libiberty.
-find_path(PROFCONV_IBERTY_INCLUDE libiberty/demangle.h)
-find_library(PROFCONV_IBERTY iberty)
-if(NOT PROFCONV_IBERTY_INCLUDE OR NOT PROFCONV_IBERTY)
+# There is only a static libiberty. conda-forge has it among the compiler's own files.
+find_library(PROFCONV_IBERTY iberty HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
+if(NOT PROFCONV_IBERTY)
   list(APPEND missing "libiberty (libiberty-dev)")
 endif()
 if(missing)
@@ -48,7 +47,8 @@ if(missing)
 endif()
 
 pkg_check_modules(PROFCONV_LIBS REQUIRED QUIET ${PROFCONV_MODULES})
-list(APPEND PROFCONV_LIBS_INCLUDE_DIRS ${PROFCONV_IBERTY_INCLUDE})
+# conda-forge has an iconv.h beside the other headers, whose functions are not those of libc.
+set(CMAKE_REQUIRED_INCLUDES ${PROFCONV_LIBS_INCLUDE_DIRS})
 find_package(Iconv REQUIRED)
 list(APPEND PROFCONV_LIBS_LINK_LIBRARIES ${PROFCONV_IBERTY} ${CMAKE_DL_LIBS})
 if(NOT Iconv_IS_BUILT_IN)

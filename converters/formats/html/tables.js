@@ -60,7 +60,7 @@ function rankFunctions(view) {
   const {profile, weights, others, matches, state} = view;
   const columns = columnsOf(view);
   const hidden = weights.self[profile.functions.findIndex(func => func.name === NOT_SHOWN)] ?? 0;
-  const usual = others ? "self vs rest" : hidden > weights.wholeOfTable / 2 ? "total" : "self";
+  const usual = others ? "total vs rest" : hidden > weights.wholeOfTable / 2 ? "total" : "self";
   const sorted = columns.find(column => column.heading === state.sort) ??
     columns.find(column => column.heading.startsWith(usual)) ?? columns[0];
   const funcs = [...profile.functions.keys()].filter(func => {
