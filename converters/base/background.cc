@@ -12,6 +12,11 @@ void Background::Task::Finish() {
   work_ = nullptr;
 }
 
+void Background::Task::Cancel() {
+  const std::lock_guard lock(mutex_);
+  work_ = nullptr;
+}
+
 Background::~Background() {
   {
     const std::lock_guard lock(mutex_);

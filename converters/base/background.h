@@ -19,6 +19,8 @@ class Background {
    public:
     explicit Task(std::function<void()> work) : work_(std::move(work)) {}
     void Finish();
+    // Waits for the work if it has started, and otherwise drops it.
+    void Cancel();
 
    private:
     std::mutex mutex_;

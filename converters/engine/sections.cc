@@ -1,7 +1,11 @@
 #include "converters/engine/sections.h"
 
+#include <array>
+#include <bit>
+#include <cstdint>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -42,6 +46,12 @@ class Scanner {
       const auto* reader = std::get_if<TextReader>(&format.reader);
       if (reader != nullptr && (only == nullptr || only == &format))
         candidates_.push_back({&format, reader});
+    }
+    for (size_t index = 0; index < candidates_.size(); ++index) {
+      const absl::string_view bytes = candidates_[index].reader->first_bytes;
+      if (bytes.empty()) for_any_byte_ |= uint64_t{1} << index;
+      for (const char byte : bytes)
+        by_first_byte_[static_cast<uint8_t>(byte)] |= uint64_t{1} << index;
     }
   }
 
@@ -145,11 +155,16 @@ class Scanner {
     const absl::string_view repaired = TrimLeft(lines_.Text());
     const Candidate* best = nullptr;
     Match best_match = Match::kNo;
-    for (Candidate& candidate : candidates_) {
+    for (uint64_t left = for_any_byte_ | by_first_byte_[static_cast<uint8_t>(repaired[0])];
+         left != 0; left &= left - 1) {
+      Candidate& candidate = candidates_[std::countr_zero(left)];
+      const TextReader& reader = *candidate.reader;
+      if (reader.unwanted_repairs.empty() && reader.may_start != nullptr &&
+          !reader.may_start(repaired))
+        continue;
       Match match = Match::kNo;
-      AskWithinAllowance(candidate.peeks_in_vain, [&] {
-        return (match = Ask(*candidate.reader, repaired)) > Match::kPossible;
-      });
+      AskWithinAllowance(candidate.peeks_in_vain,
+                         [&] { return (match = Ask(reader)) > Match::kPossible; });
       if (match > best_match && (match > Match::kPossible || IsNamed(*candidate.format))) {
         best = &candidate;
         best_match = match;
@@ -158,11 +173,8 @@ class Scanner {
     return best;
   }
 
-  Match Ask(const TextReader& reader, absl::string_view repaired_line) {
-    if (reader.unwanted_repairs.empty()) {
-      const bool may_start = reader.may_start == nullptr || reader.may_start(repaired_line);
-      return may_start ? reader.detect(lines_, gap_) : Match::kNo;
-    }
+  Match Ask(const TextReader& reader) {
+    if (reader.unwanted_repairs.empty()) return reader.detect(lines_, gap_);
     lines_.set_unwanted_repairs(reader.unwanted_repairs);
     const bool may_start = reader.may_start == nullptr || reader.may_start(TrimLeft(lines_.Text()));
     const Match match = may_start ? reader.detect(lines_, gap_) : Match::kNo;
@@ -210,7 +222,9 @@ class Scanner {
   const Format* only_;
   const ReadOptions& options_;
   MemoryBudget& memory_;
-  std::vector<Candidate> candidates_;
+  std::vector<Candidate> candidates_;  // At most 64, since these have a bit for each:
+  std::array<uint64_t, 256> by_first_byte_{};
+  uint64_t for_any_byte_ = 0;
   Diagnostics of_text_;  // What concerns no section.
   LineReader lines_;
   Gap gap_{.at_start = true};

@@ -46,7 +46,9 @@ absl::StatusOr<std::string> Input::ReadAll(size_t limit, absl::string_view what,
     // Growth stops at the limit, so that a refusal does not first need twice as much.
     step = std::min(step, limit + 1 - have);
     RETURN_IF_ERROR(charge.Add(step));
-    bytes.reserve(std::bit_ceil(have + step));
+    // Pages that are not written cost nothing, and each growth copies all.
+    if (have + step > bytes.capacity())
+      bytes.reserve(std::bit_ceil(have + step) * (have < size_t{16} << 20 ? 8 : 1));
     bytes.resize(have + step);
     ASSIGN_OR_RETURN(const size_t count, Read(&bytes[have], step));
     bytes.resize(have + count);

@@ -91,6 +91,10 @@ struct TextReader {
   bool incidental = false;
   // For a format that has a binary layout as well. Its `detect` decides between the two.
   std::optional<BinaryReader> binary;
+
+  // Optional: all bytes that such a trimmed first line can start with. One look-up then spares a
+  // line of a log most formats.
+  absl::string_view first_bytes;
 };
 
 }  // namespace profconv

@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 #include <map>
 #include <vector>
@@ -134,11 +135,13 @@ bool CheckIndex(const ElfFile& file, const Section& index, const std::vector<uin
   if (!absl::StartsWith(bytes, kUsualEncodings)) return false;
   uint32_t count = 0;
   std::memcpy(&count, &bytes[8], sizeof count);
+  auto next = entries.begin();  // The two lists are mostly in the same order.
   for (size_t at = kHeadBytes; count > 0 && at + 8 <= bytes.size(); at += 8, --count) {
     int32_t offset = 0;
     std::memcpy(&offset, &bytes[at + 4], sizeof offset);
-    if (!std::binary_search(entries.begin(), entries.end(), index.header.sh_addr + offset))
-      return false;
+    const uint64_t address = index.header.sh_addr + offset;
+    if (next == entries.end() || *next != address) next = absl::c_lower_bound(entries, address);
+    if (next == entries.end() || *next++ != address) return false;
   }
   return true;
 }

@@ -3,10 +3,13 @@
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdlib>
+#include <cstring>
 #include <utility>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/symbols/frame_table_check.h"
@@ -59,6 +62,62 @@ std::optional<UnwindRule> RuleAt(Dwarf_CFI* table, uint64_t address) {
   return rule;
 }
 
+// An ELF file with nothing but .eh_frame_hdr and .eh_frame, whose bytes `read` gives.
+std::unique_ptr<ElfFile> FrameImage(uint16_t machine, const GElf_Shdr& index,
+                                    const GElf_Shdr& table,
+                                    absl::FunctionRef<bool(const GElf_Shdr&, char*)> read) {
+  struct Head {
+    Elf64_Ehdr file;
+    Elf64_Shdr sections[4];
+    char names[32];
+  };
+  const Head head{
+      {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
+       .e_type = ET_DYN,
+       .e_machine = machine,
+       .e_version = EV_CURRENT,
+       .e_shoff = offsetof(Head, sections),
+       .e_ehsize = sizeof(Elf64_Ehdr),
+       .e_shentsize = sizeof(Elf64_Shdr),
+       .e_shnum = 4,
+       .e_shstrndx = 3},
+      {{},
+       {.sh_name = index.sh_size > 0 ? 11U : 0U,
+        .sh_type = SHT_PROGBITS,
+        .sh_addr = index.sh_addr,
+        .sh_offset = sizeof(Head),
+        .sh_size = index.sh_size},
+       {.sh_name = 1,
+        .sh_type = SHT_PROGBITS,
+        .sh_addr = table.sh_addr,
+        .sh_offset = sizeof(Head) + index.sh_size,
+        .sh_size = table.sh_size},
+       {.sh_type = SHT_STRTAB, .sh_offset = offsetof(Head, names), .sh_size = sizeof(Head::names)}},
+      "\0.eh_frame\0.eh_frame_hdr"};
+  const size_t size = sizeof head + index.sh_size + table.sh_size;
+  std::unique_ptr<char[]> image(new char[size]);
+  std::memcpy(image.get(), &head, sizeof head);
+  if (!read(index, &image[sizeof head]) || !read(table, &image[sizeof head + index.sh_size]))
+    return nullptr;
+  return ElfFile::InMemory(std::move(image), size);
+}
+
+// libdw uses the index only if it comes before the table, and gold puts it after. Without it, libdw
+// would parse all entries into a tree. Null where the file itself will do.
+std::unique_ptr<ElfFile> WithIndexFirst(const ElfFile& code) {
+  const Section* index = code.Find(".eh_frame_hdr");
+  const Section* table = code.Find(".eh_frame");
+  if (index == nullptr || table == nullptr || index < table ||
+      std::max(index->header.sh_size, table->header.sh_size) > code.size() ||
+      code.header().e_ident[EI_CLASS] != ELFCLASS64 ||
+      code.header().e_ident[EI_DATA] != ELFDATA2LSB)
+    return nullptr;
+  return FrameImage(code.header().e_machine, index->header, table->header,
+                    [&](const GElf_Shdr& section, char* out) {
+                      return code.ReadAt(section.sh_offset, out, section.sh_size);
+                    });
+}
+
 // For two kinds of code that have no entry in the tables.
 std::optional<UnwindRule> ImpliedRule(const ElfFile& code, uint64_t address) {
   // The few instructions at which the dynamic loader starts a process.
@@ -80,32 +139,11 @@ std::optional<UnwindRule> ImpliedRule(const ElfFile& code, uint64_t address) {
 
 std::optional<UnwindRule> RuleInFrameTable(absl::string_view table, uint64_t table_address,
                                            uint16_t machine, uint64_t address) {
-  // libdw reads such a table only from an ELF file.
-  struct Head {
-    Elf64_Ehdr file;
-    Elf64_Shdr sections[3];
-    char names[16];
-  };
-  const Head head{
-      {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-       .e_type = ET_DYN,
-       .e_machine = machine,
-       .e_version = EV_CURRENT,
-       .e_shoff = offsetof(Head, sections),
-       .e_ehsize = sizeof(Elf64_Ehdr),
-       .e_shentsize = sizeof(Elf64_Shdr),
-       .e_shnum = 3,
-       .e_shstrndx = 2},
-      {{},
-       {.sh_name = 1,
-        .sh_type = SHT_PROGBITS,
-        .sh_addr = table_address,
-        .sh_offset = sizeof(Head),
-        .sh_size = table.size()},
-       {.sh_type = SHT_STRTAB, .sh_offset = offsetof(Head, names), .sh_size = sizeof(Head::names)}},
-      "\0.eh_frame"};
-  const std::unique_ptr<ElfFile> file = ElfFile::CopyOf(
-      absl::StrCat(absl::string_view(reinterpret_cast<const char*>(&head), sizeof head), table));
+  const std::unique_ptr<ElfFile> file =
+      FrameImage(machine, {}, {.sh_addr = table_address, .sh_size = table.size()},
+                 [&](const GElf_Shdr& section, char* out) {
+                   return table.copy(out, section.sh_size) == section.sh_size;
+                 });
   if (file == nullptr || !HasModestFrameTable(*file, ".eh_frame")) return std::nullopt;
   const std::unique_ptr<Dwarf_CFI, int (*)(Dwarf_CFI*)> rules(dwarf_getcfi_elf(file->handle()),
                                                               dwarf_cfi_end);
@@ -116,8 +154,10 @@ UnwindRules::UnwindRules(const Finder& finder, std::string path, std::unique_ptr
     : finder_(finder),
       path_(std::move(path)),
       code_(std::move(code)),
-      eh_frame_(HasModestFrameTable(*code_, ".eh_frame") ? dwarf_getcfi_elf(code_->handle())
-                                                         : nullptr) {
+      reordered_(WithIndexFirst(*code_)) {
+  if (const ElfFile& file = reordered_ != nullptr ? *reordered_ : *code_;
+      HasModestFrameTable(file, ".eh_frame"))
+    eh_frame_ = dwarf_getcfi_elf(file.handle());
   // The file is closed now, so all that is needed of it must have been read.
   if (DwarfFile::Has(*code_, DwarfFile::Part::kFrames)) DebugFrame();
   GElf_Word checksum = 0;
@@ -143,6 +183,7 @@ Dwarf_CFI* UnwindRules::DebugFrame() {
 std::optional<UnwindRule> UnwindRules::At(uint64_t offset) {
   const std::optional<uint64_t> address = code_->AddressOf(offset);
   if (!address.has_value() || !is_intact_) return std::nullopt;
+
   std::optional<UnwindRule> rule = RuleAt(eh_frame_, *address);
   if (!rule.has_value()) rule = RuleAt(DebugFrame(), *address);
   return rule.has_value() ? std::move(rule) : ImpliedRule(*code_, *address);

@@ -66,7 +66,8 @@ class UnwindRules {
   const Finder& finder_;
   std::string path_;
   std::unique_ptr<ElfFile> code_;
-  Dwarf_CFI* eh_frame_;
+  std::unique_ptr<ElfFile> reordered_;
+  Dwarf_CFI* eh_frame_ = nullptr;
   bool is_intact_ = true;
   bool sought_debug_frame_ = false;
   std::unique_ptr<ElfFile> debug_;

@@ -6,10 +6,12 @@
 #include <string>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "converters/base/background.h"
 #include "converters/base/status.h"
 #include "converters/common/json/parser.h"
 #include "converters/common/json/separators.h"
@@ -67,8 +69,8 @@ struct Stream::State {
   using Until = SeparatorScan::Until;
   static constexpr size_t kNone = absl::string_view::npos;
 
-  State(Input& input, MemoryBudget& budget)
-      : window(input, budget), memory(budget), batch_charge(&budget) {}
+  State(Input& input, MemoryBudget& budget, int threads)
+      : window(input, budget), memory(budget), batch_charge(&budget), background(threads > 1) {}
 
   // The error for whatever is next in the window, which the grammar does not allow there.
   absl::Status Unexpected() {
@@ -175,7 +177,7 @@ struct Stream::State {
   }
 
   absl::Status VisitBatch(absl::string_view name, size_t& index, Visit visit) const {
-    const simdjson::dom::array items = batch.root().get_array().value_unsafe();
+    const simdjson::dom::array items = visited.root().get_array().value_unsafe();
     for (const simdjson::dom::element item : items) {
       const absl::Status status = visit(ValueOf(item));
       if (!status.ok()) return ErrorInItem(name, absl::StrCat(index), status);
@@ -188,12 +190,14 @@ struct Stream::State {
   MemoryBudget& memory;
   simdjson::dom::parser parser;
   simdjson::dom::document batch;
+  simdjson::dom::document visited;  // The batch before.
   MemoryCharge batch_charge;
   uint64_t parse_singly_until = 0;  // An offset in the input.
+  Background background;
 };
 
-Stream::Stream(Input& input, MemoryBudget& memory)
-    : state_(std::make_unique<State>(input, memory)) {}
+Stream::Stream(Input& input, MemoryBudget& memory, int threads)
+    : state_(std::make_unique<State>(input, memory, threads)) {}
 
 Stream::~Stream() = default;
 
@@ -248,15 +252,24 @@ absl::StatusOr<int64_t> Stream::VisitBatches(absl::string_view name, bool may_be
   if (!state_->Accept('[')) return InputError(absl::StrCat(name, " is not an array"));
   if (state_->Accept(']')) return 0;
   size_t index = 0;
-  for (;;) {
-    ASSIGN_OR_RETURN(const bool separated, state_->NextBatch());
-    if (!separated) break;
-    RETURN_IF_ERROR(state_->VisitBatch(name, index, visit));
-    if (state_->Accept(']')) return 0;
-    if (!state_->Accept(',')) return state_->Unexpected();
+  for (absl::StatusOr<bool> separated = state_->NextBatch(); !separated.ok() || *separated;) {
+    RETURN_IF_ERROR(separated.status());
+    std::swap(state_->batch, state_->visited);
+    if (!state_->Accept(',')) {
+      RETURN_IF_ERROR(state_->VisitBatch(name, index, visit));
+      return state_->Accept(']') ? absl::StatusOr<int64_t>(0) : state_->Unexpected();
+    }
+    const auto next = std::make_shared<Background::Task>([&] { separated = state_->NextBatch(); });
+    // The task refers to this frame, so it must not outlast it.
+    const absl::Cleanup withdraw = [&] { next->Cancel(); };
+    state_->background.Start(next);
+    const absl::Status visited = state_->VisitBatch(name, index, visit);
+    next->Finish();
+    RETURN_IF_ERROR(visited);
   }
   if (!may_be_open) return window.Fail(CutShortError());
   ASSIGN_OR_RETURN(const bool whole, state_->LastBatch());
+  std::swap(state_->batch, state_->visited);
   if (whole) RETURN_IF_ERROR(state_->VisitBatch(name, index, visit));
   // What is not the start of a good item is damage further up, which may hide many items.
   const std::string rest = absl::StrCat("[", absl::StripTrailingAsciiWhitespace(window.text()));

@@ -28,7 +28,8 @@ class Stream {
  public:
   using Visit = absl::FunctionRef<absl::Status(const Value&)>;
 
-  Stream(Input& input, MemoryBudget& memory);
+  // With several threads, one parses the next items of an array while the last are visited.
+  Stream(Input& input, MemoryBudget& memory, int threads = 1);
   ~Stream();
 
   // Whether the next value starts with this character, such as '[' or '{'.

@@ -135,7 +135,8 @@ TextReader ThreadDumpReader(const DumpGrammar& grammar) {
               },
           .may_start = grammar.may_start,
           .streams = true,
-          .incidental = true};
+          .incidental = true,
+          .first_bytes = grammar.first_bytes};
 }
 
 }  // namespace profconv

@@ -24,6 +24,7 @@ struct DumpGrammar {
   // Whether a line between frames is the format's own, such as a lock or a variable.
   bool (*is_remark)(absl::string_view line) = nullptr;
   bool (*may_start)(absl::string_view line);
+  absl::string_view first_bytes;
   bool heading_is_optional = false;  // Frame 0 can start a stack by itself.
 };
 

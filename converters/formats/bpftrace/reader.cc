@@ -266,7 +266,8 @@ Format BpftraceFormat() {
           .reader = TextReader{.detect = bpftrace::Detect,
                                .open = OpenSectionWith<bpftrace::MapReader>,
                                .may_start = bpftrace::MayStart,
-                               .streams = true}};
+                               .streams = true,
+                               .first_bytes = "@"}};
 }
 
 }  // namespace profconv

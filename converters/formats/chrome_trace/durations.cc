@@ -84,19 +84,20 @@ void Durations::SortCallersFirst() {
     std::sort(events_.begin(), events_.end(), comes_first);
 }
 
-void Durations::Nest(int64_t trace_end, ProfileBuilder& builder, Diagnostics& diagnostics,
-                     absl::FunctionRef<void(StackId, int64_t, int64_t)> visit) && {
-  PairBeginsAndEnds(builder.profile(), diagnostics);
+void Durations::FindEnds(int64_t trace_end, const Profile& profile, Diagnostics& diagnostics) {
+  PairBeginsAndEnds(profile, diagnostics);
   for (Event& event : events_) {
     if (event.end != kBegin && event.end != kUnfinished) continue;
     event.end = trace_end;
     if (event.end - event.start <= kRounding) continue;
     diagnostics.Report(Code::kGuessedStructure,
                        "an event never ends, and is taken to last until the end of the trace", 0,
-                       builder.profile().FrameName(event.frame));
+                       profile.FrameName(event.frame));
   }
-  SortCallersFirst();
+}
 
+void Durations::Nest(ProfileBuilder& builder, Diagnostics& diagnostics,
+                     absl::FunctionRef<void(StackId, int64_t, int64_t)> visit) && {
   OpenFrames<int64_t, int64_t> open(builder);  // Each with its end.
   int64_t now = INT64_MIN;
   const auto advance_to = [&](int64_t time) {

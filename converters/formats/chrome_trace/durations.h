@@ -23,9 +23,13 @@ class Durations {
 
   static constexpr size_t kBytesPerEvent = 24;
 
+  // These three are called in their order, after the last event. The second may run on any thread.
+  // Events that never end are taken to last until `trace_end`.
+  void FindEnds(int64_t trace_end, const Profile& profile, Diagnostics& diagnostics);
+  void SortCallersFirst();
   // Visits each stretch of time in which some event was open, in order, with the stack of the open
-  // events. Events that never end are taken to last until `trace_end`.
-  void Nest(int64_t trace_end, ProfileBuilder& builder, Diagnostics& diagnostics,
+  // events.
+  void Nest(ProfileBuilder& builder, Diagnostics& diagnostics,
             absl::FunctionRef<void(StackId stack, int64_t start, int64_t length)> visit) &&;
 
  private:
@@ -48,7 +52,6 @@ class Durations {
     events_.push_back({start, end, frame, static_cast<uint32_t>(events_.size())});
   }
   void PairBeginsAndEnds(const Profile& profile, Diagnostics& diagnostics);
-  void SortCallersFirst();
 
   std::vector<Event> events_;
 };

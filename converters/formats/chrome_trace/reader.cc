@@ -16,6 +16,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <deque>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -23,6 +25,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "converters/base/in_order.h"
 #include "converters/base/status.h"
 #include "converters/common/json/saved_type.h"
 #include "converters/common/json/stream.h"
@@ -48,7 +51,7 @@ class TraceReader {
  public:
   TraceReader(Input& input, const ReadContext& context)
       : context_(context),
-        stream_(input, context.memory),
+        stream_(input, context.memory, context.threads),
         builder_(context.NewBuilder()),
         charge_(&context.memory),
         samples_(threads_, context) {}
@@ -220,7 +223,10 @@ class TraceReader {
                          ? saved->index
                          : builder_.AddSampleType("time", "nanoseconds", ir::SampleType::WALL_TIME);
     const int64_t scale = saved.has_value() ? saved->scale : 1;
-    for (Thread& thread : threads_.all()) {
+    std::deque<Thread>& all = threads_.all();
+    for (Thread& thread : all)
+      thread.durations.FindEnds(last_time_, builder_.profile(), context_.diagnostics);
+    const auto nest = [&](Thread& thread) {
       std::optional<LabelSetId> labels;
       auto own = thread.own_samples.begin();
       const auto add = [&](StackId stack, int64_t start, int64_t length) {
@@ -236,8 +242,13 @@ class TraceReader {
                                     : builder_.Sample(stack, *labels);
         builder_.Add(sample, type, scale == 1 ? length : length / scale);
       };
-      std::move(thread.durations).Nest(last_time_, builder_, context_.diagnostics, add);
-    }
+      std::move(thread.durations).Nest(builder_, context_.diagnostics, add);
+      return true;
+    };
+    RunInOrder(all.size(), context_.threads, all.size() + 1, [&](size_t index) -> CommitStep {
+      all[index].durations.SortCallersFirst();
+      return [&, index] { return nest(all[index]); };
+    });
     if (!saved.has_value()) builder_.metadata().set_duration_nanos(last_time_ - first_time_);
     builder_.metadata().set_default_sample_type(builder_.sample_type(type).name());
     return std::move(builder_).Finish();

@@ -55,7 +55,8 @@ Format CoredumpctlFormat() {
           .description = "the stack traces of `coredumpctl info`",
           .reader = ThreadDumpReader({.heading = coredumpctl::ParseHeading,
                                       .frame = coredumpctl::ParseFrame,
-                                      .may_start = coredumpctl::MayStart})};
+                                      .may_start = coredumpctl::MayStart,
+                                      .first_bytes = "S"})};
 }
 
 }  // namespace profconv

@@ -33,7 +33,7 @@ namespace {
 class FileReader {
  public:
   FileReader(Input& input, const ReadContext& context)
-      : stream_(input, context.memory),
+      : stream_(input, context.memory, context.threads),
         builder_(context.NewBuilder()),
         profile_(builder_, context.memory) {}
 

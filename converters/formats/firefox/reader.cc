@@ -197,7 +197,7 @@ Match Detect(const json::Outline& outline) {
 }
 
 absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
-  json::Stream stream(input, context.memory);
+  json::Stream stream(input, context.memory, context.threads);
   MemoryCharge charge(&context.memory);
   ASSIGN_OR_RETURN(const std::deque<Process> processes, ReadProcesses(stream, charge));
   SampleReader reader(processes.front().members["meta"], context);

@@ -236,7 +236,8 @@ Format GdbFormat() {
                                .open = OpenSectionWith<gdb::BacktraceReader>,
                                .may_start = gdb::MayStart,
                                .streams = true,
-                               .incidental = true}};
+                               .incidental = true,
+                               .first_bytes = "#T"}};
 }
 
 }  // namespace profconv

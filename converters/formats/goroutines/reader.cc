@@ -203,7 +203,8 @@ Format GoroutinesFormat() {
                                .open = OpenSectionWith<goroutines::GoroutineReader>,
                                .may_start = goroutines::MayStart,
                                .streams = true,
-                               .incidental = true}};
+                               .incidental = true,
+                               .first_bytes = "g"}};
 }
 
 }  // namespace profconv

@@ -69,7 +69,8 @@ Format GprofFormat() {
           .description = "gprof's flat profile",
           .reader = TextReader{.detect = gprof::Detect,
                                .open = OpenSectionWith<gprof::FlatReader>,
-                               .may_start = gprof::MayStart}};
+                               .may_start = gprof::MayStart,
+                               .first_bytes = "%t"}};
 }
 
 }  // namespace profconv

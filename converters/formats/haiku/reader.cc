@@ -251,7 +251,8 @@ Format HaikuFormat() {
           .description = "the output of Haiku's `profile`",
           .reader = TextReader{.detect = haiku::Detect,
                                .open = OpenSectionWith<haiku::HaikuReader>,
-                               .may_start = haiku::MayStart},
+                               .may_start = haiku::MayStart,
+                               .first_bytes = "pht0123456789"},
           .writer = Writer{.needs = {.binaries = true, .threads = true},
                            .keeps = {.labels = {"comm", "tid"}, .binaries = true, .accuracy = true},
                            .write = haiku::Write}};

@@ -37,7 +37,7 @@ Match Detect(const json::Outline& outline) {
 }
 
 absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
-  json::Stream stream(input, context.memory);
+  json::Stream stream(input, context.memory, context.threads);
   json::Document head;
   RETURN_IF_ERROR(FindHead(stream, 0, head));
   RETURN_IF_ERROR(stream.ExpectEnd());

@@ -171,7 +171,8 @@ Format JemallocFormat() {
           .input_extensions = {".heap"},
           .reader = TextReader{.detect = jemalloc::Detect,
                                .open = OpenSectionWith<jemalloc::HeapReader>,
-                               .may_start = jemalloc::MayStart}};
+                               .may_start = jemalloc::MayStart,
+                               .first_bytes = "h"}};
 }
 
 }  // namespace profconv

@@ -65,7 +65,7 @@ absl::Status AddThread(const json::Value& thread, StackDump& dump) {
 
 absl::StatusOr<Profile> ReadJson(Input& input, const ReadContext& context) {
   StackDump dump(context, ir::SampleType::THREADS);
-  json::Stream stream(input, context.memory);
+  json::Stream stream(input, context.memory, context.threads);
   const auto in_member = [&](absl::string_view wanted, absl::FunctionRef<absl::Status()> read) {
     return stream.ForEachMember(
         [&](absl::string_view key) { return key == wanted ? read() : absl::OkStatus(); });
@@ -95,7 +95,8 @@ Format JcmdFormat() {
           .reader = ThreadDumpReader({.heading = jcmd::ParseHeading,
                                       .frame = jcmd::ParseFrame,
                                       .is_remark = jcmd::IsLock,
-                                      .may_start = jcmd::MayStart})};
+                                      .may_start = jcmd::MayStart,
+                                      .first_bytes = "#"})};
 }
 
 Format JcmdJsonFormat() {

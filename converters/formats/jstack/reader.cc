@@ -246,7 +246,8 @@ Format JstackFormat() {
                                .open = OpenSectionWith<jstack::ThreadReader>,
                                .may_start = jstack::MayStart,
                                .streams = true,
-                               .incidental = true}};
+                               .incidental = true,
+                               .first_bytes = "F\"\xe2"}};
 }
 
 }  // namespace profconv

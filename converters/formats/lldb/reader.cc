@@ -90,6 +90,7 @@ Format LldbFormat() {
           .reader = ThreadDumpReader({.heading = lldb::ParseHeading,
                                       .frame = lldb::ParseFrame,
                                       .may_start = lldb::MayStart,
+                                      .first_bytes = "*tf",
                                       .heading_is_optional = true})};
 }
 

@@ -371,7 +371,8 @@ Format MacosSampleFormat() {
           .description = "the report of macOS's sample",
           .reader = TextReader{.detect = macos_sample::Detect,
                                .open = OpenSectionWith<macos_sample::SampleReader>,
-                               .may_start = macos_sample::MayStart}};
+                               .may_start = macos_sample::MayStart,
+                               .first_bytes = "+CAS0123456789"}};
 }
 
 }  // namespace profconv

@@ -262,7 +262,8 @@ Format MassifFormat() {
           .description = "valgrind's heap profile, at its peak",
           .reader = TextReader{.detect = massif::Detect,
                                .open = OpenSectionWith<massif::MassifReader>,
-                               .may_start = massif::MayStart}};
+                               .may_start = massif::MayStart,
+                               .first_bytes = "ds"}};
 }
 
 }  // namespace profconv

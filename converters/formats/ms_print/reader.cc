@@ -145,7 +145,8 @@ Format MsPrintFormat() {
           .description = "the text of valgrind's `ms_print`, at the heap's peak",
           .reader = TextReader{.detect = ms_print::Detect,
                                .open = OpenSectionWith<ms_print::PrintReader>,
-                               .may_start = ms_print::MayStart}};
+                               .may_start = ms_print::MayStart,
+                               .first_bytes = "0123456789"}};
 }
 
 }  // namespace profconv

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/match.h"
+#include "converters/base/prefetch.h"
 
 namespace profconv::perf_data {
 namespace {
@@ -160,6 +161,8 @@ void CallChain::Unwind(const Event& event, const Sample& sample) {
   lost_root = true;
   if (machine == nullptr || !registers.Has(machine->pc) || !registers.Has(machine->sp)) return;
   frames.resize(kernel_frames_);
+  // The record has waited for its turn, and left the cache.
+  for (size_t at = 0; at < sample.stack.size(); at += 64) PrefetchMemory(&sample.stack[at]);
   symbols::Unwinder unwinder(*machine, registers, sample.stack);
   Step step = Step::kCaller;
   for (bool is_return = false; step == Step::kCaller;) {

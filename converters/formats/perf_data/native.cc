@@ -30,7 +30,8 @@ class NativeReader {
             [this](const TimeOrder::Entry& entry) { replay().Apply(entry.record, entry.event); }) {}
 
   absl::StatusOr<Profile> Read(Source& data) {
-    streams_.emplace_back(data, header_.swapped, context_.memory);
+    streams_.emplace_back(data, header_.swapped, context_.memory,
+                          /*reads_ahead=*/context_.threads > 1 && !header_.is_stream);
     if (header_.is_folder) RETURN_IF_ERROR(OpenParts());
     RETURN_IF_ERROR(ReadStreams());
     order_.Finish();

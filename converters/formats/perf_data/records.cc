@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/status.h"
@@ -11,7 +12,7 @@ namespace {
 
 constexpr size_t kRecordHeadBytes = 8;
 constexpr size_t kMaxRecordBytes = 65536;
-constexpr size_t kBlockBytes = 4 * kMaxRecordBytes;
+constexpr size_t kBlockBytes = 16 * kMaxRecordBytes;
 constexpr absl::string_view kCutShort = "it ends inside a record";
 
 class FilePart final : public Source {
@@ -42,18 +43,26 @@ std::unique_ptr<Source> PartOfFile(const RegularFile& file, uint64_t offset, uin
 }
 
 absl::StatusOr<absl::Span<char>> RecordStream::Buffer::Room() {
-  const auto used = [&]() -> size_t { return waiting.end() - block().get(); };
-  if (blocks_.empty() || kBlockBytes - used() < kMaxRecordBytes) {
-    if (blocks_.size() > 1 && blocks_.front().use_count() == 1) {
-      blocks_.push_back(std::move(blocks_.front()));
-      blocks_.pop_front();
-    } else {
-      RETURN_IF_ERROR(charge_.Add(kBlockBytes));
-      blocks_.emplace_back(new char[kBlockBytes]);
-    }
-    waiting = {block().get(), waiting.copy(block().get(), waiting.size())};
+  const size_t left = current_ != nullptr ? current_.get() + kBlockBytes - waiting.end() : 0;
+  if (left >= kMaxRecordBytes) return absl::Span<char>(current_.get() + kBlockBytes - left, left);
+  if (!blocks_.empty() && blocks_.front().use_count() == 1) {
+    blocks_.push_back(std::move(blocks_.front()));
+    blocks_.pop_front();
+  } else {
+    RETURN_IF_ERROR(charge_.Add(kBlockBytes));
+    blocks_.emplace_back(new char[kBlockBytes]);
   }
-  return absl::Span<char>(block().get() + used(), kBlockBytes - used());
+  // The start is kept for the part of a record that the current block ends with.
+  return absl::Span<char>(blocks_.back().get() + kMaxRecordBytes, kBlockBytes - kMaxRecordBytes);
+}
+
+void RecordStream::Buffer::Grow(size_t size) {
+  if (current_ != blocks_.back()) {
+    char* const start = blocks_.back().get() + kMaxRecordBytes - waiting.size();
+    waiting = {start, waiting.copy(start, waiting.size())};
+    current_ = blocks_.back();
+  }
+  waiting = {waiting.data(), waiting.size() + size};
 }
 
 bool RecordStream::Cut(Buffer& buffer, Record& record) {
@@ -74,13 +83,24 @@ bool RecordStream::Cut(Buffer& buffer, Record& record) {
 
 bool RecordStream::is_cut() const { return damage_ == kCutShort; }
 
-bool RecordStream::ReadMore() {
+void RecordStream::StartReading() {
   const absl::StatusOr<absl::Span<char>> room = stored_.Room();
-  const absl::StatusOr<size_t> count =
-      room.ok() ? source_.Read(room->data(), room->size()) : room.status();
-  status_.Update(count.status());
-  stored_.Grow(count.value_or(0));
-  return count.value_or(0) > 0;
+  reading_ = std::make_shared<Background::Task>([this, room] {
+    read_ = room.ok() ? source_.Read(room->data(), room->size()) : room.status();
+  });
+}
+
+bool RecordStream::ReadMore() {
+  if (reading_ == nullptr) StartReading();
+  std::exchange(reading_, nullptr)->Finish();
+  status_.Update(read_.status());
+  const size_t count = read_.value_or(0);
+  if (read_.ok()) stored_.Grow(count);
+  if (count == kBlockBytes - kMaxRecordBytes) {
+    StartReading();
+    background_.Start(reading_);
+  }
+  return count > 0;
 }
 
 // The payloads are one zstd stream, in which a record may start in one and end in the next.

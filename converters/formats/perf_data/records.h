@@ -10,6 +10,7 @@
 #include <string>
 
 #include "absl/types/span.h"
+#include "converters/base/background.h"
 #include "converters/base/memory_budget.h"
 #include "converters/formats/perf_data/cursor.h"
 #include "converters/io/expansion.h"
@@ -66,9 +67,13 @@ std::unique_ptr<Source> PartOfFile(const RegularFile& file, uint64_t offset, uin
 
 class RecordStream {
  public:
-  // `source` must outlive the stream.
-  RecordStream(Source& source, bool swapped, MemoryBudget& memory)
-      : source_(source), swapped_(swapped), stored_(memory), unpacked_(memory) {}
+  // `source` must outlive the stream. With `reads_ahead`, a second thread reads the next block.
+  RecordStream(Source& source, bool swapped, MemoryBudget& memory, bool reads_ahead = false)
+      : source_(source),
+        swapped_(swapped),
+        stored_(memory),
+        unpacked_(memory),
+        background_(reads_ahead) {}
 
   // False at the end, after damage, and after a failure.
   bool Next(Record& record);
@@ -85,18 +90,22 @@ class RecordStream {
   class Buffer {
    public:
     explicit Buffer(MemoryBudget& memory) : charge_(&memory) {}
+    // Where the next bytes go. `waiting` may be used meanwhile.
     absl::StatusOr<absl::Span<char>> Room();
-    void Grow(size_t size) { waiting = {waiting.data(), waiting.size() + size}; }
-    const std::shared_ptr<char[]>& block() const { return blocks_.back(); }
+    // Adds that many bytes of the room to `waiting`.
+    void Grow(size_t size);
+    const std::shared_ptr<char[]>& block() const { return current_; }
 
     absl::string_view waiting;
 
    private:
-    std::deque<std::shared_ptr<char[]>> blocks_;
+    std::deque<std::shared_ptr<char[]>> blocks_;  // In the order of their use.
+    std::shared_ptr<char[]> current_;
     MemoryCharge charge_;
   };
 
   bool Cut(Buffer& buffer, Record& record);
+  void StartReading();
   bool ReadMore();
   void UnpackMore();
   void SkipPayload(uint64_t size);
@@ -111,6 +120,9 @@ class RecordStream {
   ExpansionLimit expansion_;
   absl::Status status_;
   std::string damage_;
+  absl::StatusOr<size_t> read_;  // The result of:
+  std::shared_ptr<Background::Task> reading_;
+  Background background_;  // Last, since its task uses the rest.
 };
 
 }  // namespace profconv::perf_data

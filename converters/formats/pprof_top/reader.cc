@@ -104,7 +104,8 @@ Format PprofTopFormat() {
           .description = "the table of `go tool pprof -top`",
           .reader = TextReader{.detect = pprof_top::Detect,
                                .open = OpenSectionWith<pprof_top::TopReader>,
-                               .may_start = pprof_top::MayStart}};
+                               .may_start = pprof_top::MayStart,
+                               .first_bytes = "TSf"}};
 }
 
 }  // namespace profconv

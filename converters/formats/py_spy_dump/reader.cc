@@ -57,7 +57,8 @@ Format PySpyDumpFormat() {
           .reader = ThreadDumpReader({.heading = py_spy_dump::ParseHeading,
                                       .frame = py_spy_dump::ParseFrame,
                                       .is_remark = py_spy_dump::IsRemark,
-                                      .may_start = py_spy_dump::MayStart})};
+                                      .may_start = py_spy_dump::MayStart,
+                                      .first_bytes = "T"})};
 }
 
 }  // namespace profconv

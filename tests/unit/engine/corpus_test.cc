@@ -1,6 +1,13 @@
 // What holds for every file of the corpus.
 
+#include <string>
+#include <vector>
+
+#include "absl/strings/match.h"
+#include "converters/commands/built_in_formats.h"
 #include "converters/plugin/format_table.h"
+#include "converters/text/scan.h"
+#include "converters/text/words.h"
 #include "tests/support/convert.h"
 #include "tests/support/invariants.h"
 
@@ -8,6 +15,25 @@ namespace profconv::test {
 namespace {
 
 class EveryCorpusFile : public testing::TestWithParam<std::string> {};
+
+TEST(Corpus, HasNoFirstLineThatItsFormatsFirstBytesLack) {
+  std::vector<const TextReader*> readers;
+  for (const Format& format : BuiltInFormats().formats()) {
+    if (const auto* reader = std::get_if<TextReader>(&format.reader)) readers.push_back(reader);
+  }
+  EXPECT_LE(readers.size(), 64);  // The scanner has a bit for each.
+  std::erase_if(readers, [](const TextReader* reader) { return reader->first_bytes.empty(); });
+  for (const std::string& path : CorpusPaths()) {
+    const std::string text = CorpusFile(path);
+    for (absl::string_view rest = text; !rest.empty();) {
+      const absl::string_view line = Trim(TakeLine(rest));
+      for (const TextReader* reader : readers)
+        EXPECT_TRUE(line.empty() || !reader->may_start(line) ||
+                    absl::StrContains(reader->first_bytes, line[0]))
+            << line;
+    }
+  }
+}
 
 TEST_P(EveryCorpusFile, IsDetectedWithoutItsName) {
   const ReadResult reading = Read(CorpusFile(GetParam()));
