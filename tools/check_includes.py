@@ -1,4 +1,4 @@
-"""Checks that each folder includes only what docs/architecture.md allows. It takes the sources as arguments."""
+"""Checks that each folder includes only what docs/dev/architecture.md allows. It takes the sources as arguments."""
 
 import re
 import sys
@@ -56,7 +56,7 @@ def may_include(source: str, header: str) -> bool:
 def faults(path: str) -> Iterator[str]:
     source = path.removeprefix("converters/")
     if source.split("/")[0] not in ALLOWED or own_folder(source) == source:
-        yield f"{path}: it is in no folder that docs/architecture.md lists"
+        yield f"{path}: it is in no folder that docs/dev/architecture.md lists"
         return
     for number, line in enumerate(Path(path).read_text().splitlines(), 1):
         found = re.match(r'#include "(?:converters/|(?=cli/))(.*)"', line)

@@ -19,16 +19,23 @@ STAND_INS = {
     "app.prof": "pstats/python3.13.prof", "run.cpuprofile": "cpuprofile/primes.cpuprofile",
     "cider.txt": "macos-sample/cider.txt", "mail.txt": "perf-report/default.txt",
     **dict.fromkeys(["perf.data", "perf.txt", "before.txt", "after.txt", "before/1", "after/1", "runs/1.perf",
-                     "web1.txt", "more/1", "fleet/web1/1", "fleet/web2/1"], BAKERY),
+                     "web1.txt", "cpu.otlp", "kept/1", "more/1", "fleet/web1/1", "fleet/web2/1"], BAKERY),
 }
 # test_gate.py and test_merge.py run the scripts of the first two. The others change the source or build it.
 NOT_RUN = re.compile(r"runs/base|shards|tally|du_to_ir")
 SYNOPSIS = re.compile(r"\b(INPUT|BEFORE)\b")
 
 
-def commands_of(page):
+def parts_of(page):
+    """Each part of a page, and a file of the corpus in the format that it describes."""
+    pieces = re.split(r"(?m)^##? ([a-z-]+)$", page.read_text()) if page.parent.name == "formats" else [page.read_text()]
+    yield pieces[0], CORPUS / BAKERY
+    for name, text in zip(pieces[1::2], pieces[2::2]):
+        yield text, min((CORPUS / name).iterdir()) if (CORPUS / name).exists() else CORPUS / BAKERY
+
+
+def commands_of(text):
     """Each call of profconv, less the profiler before it and the reader of its output after it."""
-    text = page.read_text()
     blocks = [block for language, block in BLOCK.findall(text) if language in ("", "sh") and not NOT_RUN.search(block)]
     lines = "\n".join(blocks).splitlines() + re.findall(r"`((?:build/)?profconv [^`]* [^`]*)`", BLOCK.sub("", text))
     for line in lines:
@@ -55,10 +62,8 @@ class ManualTest(ProgramTest):
 
     def test_the_commands_succeed(self):
         count = 0
-        for page in PAGES:
-            own = CORPUS / page.stem
-            sample = min(own.iterdir()) if page.parent.name == "formats" else CORPUS / BAKERY
-            for command in commands_of(page):
+        for page, text, sample in ((page, *part) for page in PAGES for part in parts_of(page)):
+            for command in commands_of(text):
                 shutil.rmtree(self.folder / "out", ignore_errors=True)
                 for name, source in STAND_INS.items():
                     self.write(name, (CORPUS / source).read_bytes())

@@ -11,7 +11,7 @@
 
 namespace profconv::test {
 
-// The name of each reader, and of the targets for other code that parses. docs/testing.md lists
+// The name of each reader, and of the targets for other code that parses. docs/dev/testing.md lists
 // them.
 std::vector<std::string> FuzzTargets();
 

@@ -16,11 +16,17 @@ namespace {
 
 const char* YesOrNo(bool yes) { return yes ? "yes" : "no"; }
 
-// The format's page, below docs/. The three tables share one.
+// The page below docs/ that has the format's name as a heading, with that heading's anchor.
 std::string PageOf(const Format& format) {
-  if (format.can_write() && format.writer->keeps.functions == Keeps::Functions::kRows)
-    return "tables.md#" + format.name;
-  return format.name == "ir" ? "ir.md" : absl::StrCat("formats/", format.name, ".md");
+  const std::filesystem::path docs = PROFCONV_SOURCE "/docs";
+  if (format.name == "ir" || std::filesystem::exists(docs / "formats" / (format.name + ".md")))
+    return format.name == "ir" ? "ir.md" : absl::StrCat("formats/", format.name, ".md");
+  for (const auto& page : std::filesystem::recursive_directory_iterator(docs)) {
+    if (page.is_regular_file() && absl::StrContains(FileBytes(page.path()), "\n## " + format.name + "\n"))
+      return absl::StrCat(page.path().lexically_relative(docs).string(), "#", format.name);
+  }
+  ADD_FAILURE() << "no page describes " << format.name;
+  return "";
 }
 
 std::string KeepsRow(const Format& format) {
@@ -49,7 +55,7 @@ std::map<std::string, std::string> DeclaredTables() {
                     YesOrNo(format->can_read()), " | ", YesOrNo(format->can_write()), " | ",
                     absl::StrJoin(format->output_extensions, " "), " | ", format->description,
                     " |\n");
-    if (format->can_write() && format->writer->keeps.functions != Keeps::Functions::kRows)
+    if (format->can_write() && (format->writer->keeps.functions != Keeps::Functions::kRows || format->can_read()))
       writers += KeepsRow(*format);
   }
   return {{"| format | read |", formats}, {"| writer | callers |", writers}};
