@@ -149,10 +149,10 @@ class Profile {
   // The index of the type with this name, or -1.
   int FindType(absl::string_view name) const;
   int default_type() const;
-  // The index of the Self column that belongs to `type`, or -1.
-  int self_column_of(int type) const;
-  // The index of the type that has the totals that the source states for `type`, or -1.
-  int total_column_of(int type) const;
+  // The index of the Self column that belongs to the type at `index`, or -1.
+  int self_column_of(int index) const;
+  // The index of the type that has the totals that the source states for that at `index`, or -1.
+  int total_column_of(int index) const;
   // Whether the types are the two sides of a comparison, and no others.
   bool is_comparison() const;
 

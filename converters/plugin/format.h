@@ -1,4 +1,5 @@
-// The contract between a format and the rest of the program. docs/dev/adding-a-format.md is the guide.
+// The contract between a format and the rest of the program. docs/dev/adding-a-format.md is the
+// guide.
 //
 // Readers and writers never print or exit, and reach other files only through the Host.
 

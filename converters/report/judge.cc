@@ -234,6 +234,7 @@ class Judge {
                     : std::min(function.self.verdict, function.total.verdict) <= Verdict::kShrunk;
     };
     std::vector<bool> findings;
+    findings.reserve(functions.size());
     for (const FunctionChange& function : functions) findings.push_back(is_finding(function));
     std::vector<uint32_t> found_caller(tree_.size());  // The nearest node that is a finding, or 0.
     for (uint32_t node = 1; node < tree_.size(); ++node) {

@@ -16,6 +16,7 @@ constexpr size_t kBusiestThreads = 8;
 
 std::vector<Overview::Share> HeaviestFirst(const std::map<std::string, int64_t>& weights) {
   std::vector<Overview::Share> shares;
+  shares.reserve(weights.size());
   for (const auto& [name, weight] : weights) shares.push_back({name, weight});
   absl::c_stable_sort(
       shares, [](const auto& a, const auto& b) { return std::abs(a.weight) > std::abs(b.weight); });

@@ -1,11 +1,11 @@
 #include "converters/symbols/naming.h"
 
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
@@ -30,8 +30,8 @@ class Naming {
   Naming(const Host& host, const Profile& profile, Diagnostics& diagnostics)
       : finder_(host), profile_(profile), diagnostics_(diagnostics) {}
 
-  // `ids` are the nameless frames of one mapping.
-  void NameFramesOf(MappingId id, absl::Span<const LocationId> ids) {
+  // `ids` are the nameless frames of one mapping. Returns whether any got a name.
+  bool NameFramesOf(MappingId id, absl::Span<const LocationId> ids) {
     const ir::Mapping& mapping = profile_.mapping(id);
     const absl::string_view path = profile_.string(mapping.file());
     const std::unique_ptr<Binary> binary = Open(mapping);
@@ -67,6 +67,7 @@ class Naming {
                           "another build; pass the right one with --symbols",
                           0, path);
     }
+    return named > 0;
   }
 
   absl::Status Into(Profile& profile) && {
@@ -124,14 +125,24 @@ absl::Status NameAddresses(const Host& host, Profile& profile, Diagnostics& diag
              : mapping.memory_limit() != 0 &&
                    !host.OfferedWithName(BaseName(profile.string(mapping.file()))).empty());
   }
-  std::map<MappingId, std::vector<LocationId>> nameless;
+  std::vector<std::vector<LocationId>> nameless(profile.mapping_count());
   for (LocationId id = 1; id < profile.location_count(); ++id) {
     const Location frame = profile.location(id);
     if (is_candidate[frame.mapping] && frame.address != 0 && IsNameless(profile, frame))
       nameless[frame.mapping].push_back(id);
   }
   Naming naming(host, profile, diagnostics);
-  for (const auto& [mapping, ids] : nameless) naming.NameFramesOf(mapping, ids);
+  // A profile whose main binary is not here is from elsewhere. Unless names are asked for, it stays
+  // as it is, whichever libraries this machine happens to share with that one.
+  const MappingId most =
+      absl::c_max_element(nameless,
+                          [](const auto& a, const auto& b) { return a.size() < b.size(); }) -
+      nameless.begin();
+  if (most == 0 || (!naming.NameFramesOf(most, nameless[most]) && !host.has_offers()))
+    return absl::OkStatus();
+  for (MappingId id = 1; id < nameless.size(); ++id) {
+    if (id != most && !nameless[id].empty()) naming.NameFramesOf(id, nameless[id]);
+  }
   return std::move(naming).Into(profile);
 }
 

@@ -22,7 +22,8 @@ class ActionTest(EcosystemTest):
         self.run_command(ROOT / "tools/gate-action", status=status, env={
             **os.environ, **files, "RUNNER_TEMP": self.folder, "ARCHIVE": "archive.tar.gz", "FAIL_ABOVE": "10%",
             "BEFORE": "runs/base one.folded", "AFTER": "runs/head.folded", "FLAGS": "--title\nCPU time\n"})
-        return files["GITHUB_STEP_SUMMARY"].read_text(), dict(re.findall("(.*)=(.*)", files["GITHUB_OUTPUT"].read_text()))
+        return files["GITHUB_STEP_SUMMARY"].read_text(), dict(re.findall("(.*)=(.*)",
+                                                                         files["GITHUB_OUTPUT"].read_text()))
 
     def test_the_summary_has_the_verdict_and_the_step_its_status(self):
         self.run_command("tar", "-czf", "archive.tar.gz", self.install().name)

@@ -28,7 +28,8 @@ class PortableTest(EcosystemTest):
         """A root with nothing but that Debian's glibc, the archive and the corpus."""
         cache = BUILD / "portable" / f"{release}-{architecture}"
         if not list(cache.glob("var/cache/apt/archives/libc6_*")):
-            self.run_command("debootstrap", "--download-only", f"--arch={architecture}", "--variant=minbase", release, cache)
+            self.run_command("debootstrap", "--download-only", f"--arch={architecture}", "--variant=minbase", release,
+                             cache)
         root = self.folder / cache.name
         self.run_command("dpkg-deb", "--extract", *cache.glob("var/cache/apt/archives/libc6_*"), root)
         for name in "lib", "lib64":
@@ -38,7 +39,8 @@ class PortableTest(EcosystemTest):
         (root / "proc/self").mkdir(parents=True)
         (root / "proc/self/exe").symlink_to("/opt/bin/profconv")  # For $ORIGIN, with no need to mount /proc.
         (root / "opt").mkdir()
-        self.run_command("tar", "-C", root / "opt", "--strip-components=1", "-xf", self.package(f"linux-{processor}.tar.gz"))
+        self.run_command("tar", "-C", root / "opt", "--strip-components=1", "-xf",
+                         self.package(f"linux-{processor}.tar.gz"))
         shutil.copytree(CORPUS, root / "corpus", ignore=shutil.ignore_patterns("programs", "README.md"))
         (root / "corpus/utf-16.txt").write_text(BAKERY.read_text(), encoding="utf-16")
         return root

@@ -124,8 +124,6 @@ class ViewersTest(BrowserTest):
                 theirs, ours = Counter(), Counter()
                 for _, rows in self.firefox(CORPUS / "firefox" / name).values():
                     theirs.update({function: own for function, (_, own) in rows.items()})
-                # Without build ids, this machine's libraries name nothing.
-                data = (CORPUS / "firefox" / name).read_bytes().replace(b'"codeId"', b'"unknown"')
-                for stack, count in read_folded(self.profconv(input=data).stdout).items():
+                for stack, count in read_folded(self.profconv(CORPUS / "firefox" / name).stdout).items():
                     ours[stack[-1] if len(stack) > 1 else "(root)"] += count
                 self.assertEqual(ours, +theirs)

@@ -18,7 +18,8 @@ class ReportTest(BrowserTest):
     def assert_as_top(self, shown, *arguments):
         headings, *rows = shown["functions"]
         table = csv.DictReader(self.profconv(*arguments, "--to", "csv").stdout.decode().splitlines())
-        expected = {row["function"].removeprefix("'"): row for row in table if row["function"] not in ("", "[not shown]")}
+        expected = {row["function"].removeprefix("'"): row for row in table
+                    if row["function"] not in ("", "[not shown]")}
         self.assertEqual(len(rows), min(len(expected), 200))
         for row in rows:
             for heading, cell in zip(headings[:-1], row):
@@ -51,7 +52,8 @@ class ReportTest(BrowserTest):
         self.write("in.folded", "main;a;leaf 50\nmain;b;leaf 20\nmain;b;b;other 30\n")
         _, hovered, zoomed, in_zoom, keyed, escaped, _, upward, searched, chosen, by_total, dark = self.report(
             ["in.folded"], ["hover", 0.9, 2], ["zoom", 0.9, 2], ["hover", 0.1, 3],
-            ["keys", "ArrowDown", "ArrowDown", "Enter"], ["keys", "Escape"], ["select", "view", "up"], ["hover", 0.6, 2],
+            ["keys", "ArrowDown", "ArrowDown", "Enter"], ["keys", "Escape"], ["select", "view", "up"], ["hover", 0.6,
+                                                                                                        2],
             ["fill", "search", "^(b|other)$"], ["button", "b"], ["button", "total"], ["dark"])
         self.assertEqual([shown["details"].strip() for shown in (hovered, in_zoom, keyed, upward)],
                          ["50 (50.00%) b", "30 (30.00%) b", "30 (30.00%) other", "20 (20.00%) b"])
@@ -67,7 +69,8 @@ class ReportTest(BrowserTest):
         self.write("in.txt", "".join(f"app 7 {second}.000000: 1 cycles:\n\t10 {name} (/bin/app)\n  app.c:4\n"
                                      "\t20 main (/bin/app)\n\n"
                                      for second, name in enumerate(["serve"] * 4 + ["stall"] * 3 + ["serve"] * 3, 1)))
-        *_, compared, hovered = self.report(["in.txt"], ["fill", "from", "4"], ["fill", "to", "8"], ["check", "compare"],
+        *_, compared, hovered = self.report(["in.txt"], ["fill", "from", "4"], ["fill", "to", "8"], ["check",
+                                                                                                     "compare"],
                                             ["hover", 0.9, 2])
         self.assertEqual(compared["functions"][1], ["75.00%", "+75.00%", "75.00%", "+75.00%", "stall"])
         self.assertEqual(hovered["details"], "3 (75.00%), in the rest 0 (0.00%) stall\napp.c:4 in /bin/app")

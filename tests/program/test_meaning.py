@@ -120,3 +120,17 @@ class MeaningTest(ProgramTest):
         broken = "app 7 1.000001: 1 cycles:\n\t10 f (/bin/app)\n\t1 [unknown] ([unknown])\n\n"
         self.assertIn(b"--call-graph dwarf [broken-stacks]", self.profconv(input=broken.encode() * 50).stderr)
         self.assertNotIn(b"warning", self.profconv(input=record("cycles", 1, "f").encode() * 50).stderr)
+
+
+class RatesTest(ProgramTest):
+    def test_flight_recordings_at_two_rates_are_added_as_time(self):
+        self.write("App.java", "public class App { static volatile long sum; public static void main(String[] a) {"
+                               " for (long t = System.nanoTime(); System.nanoTime() - t < 5e8;)"
+                               " sum += Long.toString(sum).length(); } }")
+        expected = 0
+        for settings, milliseconds in ("default", 20), ("profile", 10):
+            self.run_command("java", f"-XX:StartFlightRecording=settings={settings},filename={settings}.jfr",
+                             "App.java")
+            summary = self.run_command("jfr", "summary", f"{settings}.jfr").stdout.decode()
+            expected += int(summary.split("jdk.ExecutionSample")[1].split()[0]) * milliseconds * 10**6
+        self.assertEqual(sum(read_folded(self.profconv("default.jfr", "profile.jfr").stdout).values()), expected)

@@ -72,7 +72,8 @@ class MergeTest(ProgramTest):
             self.write(f"profiles/host {n}.txt", "\n\n".join(records[n::23]) + "\n\n")
         recipe = re.search(r"(?s)## Many machines.*?```\n(.*?)```", (ROOT / "docs/pipelines.md").read_text())[1]
         environment = {"PATH": f"{Path(PROFCONV).parent}:{os.environ['PATH']}", "HOME": str(self.folder)}
-        self.run_command("bash", "-eo", "pipefail", "-c", recipe.replace("1000", "5").replace("--sshloginfile hosts", ""),
+        self.run_command("bash", "-eo", "pipefail", "-c",
+                         recipe.replace("1000", "5").replace("--sshloginfile hosts", ""),
                          env=environment)
         self.assertEqual(len(os.listdir(self.folder / "shards")), 5)
         self.profconv("profiles", "-o", "once.pb.gz")

@@ -35,7 +35,8 @@ def profiles(*samples, attribute=b"thread.name", stacks=True, dictionary_first=F
         (4, b""), (4, message((1, b"\x01" * 16), (2, b"\x02" * 8))), *((5, text) for text in strings),
         (6, b""), (6, message((1, 5), (2, message((1, b"worker"))))), *[(7, b""), (7, message((1, [2, 1])))] * stacks)
     resource = message(*((1, message((1, key), (2, message((1, value))))) for key, value in
-                         [(b"service.name", b"shop"), (b"team", b"tills"), (b"process.command_line", b"--key=hunter2")]))
+                         [(b"service.name", b"shop"), (b"team", b"tills"), (b"process.command_line",
+                                                                            b"--key=hunter2")]))
     profile = message((1, message((1, 1), (2, 2))), *((2, message((1, 1), *sample)) for sample in samples))
     fields = [(1, message((1, resource), (2, message((2, profile))))), (2, dictionary)]
     return message(*fields[::-1 if dictionary_first else 1])
@@ -58,7 +59,8 @@ class OtlpTest(ProgramTest):
 
     def test_a_round_trip_keeps_resources_and_links_but_no_command_line(self):
         for to in "otlp", "otlp-json":
-            self.assertEqual(self.rows(self.profconv("--to", to, input=profiles(CURRENT)).stdout), self.rows(profiles(CURRENT)))
+            self.assertEqual(self.rows(self.profconv("--to", to, input=profiles(CURRENT)).stdout),
+                             self.rows(profiles(CURRENT)))
         written = json.loads(self.profconv("--to", "otlp-json", input=profiles(CURRENT)).stdout)
         self.assertCountEqual([pair["key"] for pair in written["resourceProfiles"][0]["resource"]["attributes"]],
                               ["service.name", "team"])

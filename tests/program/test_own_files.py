@@ -25,7 +25,8 @@ class OwnFilesTest(ProgramTest):
         for folder in "runs", "out":
             precious = self.write(f"{folder}/1.folded", "main;precious 1\n")
             for flags in [], ["--update"]:
-                self.profconv("runs", "--out-dir", folder, "--to", "folded", *flags, status=2 if folder == "runs" else 1)
+                self.profconv("runs", "--out-dir", folder, "--to", "folded", *flags, status=2
+                              if folder == "runs" else 1)
                 self.assertEqual(precious.read_text(), "main;precious 1\n")
             precious.unlink()
 
@@ -39,7 +40,8 @@ class OwnFilesTest(ProgramTest):
 
     def test_no_output_replaces_a_file_of_an_input_folder(self):
         for flags in ["-o", "runs/1.txt", "--to", "folded"], ["--out-dir", "o", "--to", "ir", "--report", "runs/1.txt"]:
-            self.assertIn(b"would replace the input", self.profconv("runs", *flags, status=2 if "o" in flags else 1).stderr)
+            self.assertIn(b"would replace the input",
+                          self.profconv("runs", *flags, status=2 if "o" in flags else 1).stderr)
             self.assertEqual((self.folder / "runs/1.txt").read_text(), "main;a 10\n")
 
     def test_outputs_beside_their_inputs_are_not_read(self):
@@ -67,7 +69,8 @@ class OwnFilesTest(ProgramTest):
     def test_links_and_perfs_old_recording_are_left_out(self):
         (self.folder / "runs/0-latest").symlink_to("1.txt")
         os.link(self.folder / "runs/2.txt", self.folder / "runs/3.txt")
-        self.assertEqual(self.merged("runs", "runs/1.txt", "--label", "f={file}", "--ignore-label", "f=0.*"), "main;a 20\n")
+        self.assertEqual(self.merged("runs", "runs/1.txt", "--label", "f={file}", "--ignore-label", "f=0.*"),
+                         "main;a 20\n")
         self.write("runs/perf.data.old", "main;old 1\n")
         self.assertIn("old", self.merged("runs"))
         self.write("runs/perf.data", "main;new 1\n")

@@ -87,7 +87,8 @@ class ForeignTest(ProgramTest):
         registers = words(2, *[0] * 29, STACK, BASE + 0x130, STACK, BASE + 0x144)
         self.write("perf.data", stream(mapping(BASE, "/program"), sample(rest=registers + words(8, 0, 8)),
                                        architecture="aarch64", registers=2**33 - 1, stack=True))
-        with subprocess.Popen([PROFCONV, "-q", "perf.data", "--symfs", "root", "-o", "a.folded"], cwd=self.folder) as run:
+        with subprocess.Popen([PROFCONV, "-q", "perf.data", "--symfs", "root", "-o", "a.folded"],
+                              cwd=self.folder) as run:
             self.assertLess(os.wait4(run.pid, 0)[2].ru_maxrss, 200_000)
         self.assertIn("leaf 1", (self.folder / "a.folded").read_text())
 

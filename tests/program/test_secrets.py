@@ -44,14 +44,16 @@ class SecretsTest(ProgramTest):
             with_secret("callgrind/leaky.out", rb"(?m)^cmd:.*"),
             with_secret("massif/threshold.out", rb"(?m)^cmd:.*"),
             re.sub(rb"(?m)^X .*", rb"\g<0> hunter2", self.run_command("zstdcat", "-f", heaptrack).stdout),
-            b" Performance counter stats for './app --password=hunter2':\n\n   9  cycles\n\n  1.0 seconds time elapsed\n",
+            b" Performance counter stats for './app --password=hunter2':\n\n"
+            b"   9  cycles\n\n  1.0 seconds time elapsed\n",
             b'process 7:"python app.py --password=hunter2";main (app.py:1) 3\n',
         ]:
             with self.subTest(data[:30]):
                 self.assertEqual([name for name, out in self.outputs(data).items() if b"hunter2" in out], ["ir"])
 
     def test_a_harmless_header_stays(self):
-        self.assertIn(b"# hostname : db1", gzip.decompress(self.profconv("--to", "pprof", input=script(0).encode()).stdout))
+        self.assertIn(b"# hostname : db1",
+                      gzip.decompress(self.profconv("--to", "pprof", input=script(0).encode()).stdout))
 
     def test_only_the_ir_shows_where_the_kernel_was(self):
         usual, moved = self.outputs(script(0).encode()), self.outputs(script(SLIDE).encode())

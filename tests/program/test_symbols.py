@@ -30,16 +30,16 @@ LEDGER = """package main
 type Ledger struct{ cells [64]uint64 }
 
 func (l *Ledger) post(n uint64) {
-	for i := range l.cells[:4] {
-		l.cells[i] = l.cells[i]*31 + n
-	}
+    for i := range l.cells[:4] {
+        l.cells[i] = l.cells[i]*31 + n
+    }
 }
 
 //go:noinline
 func audit(l *Ledger) {
-	for n := uint64(0); n < 40000000; n++ {
-		l.post(n)
-	}
+    for n := uint64(0); n < 40000000; n++ {
+        l.post(n)
+    }
 }
 
 func main() { audit(&Ledger{}) }
@@ -72,7 +72,8 @@ class SymbolsTest(ProgramTest):
         return super().profconv(*arguments, env=self.environment, **options)
 
     def build(self, *flags, output="kept/any-name"):
-        self.run_command("c++", "-O1", "-g", "-fno-omit-frame-pointer", *flags, self.write("kiln.cc", KILN), "-o", output)
+        self.run_command("c++", "-O1", "-g", "-fno-omit-frame-pointer", *flags, self.write("kiln.cc", KILN), "-o",
+                         output)
 
     def record(self, *command):
         self.run_command("perf", "record", "-q", "-N", "-e", "cpu-clock:u", "-g", "-o", "perf.data", *command)
@@ -100,9 +101,10 @@ class SymbolsTest(ProgramTest):
         self.assertGreater(self.share("Glaze", "cpu.pb.gz", "--symbols", "kept"), 0.2)
 
     def test_a_debug_file_is_enough_however_the_segments_lie(self):
-        for flags in ["-no-pie"], ["-Wl,-z,noseparate-code"], ["-fuse-ld=gold"], ["-fuse-ld=lld"] * bool(shutil.which("ld.lld")):
-            with self.subTest(flags):
-                self.record_stripped(*flags)
+        linkers = [f"-fuse-ld={name}" for name in ("gold", "lld") if shutil.which(f"ld.{name}")]
+        for flag in "-no-pie", "-Wl,-z,noseparate-code", *linkers:
+            with self.subTest(flag):
+                self.record_stripped(flag)
                 self.run_command("objcopy", "--only-keep-debug", "kept/any-name")
                 (self.folder / "kiln").unlink()
                 self.assertGreater(self.share("Fire", "perf.data", "--symbols", "kept"), 0.9)
@@ -193,7 +195,8 @@ class SymbolsTest(ProgramTest):
             self.assertIn(b"did not answer in time", self.profconv("perf.data", "--debuginfod").stderr)
 
     def test_a_stripped_go_program(self):
-        self.run_command("go", "build", "-ldflags=-B 0x0123456789abcdef", "-o", "kept/ledger", self.write("main.go", LEDGER))
+        self.run_command("go", "build", "-ldflags=-B 0x0123456789abcdef", "-o", "kept/ledger",
+                         self.write("main.go", LEDGER))
         self.run_command("strip", "kept/ledger", "-o", "deployed")
         self.record("./deployed")
         self.assertGreater(self.share("main.audit", "perf.data", "--symbols", "kept"), 0.8)
@@ -214,7 +217,8 @@ class SymbolsTest(ProgramTest):
         self.assertEqual(self.share("computeDiscount", "run.cpuprofile"), 0)
         for name in "run.cpuprofile", "run.pb.gz":
             done = self.profconv(name, "--symbols", "dist", "--lines")
-            self.assertRegex(done.stdout.decode(), r"checkoutBasket[^;]*main.js:3\)?;computeDiscount[^;]*prices.js:3\)? ")
+            self.assertRegex(done.stdout.decode(),
+                             r"checkoutBasket[^;]*main.js:3\)?;computeDiscount[^;]*prices.js:3\)? ")
             self.assertNotIn(b"warning", done.stderr)
         self.bundle(**{"main.js": "console.log('another build');\n" + SHOP["main.js"]})
         self.assertIn(b"[missing-symbols]", self.profconv("run.cpuprofile", "--symbols", "dist").stderr)
@@ -233,7 +237,8 @@ class SymbolsTest(ProgramTest):
         self.record("./kiln")
         self.profconv("perf.data", "-o", "cpu.pb.gz")
         theirs = self.run_command("go", "tool", "pprof", "-unit=us", "-list", "Fire|main", "cpu.pb.gz").stdout.decode()
-        ours = self.run_command(PROFCONV, "top", "perf.data", "--source", "^(Fire|main)$", "--width=200").stdout.decode()
+        ours = self.run_command(PROFCONV, "top", "perf.data", "--source", "^(Fire|main)$",
+                                "--width=200").stdout.decode()
         rows = re.findall(r"(?m)^ *(0|[\d.]+) ?([mu]?s)? +\S+% +([\d.]+) ([mu]?s) +\S+% +(\d+)  (.*)", ours)
         self.assertGreaterEqual(len(rows), 2)
         size = {"": 0, "us": 1, "ms": 1e3, "s": 1e6}

@@ -58,14 +58,16 @@ class TimeTest(ProgramTest):
         self.write("b.txt", script((8, "11.000001", 200, "second")))
         for to in "ir", "otlp", "otlp-json", "firefox", "chrome-trace", "html":
             self.profconv("a.txt", "b.txt", "--to", to, "-o", to)
-            self.assertEqual([(float(row["time"]), row["tid"], row["cycles"], row["function"]) for row in self.rows(to)],
+            self.assertEqual([(float(row["time"]), row["tid"], row["cycles"], row["function"])
+                              for row in self.rows(to)],
                              [(10, "7", "100", "first"), (11.000001, "8", "200", "second"), (12, "7", "300", "third")])
 
     def test_each_sample_is_a_row(self):
         expected = Counter((comm, tid, period, ";".join(frames)) for comm, tid, period, frames
                            in read_perf_script(BAKERY.read_text()))
         rows = self.rows(BAKERY)
-        self.assertEqual(Counter((row["comm"], row["tid"], int(row["cpu-clock"]), row["stack"]) for row in rows), expected)
+        self.assertEqual(Counter((row["comm"], row["tid"], int(row["cpu-clock"]), row["stack"]) for row in rows),
+                         expected)
         self.assertEqual(list(rows[0])[-5:], ["function", "file", "line", "binary", "stack"])
 
     def test_names_in_rows_stay_text(self):
@@ -75,11 +77,13 @@ class TimeTest(ProgramTest):
 
     def test_the_functions_csv_ends_with_file_and_binary(self):
         self.write("in.txt", "app 7 1.000000: 5 cycles:\n\t10 work (/bin/app)\n  work.c:12\n\n")
-        self.assertEqual(list(self.rows("in.txt", to="csv")[0].items())[-2:], [("file", "work.c"), ("binary", "/bin/app")])
+        self.assertEqual(list(self.rows("in.txt", to="csv")[0].items())[-2:], [("file", "work.c"), ("binary",
+                                                                                                    "/bin/app")])
 
     def test_every_writer_can_cut_small_calls(self):
         self.write("in.folded", "main;big 90\nmain;big;small;deeper 4\nmain;a 3\nmain;b;c 2\nother 1\n")
         for to in "folded pprof speedscope firefox chrome-trace flamegraph otlp html ir perf-script".split():
             self.profconv("in.folded", "--percent-limit", "5", "--to", to, "-o", to)
             self.assertEqual(read_folded(self.profconv(to, "--group-by", "none").stdout), {
-                ("main", "big"): 90, ("main", "big", "[not shown]"): 4, ("main", "[not shown]"): 5, ("[not shown]",): 1})
+                ("main", "big"): 90, ("main", "big", "[not shown]"): 4, ("main",
+                                                                         "[not shown]"): 5, ("[not shown]",): 1})

@@ -42,7 +42,8 @@ def add_notices(tree: Path, work: Path, names: list[str]) -> None:
             old.unlink()
     for record in [*work.glob("libraries/conda-meta/*.json"), *work.glob("tools/conda-meta/cli11-*.json")]:
         package = json.loads(record.read_text())
-        if package["name"] in ("cli11", "expat", "isa-l", "zstd") or any(f"lib/{name}" in package["files"] for name in names):
+        if package["name"] in ("cli11", "expat", "isa-l", "zstd") or any(f"lib/{name}" in package["files"]
+                                                                         for name in names):
             texts = Path(package["extracted_package_dir"], "info/licenses")
             parts = [f"{package['name']} {package['version']} from conda-forge: {package['license']}\n"]
             parts += [path.read_text(errors="replace") for path in sorted(texts.rglob("*")) if path.is_file()]
@@ -51,6 +52,10 @@ def add_notices(tree: Path, work: Path, names: list[str]) -> None:
         shutil.copy(notice, folder / notice.parent.name)
     for name in "LGPL-2.1", "LGPL-3", "GPL-3":
         shutil.copy(f"/usr/share/common-licenses/{name}", folder)
+
+
+def digest_of(data: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
 
 
 def write_wheel(tree: Path, version: str, processor: str, output: Path) -> None:
@@ -63,9 +68,9 @@ def write_wheel(tree: Path, version: str, processor: str, output: Path) -> None:
             files[f"{name}.data/data/{path.relative_to(tree)}"] = path.read_bytes()
     files[f"{name}.dist-info/METADATA"] = (f"Metadata-Version: 2.1\nName: profconv\nVersion: {version}\n"
                                            "Summary: Converts, merges and compares profiles\n").encode()
-    files[f"{name}.dist-info/WHEEL"] = f"Wheel-Version: 1.0\nGenerator: profconv\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()
-    record = [f"{path},sha256={base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip('=')},{len(data)}\n"
-              for path, data in files.items()]
+    files[f"{name}.dist-info/WHEEL"] = ("Wheel-Version: 1.0\nGenerator: profconv\nRoot-Is-Purelib: false\n"
+                                        f"Tag: {tag}\n").encode()
+    record = [f"{path},sha256={digest_of(data)},{len(data)}\n" for path, data in files.items()]
     files[f"{name}.dist-info/RECORD"] = "".join([*record, f"{name}.dist-info/RECORD,,\n"]).encode()
     with zipfile.ZipFile(output / f"{name}-{tag}.whl", "w") as wheel:
         for member, data in files.items():

@@ -33,14 +33,14 @@ StackReader::StackReader(const Process& process, ProfileBuilder& builder)
   }
 }
 
-LocationId StackReader::Intern(Frame frame, const json::Value& item) {
+LocationId StackReader::Intern(Frame frame, const json::Value& library_item) {
   if (frame.name.empty()) frame.name = kUnknown;
   if (const std::optional<uint64_t> address = AddressIn(frame.name)) {
     frame.marks |= ir::UNRESOLVED;
     frame.address = *address;
-    if (const std::string build_id = item["codeId"].Text(); !build_id.empty()) {
+    if (const std::string build_id = library_item["codeId"].Text(); !build_id.empty()) {
       ir::Mapping mapping;
-      mapping.set_file(builder_.InternString(item["path"].Text()));
+      mapping.set_file(builder_.InternString(library_item["path"].Text()));
       mapping.set_build_id(builder_.InternString(build_id));
       return builder_.InternLocation(
           {.function = builder_.InternFunction({.name = builder_.InternString(frame.name)}),

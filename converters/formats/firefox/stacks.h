@@ -33,8 +33,8 @@ class StackReader {
   absl::StatusOr<std::vector<LocationId>> GeckoFrames(const Members& tables);
   absl::StatusOr<std::vector<LocationId>> ProcessedFrames(const Members& tables);
   absl::StatusOr<std::vector<StackId>> ReadStacks(const Members& tables);
-  // `library` is an item of `libs`, if the frame is known to be in one.
-  LocationId Intern(Frame frame, const json::Value& library = {});
+  // `library_item` is an item of `libs`, if the frame is known to be in one.
+  LocationId Intern(Frame frame, const json::Value& library_item = {});
 
   const Process& process_;
   ProfileBuilder& builder_;

@@ -30,6 +30,7 @@ export function callersFirst(weights, others) {
   const {funcs, ends} = weights.profile;
   /** @type {(node: number, parent: Box | null) => Box} */
   const boxOf = (node, parent) => {
+    /** @type {Box} */
     const box = {
       func: funcs[node], width: weights.widths[node], weight: weights.below[node], other: others?.below[node] ?? 0, parent,
       children: once(() => {
@@ -50,25 +51,25 @@ export function callersFirst(weights, others) {
  * @param {Weights | null} others
  */
 export function calleesFirst(weights, others) {
-  const {funcs, parents} = weights.profile;
+  const {funcs, parents, functions} = weights.profile;
+  /** @type {number[][]} Room for the paths of each caller of one box. */
+  const groups = functions.map(() => []);
   /**
    * `paths` has two nodes for each stack: the one that it ends in, and the next to be drawn.
    * @type {(func: number, paths: number[], parent: Box | null) => Box}
    */
   const boxOf = (func, paths, parent) => {
+    /** @type {Box} */
     const box = {
       func, width: 0, weight: 0, other: 0, parent,
       children: once(() => {
-        /** @type {Map<number, number[]>} */
-        const groups = new Map();
+        const callers = [];
         for (let i = 0; i < paths.length; i += 2) {
           const node = paths[i + 1];
           if (node === 0) continue;
-          const group = groups.get(funcs[node]);
-          if (group) group.push(paths[i], parents[node]);
-          else groups.set(funcs[node], [paths[i], parents[node]]);
+          if (groups[funcs[node]].push(paths[i], parents[node]) === 2) callers.push(funcs[node]);
         }
-        return Array.from(groups, ([caller, group]) => boxOf(caller, group, box))
+        return callers.map(caller => boxOf(caller, groups[caller].splice(0), box))
           .filter(child => child.width > 0).sort((a, b) => b.width - a.width || a.func - b.func);
       }),
     };

@@ -50,8 +50,9 @@ export class Weights {
     this.own = own;
     this.below = own.slice();
     this.widths = new Float64Array(own.length);
-    /** For each function. */
+    /** @type {Float64Array} For each function. */
     this.self = new Float64Array(profile.functions.length);
+    /** @type {Float64Array} */
     this.total = this.self.slice();
     const {below, widths, self, total} = this;
     for (let node = own.length - 1; node >= 0; --node) {

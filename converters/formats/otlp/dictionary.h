@@ -41,7 +41,7 @@ class Dictionary {
   // Of a resource or a scope.
   Attribute KeyValueOf(const Message& message) const;
   StackId StackAt(uint64_t index);
-  Label LabelOf(const Attribute& attribute, bool of_resource);
+  Label LabelOf(const Attribute& found, bool of_resource);
   // `labels` are those of the resource.
   LabelSetId LabelsOf(std::vector<Label> labels, absl::Span<const uint64_t> attributes,
                       uint64_t link);

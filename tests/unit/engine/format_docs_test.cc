@@ -7,6 +7,7 @@
 #include <fstream>
 #include <map>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "tests/support/convert.h"
@@ -22,7 +23,8 @@ std::string PageOf(const Format& format) {
   if (format.name == "ir" || std::filesystem::exists(docs / "formats" / (format.name + ".md")))
     return format.name == "ir" ? "ir.md" : absl::StrCat("formats/", format.name, ".md");
   for (const auto& page : std::filesystem::recursive_directory_iterator(docs)) {
-    if (page.is_regular_file() && absl::StrContains(FileBytes(page.path()), "\n## " + format.name + "\n"))
+    if (page.is_regular_file() &&
+        absl::StrContains(FileBytes(page.path()), "\n## " + format.name + "\n"))
       return absl::StrCat(page.path().lexically_relative(docs).string(), "#", format.name);
   }
   ADD_FAILURE() << "no page describes " << format.name;
@@ -55,7 +57,8 @@ std::map<std::string, std::string> DeclaredTables() {
                     YesOrNo(format->can_read()), " | ", YesOrNo(format->can_write()), " | ",
                     absl::StrJoin(format->output_extensions, " "), " | ", format->description,
                     " |\n");
-    if (format->can_write() && (format->writer->keeps.functions != Keeps::Functions::kRows || format->can_read()))
+    if (format->can_write() &&
+        (format->writer->keeps.functions != Keeps::Functions::kRows || format->can_read()))
       writers += KeepsRow(*format);
   }
   return {{"| format | read |", formats}, {"| writer | callers |", writers}};

@@ -95,6 +95,7 @@ void AddInShares(double value, const std::vector<Share>& shares, LabelSetId labe
                  StackSink& sink) {
   if (shares.empty()) return;
   std::vector<double> weights;
+  weights.reserve(shares.size());
   for (const Share& share : shares) weights.push_back(share.weight);
   const std::vector<int64_t> parts =
       Apportion(std::llround(std::min(value, 0x1p63 - 1024)), weights);
