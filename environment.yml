@@ -9,7 +9,7 @@ dependencies:
   - gxx
   - cmake
   - ninja
-  - pkg-config
+  - pkgconf
   - cli11
   - elfutils
   - expat

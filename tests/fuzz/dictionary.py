@@ -17,13 +17,15 @@ SOURCES = {
     'perf-data-with-files': ['formats/perf_data/*'],
     'elf': ['symbols/*_file.cc', 'symbols/plt.cc'],
     'unwinding': ['symbols/*_file.cc'],
+    'otlp-json': ['formats/otlp/json.cc'],
+    'source-map': ['symbols/source_map.cc'],
     'kallsyms': [],
     'perf-map': [],
     'jitdump': [],
     'names': ['symbols/demangle.cc', 'model/short_name.cc'],
 }
 BINARY = {'compression', 'perf-data', 'perf-data-with-files', 'elf', 'unwinding', 'jitdump', 'jfr', 'pstats', 'pprof',
-          'ir'}
+          'ir', 'otlp'}
 
 EXTREMES = [2**31 - 1, 2**31, 2**32 - 1, 2**32, 2**53 + 1, 2**62, 2**63 - 1, 2**63, 2**64 - 1]
 TEXT_WORDS = [str(number).encode() for number in EXTREMES] + [

@@ -67,6 +67,15 @@ class OtlpTest(ProgramTest):
         self.assertEqual(written["dictionary"]["linkTable"][1], {"traceId": "01" * 16, "spanId": "02" * 8})
         self.assertNotIn(b"hunter2", gzip.decompress(self.profconv("--to", "pprof", input=profiles(CURRENT)).stdout))
 
+    def test_functions_on_one_line_of_a_bundle_stay_apart(self):
+        nodes = [{"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2, 3]}]
+        nodes += [{"id": n, "callFrame": {"functionName": "t", "url": "a.js", "lineNumber": 0, "columnNumber": n}}
+                  for n in (2, 3)]
+        source = {"nodes": nodes, "startTime": 0, "endTime": 3, "samples": [2, 3, 3], "timeDeltas": [0, 1, 1]}
+        written = self.profconv("--to", "otlp", input=json.dumps(source).encode()).stdout
+        counts = read_folded(self.profconv("--sample-type", "samples", input=written).stdout)
+        self.assertEqual(sorted(counts.values()), [1, 2])
+
     def test_samples_that_are_only_times_weigh_one(self):
         self.assertEqual([row["cpu"] for row in self.rows(profiles([(2, [1]), times(5)]))], ["1"])
 
