@@ -88,6 +88,8 @@ def seeds_of(fuzzer, target):
         return NAMES
     if target == 'source-map':
         return [b'{"sources":["../a.ts"],"names":["bake"],"mappings":"AAAA,SAASA,gBACD;A;CAAC"}']
+    if target == 'html':  # Without the style and the code, which are not read.
+        return [page[:100] + page[page.rindex(b'<script'):] for page in own_output(fuzzer, target)]
     if target == 'repair':
         return PASTES + literals_in(SOURCE.glob('tests/unit/text/*.cc'))
     if target == 'detection':
@@ -103,6 +105,8 @@ def seeds_of(fuzzer, target):
 
 
 def write_seeds(folder, seeds):
+    if not seeds:  # A replay of no files would fuzz without end.
+        sys.exit(f'{folder} has no seeds')
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     for number, seed in enumerate(seeds):

@@ -80,7 +80,7 @@ std::optional<Heading> FindBareHeading(LineReader& lines, size_t first) {
     if (line.empty() || (has_event && at == first)) continue;
     if (ParseColumnLine(line, title)) return EndAtColumn(std::move(heading), lines, at);
     if (at > first && IsRestOfHeading(line)) continue;
-    if (at > first && FindEvidence(lines, at).instructions > 0)
+    if (at > first && !NamesFunction(line) && FindEvidence(lines, at).instructions > 0)
       return EndWithoutColumn(std::move(heading), lines, at);
     if (!title.function.empty() && title.binary.empty() && (line[0] == '/' || line[0] == '[')) {
       title.binary = std::string(TrimRight(line.substr(0, line.find("[Percent:"))));

@@ -153,6 +153,15 @@ TEST(Annotate, TheBrowserWithoutItsTitle) {
   }
 }
 
+TEST(Annotate, TheFunctionOfAnIndentedHeadingIsNoInstruction) {
+  const ReadResult reading = Read(
+      "\tSamples: 9  of event 'cycles', 4000 Hz, Event count (approx.): 90\n"
+      "\tweld  /bin/shop [Percent: local period]\n"
+      "\tPercent│      push   %rbp\n"
+      "\t100.00 │      mov    (%rax),%eax\n");
+  EXPECT_EQ(Stacks(reading.profile), (Weights{{"weld", 1'000'000}}));
+}
+
 TEST(Annotate, AHeadingMayLackAnyOfItsLines) {
   const std::string event = "Samples: 9  of event 'cycles', 4000 Hz, Event count (approx.): 90\n";
   for (const std::string& heading : std::vector<std::string>{
