@@ -87,3 +87,9 @@ class TimeTest(ProgramTest):
             self.assertEqual(read_folded(self.profconv(to, "--group-by", "none").stdout), {
                 ("main", "big"): 90, ("main", "big", "[not shown]"): 4, ("main",
                                                                          "[not shown]"): 5, ("[not shown]",): 1})
+
+    def test_an_output_too_large_for_its_viewer_is_pointed_out(self):
+        for names, warnings in (100, 0), (110_000, 1):
+            folded = "".join(f"main;{'f' * 1000}{n} 1\n" for n in range(names)).encode()
+            said = self.profconv("--to", "speedscope", "-o", f"{names}.json", input=folded).stderr
+            self.assertEqual(said.count(b"its viewer may fail above 100 MiB"), warnings)

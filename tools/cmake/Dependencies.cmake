@@ -64,7 +64,7 @@ target_link_libraries(profconv_shared_libraries INTERFACE
 set(archives)
 foreach(library IN LISTS PROFCONV_LIBS_LINK_LIBRARIES)
   string(REGEX REPLACE "\\.so$" ".a" archive "${library}")
-  if(NOT EXISTS "${archive}" OR library MATCHES "/lib(dw|elf|iconv|m)\\.so$")
+  if(NOT EXISTS "${archive}" OR library MATCHES "/lib(dw|elf|iconv|m|pthread|rt|dl)\\.so$")
     set(archive "${library}")
   endif()
   list(APPEND archives "${archive}")

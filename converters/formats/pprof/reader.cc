@@ -1,5 +1,6 @@
 #include "converters/formats/pprof/reader.h"
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -75,7 +76,7 @@ Match Detect(absl::string_view head) {
   constexpr int kEnoughMessages = 16;
   int messages = 0;
   const bool has_small_bytes =
-      std::any_of(head.begin(), head.end(), [](char c) { return c >= 0 && c < '\t'; });
+      std::any_of(head.begin(), head.end(), [](unsigned char c) { return c < '\t'; });
   for (Field field; has_small_bytes && messages < kEnoughMessages && TakeField(head, field);) {
     const bool is_message = field.number <= wire::Profile::kFunctionFieldNumber ||
                             field.number == wire::Profile::kPeriodTypeFieldNumber;

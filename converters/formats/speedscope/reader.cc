@@ -333,8 +333,8 @@ Format SpeedscopeFormat() {
                                      .negative_weights = Keeps::Negatives::kCancelled,
                                      .fractions = true},
                            .for_viewer = true,
-
-                           .write = speedscope::Write}};
+                           .write = speedscope::Write,
+                           .most_for_viewer = 100 << 20}};
 }
 
 }  // namespace profconv
