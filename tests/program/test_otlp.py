@@ -72,9 +72,9 @@ class OtlpTest(ProgramTest):
         nodes += [{"id": n, "callFrame": {"functionName": "t", "url": "a.js", "lineNumber": 0, "columnNumber": n}}
                   for n in (2, 3)]
         source = {"nodes": nodes, "startTime": 0, "endTime": 3, "samples": [2, 3, 3], "timeDeltas": [0, 1, 1]}
-        written = self.profconv("--to", "otlp", input=json.dumps(source).encode()).stdout
-        counts = read_folded(self.profconv("--sample-type", "samples", input=written).stdout)
-        self.assertEqual(sorted(counts.values()), [1, 2])
+        for to in "otlp", "firefox", "speedscope", "pprof":
+            written = self.profconv("--to", to, "--sample-type", "samples", input=json.dumps(source).encode()).stdout
+            self.assertEqual(sorted(read_folded(self.profconv(input=written).stdout).values()), [1, 2], to)
 
     def test_samples_that_are_only_times_weigh_one(self):
         self.assertEqual([row["cpu"] for row in self.rows(profiles([(2, [1]), times(5)]))], ["1"])

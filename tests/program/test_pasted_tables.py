@@ -2,7 +2,9 @@
 
 import csv
 import io
+import pstats
 import re
+import sys
 
 from support import CORPUS, ProgramTest, read_folded
 
@@ -31,6 +33,13 @@ class PastedTablesTest(ProgramTest):
         self.assertEqual(len(rows), 6)
         for own, cumulative, name in rows:
             self.assertEqual(table[name], (int(own) * 10**6, int(cumulative) * 10**6))
+
+    def test_a_pstats_file_has_tottime_and_cumtime_of_each_function_in_a_cycle(self):
+        self.write("imports.py", "import email.mime.text, json, unittest\n")
+        self.run_command(sys.executable, "-m", "cProfile", "-o", "run.prof", "imports.py")
+        stated = [(round(own * 1e9), round(cumulative * 1e9))
+                  for _, _, own, cumulative, _ in pstats.Stats(str(self.folder / "run.prof")).stats.values()]
+        self.assertCountEqual(self.table("run.prof").values(), [row for row in stated if row != (0, 0)])
 
     def test_gprofs_flat_profile(self):
         self.assertEqual(self.stacks("gprof/orchard.txt"), {("Press()",): 130 * 10**6, ("Sort()",): 50 * 10**6})

@@ -87,7 +87,8 @@ absl::StatusOr<std::vector<LocationId>> StackReader::ProcessedFrames(const Membe
       table(tables["frameTable"]);
   const auto names = functions.Column("name"), resource_of = functions.Column("resource"),
              files = functions.Column("fileName"), sources = functions.Column("source"),
-             first_lines = functions.Column("lineNumber");
+             first_lines = functions.Column("lineNumber"),
+             first_columns = functions.Column("columnNumber");
   const auto resource_names = resources.Column("name"), resource_types = resources.Column("type");
   const auto lines = table.Column("line"), inline_depths = table.Column("inlineDepth");
 
@@ -127,6 +128,15 @@ absl::StatusOr<std::vector<LocationId>> StackReader::ProcessedFrames(const Membe
             ? 0
             : Intern(frame, frame.binary.empty() ? json::Value() : ItemAt(libraries, library)));
     RETURN_IF_ERROR(builder_.status());
+    // Only the column tells the functions of a minified script apart.
+    const int64_t column = ItemAt(first_columns, function).Integer().value_or(0);
+    if (column > 0 && frames.back() != 0) {
+      Location location = builder_.profile().location(frames.back());
+      Function placed = builder_.profile().function(location.function);
+      placed.start_column = column;
+      location.function = builder_.InternFunction(placed);
+      frames.back() = builder_.InternLocation(location);
+    }
   }
   return frames;
 }

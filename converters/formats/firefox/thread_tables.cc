@@ -17,7 +17,8 @@ namespace {
 std::string KeyOfFunction(const Profile& profile, LocationId id, StringId file) {
   const Function function = profile.function(profile.location(id).function);
   return absl::StrCat(JsonString(profile.FrameName(id)), JsonString(profile.string(file)),
-                      JsonString(profile.BinaryOf(id)), function.start_line);
+                      JsonString(profile.BinaryOf(id)), function.start_line, ":",
+                      function.start_column);
 }
 
 // A line of another file than its function's would be shown in the wrong source.
@@ -104,7 +105,9 @@ std::string ThreadTables::FunctionOf(LocationId id) {
          {"relevantForJS", "false"},
          {"resource", ResourceOf(profile.BinaryOf(id))},
          {"fileName", file != 0 ? StringOf(profile.string(file)) : "null"},
-         {"lineNumber", NumberOrNull(profile.function(profile.location(id).function).start_line)}});
+         {"lineNumber", NumberOrNull(profile.function(profile.location(id).function).start_line)},
+         {"columnNumber",
+          NumberOrNull(profile.function(profile.location(id).function).start_column)}});
   }
   return absl::StrCat(entry->second);
 }

@@ -139,7 +139,6 @@ Match DetectJson(const json::Outline& outline) {
 Writer WriterWith(decltype(Writer::write) write, bool binary) {
   return {.needs = Detail::All(),
           .keeps = {.callers = true,
-                    .functions = Keeps::Functions::kNamesAndFiles,
                     .types = Keeps::Types::kAll,
                     .all_labels = true,
                     .times = true,

@@ -56,6 +56,9 @@ class GraphReader {
   GraphReader(const ReadContext& context, MemoryCharge& charge)
       : diagnostics_(context.diagnostics), builder_(context.NewBuilder()), charge_(charge) {
     const int calls = builder_.AddSampleType("calls", "count");
+    if (context.detail.stated_totals)
+      total_column_ =
+          builder_.AddSampleType(kTotalColumnType, "nanoseconds", ir::SampleType::INCLUSIVE);
     const int time = builder_.AddSampleType("time", "nanoseconds", ir::SampleType::WALL_TIME);
     builder_.metadata().set_default_sample_type(builder_.sample_type(time).name());
     // The time comes first, so that the calls are shared among stacks as the time is.
@@ -87,6 +90,10 @@ class GraphReader {
                                      std::max<int64_t>(*calls, 0)};  // pyinstrument counts -1.
     graph_.functions[callee].inclusive = static_cast<double>(*cumulative);
     cumulative_[callee] = static_cast<double>(*cumulative);
+    if (total_column_ >= 0 && *cumulative > 0) {
+      const StackId alone = builder_.Push(0, graph_.functions[callee].frame);
+      builder_.Add(builder_.Sample(alone), total_column_, *cumulative);
+    }
 
     const std::vector<const Object*>& callers = figures.items[kCallers]->items;
     RETURN_IF_ERROR(charge_.Add(callers.size() * sizeof(CallEdges::Edge)));
@@ -145,6 +152,7 @@ class GraphReader {
   CallEdges graph_;
   std::vector<double> cumulative_;  // For each function of the graph.
   bool edges_are_counts_ = false;
+  int total_column_ = -1;
   absl::flat_hash_map<const Object*, uint32_t> number_of_object_;
   absl::flat_hash_map<absl::string_view, uint32_t> number_of_text_;
   absl::flat_hash_map<std::tuple<uint32_t, int64_t, uint32_t>, uint32_t> index_of_;
