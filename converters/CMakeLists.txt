@@ -4,9 +4,9 @@ file(GLOB api_sources api/*.cc)
 list(REMOVE_ITEM sources ${api_sources})
 if(NOT PROFCONV_LIBDW)
   list(FILTER sources EXCLUDE REGEX "/(symbols|formats/(perf_data|pprof_legacy|jemalloc))/")
-  list(APPEND sources ${CMAKE_CURRENT_SOURCE_DIR}/symbols/bundles.cc
-    ${CMAKE_CURRENT_SOURCE_DIR}/symbols/debuginfod.cc ${CMAKE_CURRENT_SOURCE_DIR}/symbols/offers.cc
-    ${CMAKE_CURRENT_SOURCE_DIR}/symbols/source_map.cc)
+  foreach(name bundles debuginfod demangle offers source_map)
+    list(APPEND sources ${CMAKE_CURRENT_SOURCE_DIR}/symbols/${name}.cc)
+  endforeach()
 endif()
 add_library(profconv_core STATIC ${sources})
 target_compile_definitions(profconv_core PRIVATE PROFCONV_HAS_LIBDW=$<BOOL:${PROFCONV_LIBDW}>)
