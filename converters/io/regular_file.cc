@@ -1,3 +1,6 @@
+// Files are read, and not mapped. That costs about 4% of the CPU time, but a mapped file that
+// shrinks raises SIGBUS, which a library should not catch.
+
 #include "converters/io/regular_file.h"
 
 #include <fcntl.h>
