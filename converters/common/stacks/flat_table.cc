@@ -11,6 +11,13 @@
 
 namespace profconv {
 
+Match DetectByTitles(LineReader& lines, bool (*is_titles)(absl::string_view line)) {
+  const auto role_of = [&](absl::string_view line) {
+    return is_titles(line) ? LineRole::kResumes : LineRole::kStray;
+  };
+  return FindResumption(lines, 0, role_of).has_value() ? Match::kCertain : Match::kNo;
+}
+
 absl::Status FlatTableReader::Read(LineReader& lines, const Gap& gap) {
   const Line& line = *lines.Peek();
   if (!rows_.empty()) damage_.SkipLines(gap);

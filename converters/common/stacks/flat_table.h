@@ -18,6 +18,9 @@ struct FlatRow {
   std::optional<double> total;
 };
 
+// Certain if the titles of the columns follow within a few lines.
+Match DetectByTitles(LineReader& lines, bool (*is_titles)(absl::string_view line));
+
 // A format gives the lines their meaning. What the stated whole has beyond the rows is [not shown].
 class FlatTableReader : public SectionReader {
  public:

@@ -14,7 +14,6 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "converters/common/lines/stray_lines.h"
 #include "converters/common/stacks/flat_table.h"
 #include "converters/common/stacks/stack_dump.h"
 #include "converters/plugin/format.h"
@@ -79,12 +78,7 @@ bool MayStart(absl::string_view line) {
   return absl::EndsWith(line, " seconds") ? IsSummary(line) : absl::StartsWith(line, "ncalls ");
 }
 
-Match Detect(LineReader& lines, const Gap& /*gap*/) {
-  const auto role_of = [](absl::string_view line) {
-    return IsTitles(line) ? LineRole::kResumes : LineRole::kStray;
-  };
-  return FindResumption(lines, 0, role_of).has_value() ? Match::kCertain : Match::kNo;
-}
+Match Detect(LineReader& lines, const Gap& /*gap*/) { return DetectByTitles(lines, IsTitles); }
 
 }  // namespace
 }  // namespace profconv::cprofile

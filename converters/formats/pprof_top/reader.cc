@@ -14,7 +14,6 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
-#include "converters/common/lines/stray_lines.h"
 #include "converters/common/stacks/flat_table.h"
 #include "converters/model/units.h"
 #include "converters/plugin/format.h"
@@ -35,11 +34,9 @@ std::optional<Amount> ParseAmount(absl::string_view word) {
   const UnitSize size = SizeOfUnit(word.substr(digits));
   if (!number.has_value() || !(size.is_time() || size.is_memory() || size.is_count()))
     return std::nullopt;
-  return Amount{number->ToDouble() * static_cast<double>(size.size), word == "0" ? ""
-                                                                     : size.is_time()
-                                                                         ? "nanoseconds"
-                                                                     : size.is_memory() ? "bytes"
-                                                                                        : "count"};
+  if (word == "0") return Amount();
+  const char* unit = size.is_time() ? "nanoseconds" : size.is_memory() ? "bytes" : "count";
+  return Amount{number->ToDouble() * static_cast<double>(size.size), unit};
 }
 
 bool IsTitles(absl::string_view line) {
@@ -87,12 +84,7 @@ bool MayStart(absl::string_view line) {
          absl::StartsWith(line, "flat ");
 }
 
-Match Detect(LineReader& lines, const Gap& /*gap*/) {
-  const auto role_of = [](absl::string_view line) {
-    return IsTitles(line) ? LineRole::kResumes : LineRole::kStray;
-  };
-  return FindResumption(lines, 0, role_of).has_value() ? Match::kCertain : Match::kNo;
-}
+Match Detect(LineReader& lines, const Gap& /*gap*/) { return DetectByTitles(lines, IsTitles); }
 
 }  // namespace
 }  // namespace profconv::pprof_top

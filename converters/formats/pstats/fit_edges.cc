@@ -1,6 +1,7 @@
 #include "converters/formats/pstats/fit_edges.h"
 
 #include <algorithm>
+#include <vector>
 
 namespace profconv::pstats {
 namespace {
@@ -21,13 +22,15 @@ void ScaleEdges(uint32_t CallEdges::Edge::*end, const std::vector<double>& sums,
 
 }  // namespace
 
-void FitEdgesToTimes(const std::vector<double>& cumulative, CallEdges& graph) {
+void FitEdgesToTimes(CallEdges& graph) {
   // A function's calls to itself are in neither sum.
   std::erase_if(graph.edges,
                 [](const CallEdges::Edge& edge) { return edge.caller == edge.callee; });
-  std::vector<double> in_callees = cumulative;
-  for (size_t i = 0; i < in_callees.size(); ++i)
-    in_callees[i] -= static_cast<double>(graph.functions[i].self[0]);
+  std::vector<double> cumulative, in_callees;
+  for (const CallEdges::Function& function : graph.functions) {
+    cumulative.push_back(function.inclusive.value_or(0));
+    in_callees.push_back(cumulative.back() - static_cast<double>(function.self[0]));
+  }
   for (int round = 0; round < kFittingRounds; ++round) {
     ScaleEdges(&CallEdges::Edge::caller, in_callees, graph);
     ScaleEdges(&CallEdges::Edge::callee, cumulative, graph);

@@ -89,7 +89,6 @@ class GraphReader {
     graph_.functions[callee].self = {std::max<int64_t>(*own, 0),
                                      std::max<int64_t>(*calls, 0)};  // pyinstrument counts -1.
     graph_.functions[callee].inclusive = static_cast<double>(*cumulative);
-    cumulative_[callee] = static_cast<double>(*cumulative);
     if (total_column_ >= 0 && *cumulative > 0) {
       const StackId alone = builder_.Push(0, graph_.functions[callee].frame);
       builder_.Add(builder_.Sample(alone), total_column_, *cumulative);
@@ -111,7 +110,7 @@ class GraphReader {
   }
 
   absl::StatusOr<Profile> Finish() && {
-    if (edges_are_counts_) FitEdgesToTimes(cumulative_, graph_);
+    if (edges_are_counts_) FitEdgesToTimes(graph_);
     AddEstimatedStacks(graph_, 0, builder_, diagnostics_);
     return std::move(builder_).Finish();
   }
@@ -141,7 +140,6 @@ class GraphReader {
                                 .line = line,
                                 .start_line = line});
       graph_.functions.push_back({frame, {0, 0}});
-      cumulative_.push_back(0);
     }
     return entry->second;
   }
@@ -150,7 +148,6 @@ class GraphReader {
   ProfileBuilder builder_;
   MemoryCharge& charge_;
   CallEdges graph_;
-  std::vector<double> cumulative_;  // For each function of the graph.
   bool edges_are_counts_ = false;
   int total_column_ = -1;
   absl::flat_hash_map<const Object*, uint32_t> number_of_object_;
