@@ -14,6 +14,17 @@ absl::Status MemoryBudget::Check(uint64_t more) const {
                                  " times its size; to read a valid file, decompress it first"));
 }
 
+void* MemoryBudget::do_allocate(size_t bytes, size_t alignment) {
+  void* block = std::pmr::new_delete_resource()->allocate(bytes, alignment);
+  charged_ += bytes;
+  return block;
+}
+
+void MemoryBudget::do_deallocate(void* block, size_t bytes, size_t alignment) {
+  charged_ -= bytes;
+  std::pmr::new_delete_resource()->deallocate(block, bytes, alignment);
+}
+
 absl::Status MemoryCharge::Set(uint64_t bytes) {
   if (budget_ == nullptr || bytes == bytes_) return absl::OkStatus();
   budget_->charged_ += bytes - std::exchange(bytes_, bytes);  // A smaller charge wraps around.

@@ -30,7 +30,8 @@ class ClaimedWeights {
  public:
   ClaimedWeights(const Profile& profile, const Claims& claims) : profile_(profile) {
     for (const Claim& claim : claims) {
-      if (claim.of != Claim::Of::kTotal) key_of_name_.try_emplace(claim.function, KeyCount());
+      if (claim.of != Claim::Of::kTotal && claim.frame == 0)
+        key_of_name_.try_emplace(claim.function, KeyCount());
     }
     if (key_of_name_.empty()) return;
     key_of_name_.try_emplace(kNotShown, KeyCount());
@@ -114,6 +115,32 @@ std::string DescribeMisses(const Profile& profile, const Misses& misses, int64_t
       misses.count > 1 ? absl::StrCat("; ", misses.count - 1, " more differ by less") : "");
 }
 
+// A claim, and a location of its function. That is 0 if no stack has the function.
+using ShownTotal = std::pair<const Claim*, LocationId>;
+
+std::vector<ShownTotal> ShownTotals(const Claims& claims, const Profile& profile) {
+  const int type = profile.default_type();
+  const double rounding = static_cast<double>(profile.Total(type)) / 10'000;  // Of a percentage.
+  std::vector<ShownTotal> totals;
+  absl::flat_hash_map<absl::string_view, size_t> by_name;
+  ClaimedWeights weights(profile, claims);
+  for (const Claim& claim : claims) {
+    if (claim.of != Claim::Of::kShownTotal || claim.type != profile.type_name(type) ||
+        claim.value < 1)
+      continue;
+    if (claim.frame != 0 ||
+        (profile.self_column_of(type) >= 0 &&
+         claim.value - rounding > static_cast<double>(weights.Of(claim.of, claim.function, type)) &&
+         by_name.emplace(claim.function, totals.size()).second))
+      totals.emplace_back(&claim, claim.frame);
+  }
+  for (LocationId id = 1; id < profile.location_count() && !by_name.empty(); ++id) {
+    if (const auto found = by_name.extract(profile.FrameName(id)))
+      totals[found.mapped()].second = id;
+  }
+  return totals;
+}
+
 }  // namespace
 
 void CheckClaims(const Profile& profile, const Claims& claims, Diagnostics& diagnostics) {
@@ -121,7 +148,7 @@ void CheckClaims(const Profile& profile, const Claims& claims, Diagnostics& diag
   std::map<std::pair<int, std::string>, Misses> misses;  // By type and source.
   for (const Claim& claim : claims) {
     const int type = profile.FindType(claim.type);
-    if (type < 0) continue;
+    if (type < 0 || claim.of == Claim::Of::kShownTotal) continue;
     const int64_t found = weights.Of(claim.of, claim.function, type);
     const int64_t hidden =
         claim.of == Claim::Of::kTotal ? 0 : weights.Of(claim.of, kNotShown, type);
@@ -142,15 +169,7 @@ void CheckClaims(const Profile& profile, const Claims& claims, Diagnostics& diag
 
 absl::Status AddStatedTotals(const Claims& claims, Profile& profile) {
   const int type = profile.default_type();
-  if (profile.self_column_of(type) < 0) return absl::OkStatus();
-  const double rounding = static_cast<double>(profile.Total(type)) / 10'000;  // Of a percentage.
-  absl::flat_hash_map<absl::string_view, int64_t> totals;
-  ClaimedWeights weights(profile, claims);
-  for (const Claim& claim : claims) {
-    if (claim.at_least > 0 && claim.type == profile.type_name(type) &&
-        claim.at_least - rounding > static_cast<double>(weights.Of(claim.of, claim.function, type)))
-      totals[claim.function] = std::llround(std::min(claim.at_least, 0x1p62));
-  }
+  const std::vector<ShownTotal> totals = ShownTotals(claims, profile);
   if (totals.empty()) return absl::OkStatus();
   Rebuild result(profile);
   ProfileBuilder& builder = result.builder;
@@ -158,22 +177,20 @@ absl::Status AddStatedTotals(const Claims& claims, Profile& profile) {
     result.Add(id, result.copy.CopyStack(profile.stack_of(id)));
   const int column =
       builder.AddSampleType(kTotalColumnType, profile.type_unit(type), ir::SampleType::INCLUSIVE);
-  const auto add = [&](absl::string_view name, LocationId frame) {
-    builder.Add(builder.NewSample(builder.Push(0, frame), 0), column,
-                totals.extract(name).mapped());
-  };
-  for (LocationId id = 1; id < profile.location_count(); ++id) {
-    if (const std::string name = profile.FrameName(id); totals.contains(name))
-      add(name, result.copy.CopyAsCall(id));
+  builder.sample_type(column).set_decimals(profile.type(type).decimals());
+  for (const auto& [claim, frame] : totals) {
+    const LocationId copy =
+        frame != 0 ? result.copy.CopyAsCall(frame) : builder.InternFrame({.name = claim->function});
+    builder.Add(builder.NewSample(builder.Push(0, copy), 0), column,
+                std::llround(std::min(claim->value, 0x1p62)));
   }
-  for (const Claim& claim : claims) {
-    if (totals.contains(claim.function))
-      add(claim.function, builder.InternFrame({.name = claim.function}));
-  }
+  // Totals overlap, so their sum may not fit although that of the weights does.
+  if (!builder.status().ok()) return absl::OkStatus();
+  const int place = profile.self_column_of(type) >= 0 ? type - 1 : type;
   RETURN_IF_ERROR(result.Into(profile));
   std::vector<int> order(column);
   std::iota(order.begin(), order.end(), 0);
-  order.insert(order.begin() + type - 1, column);
+  order.insert(order.begin() + place, column);
   profile.SetDefaultType(type);
   profile.KeepTypes(order);
   return absl::OkStatus();

@@ -11,7 +11,7 @@ namespace profconv {
 // but never more.
 void CheckClaims(const Profile& profile, const Claims& claims, Diagnostics& diagnostics);
 
-// Adds a column of totals for the default type, if some function has less than Claim::at_least.
+// Adds a column of totals for the default type, from the claims of kShownTotal.
 absl::Status AddStatedTotals(const Claims& claims, Profile& profile);
 
 }  // namespace profconv

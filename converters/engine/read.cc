@@ -160,12 +160,14 @@ absl::StatusOr<ReadResult> ReadProfile(std::unique_ptr<Source> source, const Rea
     ASSIGN_OR_RETURN(format, table.FindReader(options.format));
   }
   ASSIGN_OR_RETURN(std::unique_ptr<Input> input, Decompressed(std::move(source)));
+  input->LimitBy(memory);
   ASSIGN_OR_RETURN(absl::string_view head, HeadOf(*input));
   if (const Format* binary = DetectBinary(head, format, table))
     return WholeInputRun(*binary, options, memory).Run(BinaryReaderOf(*binary)->read, *input);
   const absl::Status known_binary = RefuseKnownBinary(head);
 
   ASSIGN_OR_RETURN(input, Decoded(std::move(input)));
+  input->LimitBy(memory);
   ASSIGN_OR_RETURN(head, HeadOf(*input));
   absl::Status unclaimed_document;
   if (format == nullptr) {

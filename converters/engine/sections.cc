@@ -1,7 +1,6 @@
 #include "converters/engine/sections.h"
 
-#include <array>
-#include <bit>
+#include <bitset>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -47,11 +46,10 @@ class Scanner {
       if (reader != nullptr && (only == nullptr || only == &format))
         candidates_.push_back({&format, reader});
     }
-    for (size_t index = 0; index < candidates_.size(); ++index) {
-      const absl::string_view bytes = candidates_[index].reader->first_bytes;
-      if (bytes.empty()) for_any_byte_ |= uint64_t{1} << index;
-      for (const char byte : bytes)
-        by_first_byte_[static_cast<uint8_t>(byte)] |= uint64_t{1} << index;
+    for (Candidate& candidate : candidates_) {
+      const absl::string_view bytes = candidate.reader->first_bytes;
+      candidate.first_bytes = bytes.empty() ? ~candidate.first_bytes : 0;
+      for (const char byte : bytes) candidate.first_bytes.set(static_cast<uint8_t>(byte));
     }
   }
 
@@ -78,6 +76,7 @@ class Scanner {
     const Format* format;
     const TextReader* reader;
     int64_t peeks_in_vain = 0;
+    std::bitset<256> first_bytes;
   };
 
   // A format looks ahead to judge a line. In text that nearly fits it, such as indented XML, that
@@ -155,9 +154,8 @@ class Scanner {
     const absl::string_view repaired = TrimLeft(lines_.Text());
     const Candidate* best = nullptr;
     Match best_match = Match::kNo;
-    for (uint64_t left = for_any_byte_ | by_first_byte_[static_cast<uint8_t>(repaired[0])];
-         left != 0; left &= left - 1) {
-      Candidate& candidate = candidates_[std::countr_zero(left)];
+    for (Candidate& candidate : candidates_) {
+      if (!candidate.first_bytes[static_cast<uint8_t>(repaired[0])]) continue;
       const TextReader& reader = *candidate.reader;
       if (reader.unwanted_repairs.empty() && reader.may_start != nullptr &&
           !reader.may_start(repaired))
@@ -222,9 +220,8 @@ class Scanner {
   const Format* only_;
   const ReadOptions& options_;
   MemoryBudget& memory_;
-  std::vector<Candidate> candidates_;  // At most 64, since these have a bit for each:
-  std::array<uint64_t, 256> by_first_byte_{};
-  uint64_t for_any_byte_ = 0;
+  std::vector<Candidate> candidates_;
+
   Diagnostics of_text_;  // What concerns no section.
   LineReader lines_;
   Gap gap_{.at_start = true};

@@ -60,6 +60,7 @@ absl::StatusOr<std::string> Input::ReadAll(size_t limit, absl::string_view what,
 }
 
 absl::StatusOr<size_t> Input::ReadSource(char* buffer, size_t size) {
+  if (memory_ != nullptr) RETURN_IF_ERROR(memory_->Check());
   size_t done = 0;
   while (done < size && !ended_) {
     ASSIGN_OR_RETURN(const size_t count, source_->Read(buffer + done, size - done));

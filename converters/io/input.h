@@ -28,6 +28,9 @@ class Input final : public Source {
   }
   Descriptor TakeFile() override { return source_->TakeFile(); }
 
+  // Makes reading fail once `memory` is exceeded. The budget must outlive this object.
+  void LimitBy(const MemoryBudget& memory) { memory_ = &memory; }
+
   // Drops bytes that Peek() has shown.
   void Skip(size_t size) { position_ += size; }
   // Puts bytes back in front.
@@ -40,6 +43,7 @@ class Input final : public Source {
   absl::StatusOr<size_t> ReadSource(char* buffer, size_t size);
 
   std::unique_ptr<Source> source_;
+  const MemoryBudget* memory_ = nullptr;
   std::string held_;  // From position_ on, what has been taken from the source and not read.
   size_t position_ = 0;
   bool ended_ = false;

@@ -7,6 +7,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
+#include "converters/base/pages.h"
 #include "converters/base/status.h"
 #include "converters/model/intern/row_index.h"
 
@@ -48,8 +49,6 @@ class LeadIndex {
     return insert(row, fresh);
   }
 
-  void Prefetch(const Row& row) const { several_.Prefetch(absl::Hash<Row>()(row)); }
-
  private:
   static constexpr uint32_t kSeveral = UINT32_MAX;
 
@@ -81,7 +80,7 @@ ProfileBuilder& ProfileBuilder::operator=(ProfileBuilder&&) noexcept = default;
 ProfileBuilder::~ProfileBuilder() = default;
 
 StringId ProfileBuilder::InternString(absl::string_view text) {
-  constexpr size_t kLongString = 4096;  // Shorter ones are charged with the next samples.
+  constexpr size_t kLongString = 4096;
   if (text.empty() || !Admits(text)) return 0;
   const StringId fresh = profile_.string_count();
   const StringId id = indexes_->strings.FindOrInsert(
@@ -90,7 +89,7 @@ StringId ProfileBuilder::InternString(absl::string_view text) {
   if (id != fresh) return id;
   profile_.data_.add_strings(std::string(text));
   string_bytes_ += text.size();
-  if (text.size() >= kLongString) ChargeTables();
+  ChargeAtRow(text.size() >= kLongString ? 0 : id);
   return id;
 }
 
@@ -116,12 +115,13 @@ LocationId ProfileBuilder::InternLocation(const Location& location) {
   const LocationId id =
       indexes_->locations.FindOrInsert(location.function, location, fresh,
                                        [&](LocationId known) { return profile_.location(known); });
-  if (id == fresh) AppendRow(location, *profile_.data_.mutable_locations());
-  return id;
+  return id == fresh ? AppendLocation(location) : id;
 }
 
-void ProfileBuilder::PrefetchLocation(const Location& location) const {
-  indexes_->locations.Prefetch(location);
+LocationId ProfileBuilder::AppendLocation(const Location& location) {
+  AppendRow(location, *profile_.data_.mutable_locations());
+  ChargeAtRow(profile_.location_count());
+  return profile_.location_count() - 1;
 }
 
 Location ProfileBuilder::LocationOf(const Frame& frame) {
@@ -130,6 +130,7 @@ Location ProfileBuilder::LocationOf(const Frame& frame) {
   if (detail_.sources || (frame.marks & ir::FILE_OF_LINE) == 0) {
     function.file = InternString(frame.file);
     function.start_line = frame.start_line;
+    function.start_column = frame.start_column;
   }
   if (detail_.sources) location.line = frame.line;
   if (function.file == 0) location.marks &= ~uint32_t{ir::FILE_OF_LINE};
@@ -209,10 +210,7 @@ int ProfileBuilder::AddSampleType(absl::string_view name, absl::string_view unit
 
 SampleId ProfileBuilder::NewSample(StackId stack, LabelSetId labels) {
   constexpr int kRowsBetweenChecks = 16;
-  if (!status_.ok()) {
-    ChargeTables();  // A reader may go on adding stacks, to find the end of its section.
-    return 0;
-  }
+  if (!status_.ok()) return 0;
   if (static_cast<size_t>(std::max(sample_table_->values_size(), stack_table_->parent_size())) >
       kMaxColumnEntries) {
     Fail("the profile has more values or stacks than a table can hold");
@@ -228,10 +226,14 @@ SampleId ProfileBuilder::NewSample(StackId stack, LabelSetId labels) {
 SampleId ProfileBuilder::NextInOrder(StackId stack, LabelSetId labels,
                                      std::optional<int64_t> time) {
   sample_table_->set_ordered(true);
+  MakeRoom(*sample_table_->mutable_stack(), 1);
+  MakeRoom(*sample_table_->mutable_labels(), 1);
+  MakeRoom(*sample_table_->mutable_values(), magnitudes_.size());
   const SampleId sample = NewSample(stack, labels);
   // In a sequence where only some events have a time, the others share their neighbour's.
   auto& times = *sample_table_->mutable_time();
   if (time.has_value() || !times.empty()) {
+    MakeRoom(times, 1);
     times.Resize(sample_table_->stack_size(), time.has_value() ? *time : int64_t{*times.rbegin()});
   }
   return sample;

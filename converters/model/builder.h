@@ -37,6 +37,7 @@ struct Frame {
   uint32_t marks = 0;        // Bits of ir::Mark.
   int64_t start_line = 0;    // Of the function.
   absl::string_view symbol;  // Only where it says more than the name.
+  int64_t start_column = 0;
 };
 
 struct TextLabel {
@@ -62,7 +63,7 @@ class ProfileBuilder {
   MappingId InternMapping(const ir::Mapping& mapping);
   FunctionId InternFunction(const Function& function);
   LocationId InternLocation(const Location& location);
-  void PrefetchLocation(const Location& location) const;
+
   LocationId InternFrame(const Frame& frame) { return InternLocation(LocationOf(frame)); }
   // Interns all that a frame refers to, but not the frame.
   Location LocationOf(const Frame& frame);
@@ -72,11 +73,13 @@ class ProfileBuilder {
 
   // The stack in which `caller` calls `frame`. The empty stack is 0.
   StackId Push(StackId caller, LocationId frame) {
-    return stacks_.Intern(caller, frame, *stack_table_);
+    const StackId stack = stacks_.Intern(caller, frame, *stack_table_);
+    ChargeAtRow(stack);
+    return stack;
   }
 
   void PrefetchPush(StackId caller, LocationId frame) const {
-    stacks_.Prefetch(caller, frame, StackIndex::Rows(*stack_table_, stack_table_->parent_size()));
+    stacks_.Prefetch(caller, frame, *stack_table_);
   }
 
   // Returns the index of the new type. Samples that exist already get a zero for it.
@@ -128,8 +131,18 @@ class ProfileBuilder {
   absl::StatusOr<Profile> Finish() &&;
 
  private:
+  friend class SharedFrames;
   friend class SharedStacks;
   struct Indexes;
+
+  // For rows that are known to be new. Push() and InternLocation() will not find them.
+  StackId AppendStack(StackId caller, LocationId frame) {
+    stack_table_->add_parent(caller);
+    stack_table_->add_location(frame);
+    ChargeAtRow(stack_table_->parent_size());
+    return stack_table_->parent_size() - 1;
+  }
+  LocationId AppendLocation(const Location& location);
 
   SampleId NextInOrder(StackId stack, LabelSetId labels, std::optional<int64_t> time);
   // Counts a use of a huge name against the memory limit. False if it is not to be looked up.
@@ -138,6 +151,10 @@ class ProfileBuilder {
   void Fail(absl::string_view cause);
   void FailSum(int type);
   void ChargeTables(size_t more_values = 0);
+  void ChargeAtRow(uint32_t row) {
+    constexpr uint32_t kRowsBetweenCharges = 256;
+    if (row % kRowsBetweenCharges == 0) ChargeTables();
+  }
 
   Detail detail_;
   Profile profile_;

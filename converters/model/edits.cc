@@ -1,5 +1,6 @@
 // The edits of Profile.
 
+#include <cstdint>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -62,14 +63,17 @@ void Profile::KeepTypes(absl::Span<const int> types) {
   std::vector<int> all(type_count());
   std::iota(all.begin(), all.end(), 0);
   if (types == all) return;
-  google::protobuf::RepeatedField<int64_t> values;
-  values.Reserve(static_cast<int>(sample_count() * types.size()));
+  auto& values = *data_.mutable_samples()->mutable_values();
+  std::vector<int64_t> row(all.size());
+  int size = 0;
   for (SampleId sample = 0; sample < sample_count(); ++sample) {
-    for (const int index : types) values.Add(value(sample, index));
+    std::copy_n(values.data() + sample * row.size(), row.size(), row.begin());
+    for (const int index : types) values[size++] = row[index];
   }
+  values.Truncate(size);
   google::protobuf::RepeatedPtrField<ir::SampleType> kept;
   for (const int index : types) *kept.Add() = type(index);
-  data_.mutable_samples()->mutable_values()->Swap(&values);
+
   data_.mutable_sample_types()->Swap(&kept);
   if (FindType(string(metadata().default_sample_type())) < 0)
     mutable_metadata().clear_default_sample_type();

@@ -24,11 +24,15 @@ std::string CaveatOn(absl::string_view type_name, Type::Accuracy accuracy) {
       accuracy == Type::ESTIMATED ? " are estimated." : " include callees, and overlap.");
 }
 
-void RestoreCaveats(Profile& profile) {
-  auto& comments = *profile.mutable_metadata().mutable_comments();
-  if (comments.empty()) return;
+// A line of a header has the format's mark for a comment before its sentence.
+void RestoreCaveats(google::protobuf::RepeatedField<StringId>& lines, Profile& profile) {
+  if (lines.empty()) return;
+  const auto sentence_of = [&](StringId id) {
+    const absl::string_view line = profile.string(id);
+    return line.substr(std::min(line.find("The "), line.size()));
+  };
   absl::flat_hash_set<absl::string_view> others;
-  for (const StringId id : comments) others.insert(profile.string(id));
+  for (const StringId id : lines) others.insert(sentence_of(id));
   if (others.erase(kIncomplete) > 0) profile.mutable_metadata().set_incomplete(true);
   for (int type = 0; type < profile.type_count(); ++type) {
     for (const Type::Accuracy accuracy : {Type::ESTIMATED, Type::INCLUSIVE}) {
@@ -36,8 +40,8 @@ void RestoreCaveats(Profile& profile) {
         profile.mutable_type(type).set_accuracy(accuracy);
     }
   }
-  const auto is_caveat = [&](StringId id) { return !others.contains(profile.string(id)); };
-  comments.erase(std::remove_if(comments.begin(), comments.end(), is_caveat), comments.end());
+  const auto is_caveat = [&](StringId id) { return !others.contains(sentence_of(id)); };
+  lines.erase(std::remove_if(lines.begin(), lines.end(), is_caveat), lines.end());
 }
 
 // For the name of a sample type, or of pprof's period.
@@ -96,7 +100,8 @@ void InferSampling(int count, Profile& profile) {
 }  // namespace
 
 void InferMeaning(Profile& profile) {
-  RestoreCaveats(profile);
+  RestoreCaveats(*profile.mutable_metadata().mutable_comments(), profile);
+  RestoreCaveats(*profile.mutable_metadata().mutable_source_header(), profile);
   const ir::Metadata& metadata = profile.metadata();
   const UnitSize period_unit = SizeOfUnit(profile.string(metadata.period_unit()));
   for (int index = 0; index < profile.type_count(); ++index) {
@@ -125,6 +130,13 @@ std::vector<std::string> Caveats(const Profile& profile, int type) {
   if (const Type::Accuracy accuracy = profile.type(type).accuracy(); accuracy != Type::EXACT)
     sentences.push_back(CaveatOn(profile.type_name(type), accuracy));
   return sentences;
+}
+
+std::string CaveatLines(const Profile& profile, absl::string_view prefix) {
+  std::string lines;
+  for (const std::string& sentence : Caveats(profile))
+    absl::StrAppend(&lines, prefix, sentence, "\n");
+  return lines;
 }
 
 std::vector<std::string> Caveats(const Profile& profile) {

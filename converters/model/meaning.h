@@ -15,7 +15,8 @@ inline constexpr absl::string_view kSamplesType = "samples";
 inline constexpr absl::string_view kCpuType = "cpu";
 
 // Fills in what a reader has not stated, and what pprof and older .pcir files have no field for.
-// It also takes the sentences of Caveats() out of the comments, and sets what they say.
+// It also takes the sentences of Caveats() out of the comments and the header, and sets what they
+// say.
 void InferMeaning(Profile& profile);
 
 bool MeasuresTime(const ir::SampleType& type);
@@ -24,5 +25,7 @@ bool MeasuresTime(const ir::SampleType& type);
 // They cover one sample type, or all of them.
 std::vector<std::string> Caveats(const Profile& profile, int type);
 std::vector<std::string> Caveats(const Profile& profile);
+// The same as lines of a text format's header, each after `prefix`.
+std::string CaveatLines(const Profile& profile, absl::string_view prefix);
 
 }  // namespace profconv

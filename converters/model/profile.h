@@ -192,7 +192,7 @@ class Profile {
   void SetDefaultType(int index) { mutable_metadata().set_default_sample_type(type(index).name()); }
   // Appends a type whose values are zero, and returns its index.
   int AddType(ir::SampleType type);
-  // Keeps these sample types, in this order.
+  // Keeps these sample types, in this order. None may be named twice.
   void KeepTypes(absl::Span<const int> types);
   // Removes the types that pass `unwanted`, but never the default type.
   void DropTypes(absl::FunctionRef<bool(const ir::SampleType&)> unwanted);

@@ -21,9 +21,9 @@ struct Thread {
 // All samples, sorted by time if they have times.
 std::vector<SampleId> SamplesInTimeOrder(const Profile& profile);
 
-// Each has its samples that have weight in the default type, in time order. A thread that renames
-// itself, or calls exec, stays one thread and has its last name. Samples with no ids are grouped by
-// comm.
+// In the order of their first samples. Each has its samples that have weight in the default type,
+// in time order. A thread that renames itself, or calls exec, stays one thread and has its last
+// name. Samples with no ids are grouped by comm.
 std::vector<Thread> ThreadsOf(const Profile& profile);
 
 }  // namespace profconv

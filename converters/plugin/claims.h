@@ -15,6 +15,9 @@ struct Claim {
     kTotal,      // The sum of all samples, [not shown] included.
     kSelf,       // The samples whose innermost frame is `function`.
     kInclusive,  // The samples that have `function` anywhere in their stack.
+    // Not checked. It is the total that a table is to show for a function whose stacks are pruned
+    // or estimated. If the function is given by name, the table shows no less than its stacks do.
+    kShownTotal,
   };
 
   Of of = Of::kTotal;
@@ -24,9 +27,7 @@ struct Claim {
   double tolerance = 0;  // What the source's rounding allows, in the same unit.
   std::string source;    // For the message: "the summary", "the Children column".
   int64_t line = 0;
-  // Of kInclusive: the least that a table is to show, where pruned stacks show less than the
-  // source.
-  double at_least = 0;
+  uint32_t frame = 0;  // Of kShownTotal: a location of the function, in place of its name.
 };
 
 using Claims = std::vector<Claim>;

@@ -72,6 +72,11 @@ struct Keeps {
   bool drop_frames = false;
   // The recorded command line, and the kernel's addresses. Otherwise the commands remove them.
   bool secrets = false;
+  bool caveats = true;  // The sentences of Caveats().
+  // Times are rounded to microseconds, and other weights become one type of ticks.
+  bool only_ticks_and_time = false;
+  // Beside another type, the counts of samples are kept only for each function, not for each stack.
+  bool counts_by_function = false;
 };
 
 struct WriteContext {

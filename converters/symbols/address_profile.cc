@@ -8,6 +8,7 @@
 #include "converters/base/limits.h"
 #include "converters/base/path.h"
 #include "converters/base/status.h"
+#include "converters/common/lines/wrapped_lines.h"
 #include "converters/symbols/mapped_binary.h"
 #include "converters/text/gap.h"
 #include "converters/text/numbers.h"
@@ -15,8 +16,6 @@
 
 namespace profconv::symbols {
 namespace {
-
-constexpr size_t kBytesPerSite = 160;  // With its node in the map, and one frame.
 
 bool IsAllocator(absl::string_view path) {
   const absl::string_view name = BaseName(path);
@@ -26,14 +25,15 @@ bool IsAllocator(absl::string_view path) {
 }  // namespace
 
 AddressProfile::AddressProfile(const ReadContext& context)
-    : context_(context), builder_(context.NewBuilder()), charge_(&context.memory) {}
+    : context_(context), builder_(context.NewBuilder()) {}
 
 absl::Status AddressProfile::Add(absl::Span<const uint64_t> addresses, Returns returns,
                                  absl::Span<const int64_t> values, LabelSetId labels) {
   if (addresses.size() > kMaxStackFrames)
     return InputError(absl::StrCat("the stack has more than ", kMaxStackFrames, " frames"));
-  const size_t known = sites_.size();
-  Row& row = rows_.emplace_back(Row{{}, {values.begin(), values.end()}, labels});
+  MemoryBudget& memory = context_.memory;
+  Row& row = rows_.emplace_back(
+      Row{std::pmr::vector<const Site*>(&memory), {values.begin(), values.end(), &memory}, labels});
   for (const uint64_t address : addresses) {
     const bool is_return =
         address != 0 &&
@@ -42,8 +42,7 @@ absl::Status AddressProfile::Add(absl::Span<const uint64_t> addresses, Returns r
     site.is_return |= is_return;
     row.sites.push_back(&site);
   }
-  return charge_.Add(2 * (sizeof(Row) + (addresses.size() + values.size()) * sizeof(uint64_t)) +
-                     (sites_.size() - known) * kBytesPerSite);
+  return memory.Check();
 }
 
 void AddressProfile::Name(uint64_t address, const Frame& frame) {
@@ -141,6 +140,15 @@ absl::StatusOr<Profile> AddressProfile::Finish(bool of_heap) && {
       builder_.Add(sample, static_cast<int>(type), row.values[type]);
   }
   return std::move(builder_).Finish();
+}
+
+std::string TakeLineOfAddresses(LineReader& lines) {
+  const auto is_part = [](absl::string_view /*so_far*/, absl::string_view next) {
+    return ParseAddresses(next).has_value();
+  };
+  JoinedLines joined = JoinWrapped(lines, 0, is_part, kMaxStackFrames);
+  lines.Advance(joined.count);
+  return std::move(joined.text);
 }
 
 std::optional<std::vector<uint64_t>> ParseAddresses(absl::string_view text) {

@@ -47,10 +47,10 @@ class AddressProfile {
     bool in_allocator = false;
     std::vector<LocationId> frames;  // Outermost first.
   };
-  using Sites = std::map<uint64_t, Site>;
+  using Sites = std::pmr::map<uint64_t, Site>;
   struct Row {
-    std::vector<const Site*> sites;
-    std::vector<int64_t> values;
+    std::pmr::vector<const Site*> sites;
+    std::pmr::vector<int64_t> values;
     LabelSetId labels;
   };
 
@@ -59,11 +59,14 @@ class AddressProfile {
 
   const ReadContext& context_;
   ProfileBuilder builder_;
-  MemoryCharge charge_;
+
   MemoryMap map_;
-  Sites sites_;
-  std::vector<Row> rows_;
+  Sites sites_{&context_.memory};
+  std::pmr::vector<Row> rows_{&context_.memory};
 };
+
+// Takes the current line, and the further lines of addresses that mail has wrapped off it.
+std::string TakeLineOfAddresses(LineReader& lines);
 
 // The addresses of "0x4012f0 0x401377", or nothing if a word is no address.
 std::optional<std::vector<uint64_t>> ParseAddresses(absl::string_view text);

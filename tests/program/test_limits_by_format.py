@@ -180,6 +180,6 @@ class LimitsByFormatTest(ProgramTest):
         def packed(start, unit, millions):
             return subprocess.run(["zstd", "-1"], input=start + unit * millions * 10**6, capture_output=True).stdout
         self.assert_all_refused([
-            ("]: the input expands", packed(b'{"meta": {"interval": 1, "stackwalk": 1}, "threads": [', b"{},", 15)),
+            ("the input expands", packed(b'{"meta": {"interval": 1, "stackwalk": 1}, "threads": [', b"{},", 18)),
             ("the input unpacks", packed(PSTATS + b"\xa8\xff\xff\xff\x7f", b"r\0\0\0\0", 40)),
         ])

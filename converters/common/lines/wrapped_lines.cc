@@ -12,8 +12,6 @@
 namespace profconv {
 namespace {
 
-// perf cuts a name at 1,023 bytes, which is 15 lines of mail.
-constexpr size_t kMaxParts = 16;
 constexpr size_t kSurveyedLines = 64;
 // In text that is copied from a PDF manual, this starts the rest of a long line.
 constexpr absl::string_view kTypesetBreak = ",→";
@@ -30,9 +28,9 @@ bool EndsInPagerMark(absl::string_view line) {
 
 }  // namespace
 
-JoinedLines JoinWrapped(LineReader& lines, size_t ahead, IsWrappedPart is_part) {
+JoinedLines JoinWrapped(LineReader& lines, size_t ahead, IsWrappedPart is_part, size_t max_parts) {
   JoinedLines joined{std::string(lines.Text(ahead))};
-  for (; joined.count < kMaxParts; ++joined.count) {
+  for (; joined.count < max_parts; ++joined.count) {
     const absl::string_view next = TrimLeft(lines.Text(ahead + joined.count));
     if (next.empty() || !is_part(joined.text, next)) break;
     absl::StrAppend(&joined.text, " ", next);

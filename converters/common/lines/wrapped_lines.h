@@ -18,6 +18,9 @@
 
 namespace profconv {
 
+// perf cuts a name at 1,023 bytes, which is 15 lines of mail.
+inline constexpr size_t kMaxParts = 16;
+
 struct JoinedLines {
   std::string text;
   size_t count = 1;  // Of the lines that `text` is made of.
@@ -27,10 +30,11 @@ struct JoinedLines {
 // that could stand by itself, and to any line after a record that is whole.
 using IsWrappedPart = absl::FunctionRef<bool(absl::string_view so_far, absl::string_view next)>;
 
-// The line `ahead` of the current one, with the following lines that `is_part` accepts. It peeks a
-// few lines at most, and stops at an empty one. `next` is given without its indentation. Mail
-// breaks at a blank, so the parts are joined with one.
-JoinedLines JoinWrapped(LineReader& lines, size_t ahead, IsWrappedPart is_part);
+// The line `ahead` of the current one, with the following lines that `is_part` accepts. It peeks at
+// `max_parts` lines at most, and stops at an empty one. `next` is given without its indentation.
+// Mail breaks at a blank, so the parts are joined with one.
+JoinedLines JoinWrapped(LineReader& lines, size_t ahead, IsWrappedPart is_part,
+                        size_t max_parts = kMaxParts);
 
 // A line with its wrapping undone.
 struct UnwrappedLine {

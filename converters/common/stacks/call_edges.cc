@@ -1,6 +1,7 @@
 #include "converters/common/stacks/call_edges.h"
 
 #include <algorithm>
+#include <string>
 #include <utility>
 
 #include "absl/algorithm/container.h"
@@ -49,6 +50,7 @@ class StackEstimator {
   bool Run(LabelSetId labels) {
     for (const std::vector<uint32_t>& ids : ComponentsCallersFirst()) {
       if (ids.size() > 1) {
+        for (const uint32_t id : ids) nodes_[id].is_in_cycle = true;
         FindStacksInCycle(ids);
         continue;
       }
@@ -74,6 +76,24 @@ class StackEstimator {
     return hidden;
   }
 
+  // After Run(). In a cycle the calls count some cost several times, so there only a total that the
+  // source states is claimed.
+  void ClaimTotals(Claims& claims) const {
+    for (size_t id = 0; id < nodes_.size(); ++id) {
+      const CallEdges::Function& function = graph_.functions[id];
+      std::optional<double> total = function.inclusive;
+      if (!total.has_value() && !nodes_[id].is_in_cycle && !graph_.callees_are_never_roots) {
+        total = static_cast<double>(function.self[0]);
+        for (const CallEdges::Edge* call : nodes_[id].out) *total += call->cost[0];
+      }
+      if (!total.has_value() || function.frame == 0) continue;
+      claims.push_back({.of = Claim::Of::kShownTotal,
+                        .type = std::string(builder_.profile().type_name(graph_.types[0])),
+                        .value = *total,
+                        .frame = function.frame});
+    }
+  }
+
  private:
   using Shares = absl::InlinedVector<double, 2>;  // One for each type.
 
@@ -88,6 +108,7 @@ class StackEstimator {
     std::vector<const CallEdges::Edge*> in, out;
     std::vector<double> uncalled;  // The cost that no call accounts for, where it is a root.
     uint32_t component = 0;        // From 1.
+    bool is_in_cycle = false;
     std::vector<Stack> stacks;
   };
 
@@ -281,18 +302,21 @@ class StackEstimator {
 }  // namespace
 
 void AddEstimatedStacks(const CallEdges& graph, LabelSetId labels, ProfileBuilder& builder,
-                        Diagnostics& diagnostics) {
+                        const ReadContext& context) {
+  Diagnostics& diagnostics = context.diagnostics;
   if (!graph.edges.empty()) {
     for (const int type : graph.types)
       builder.sample_type(type).set_accuracy(ir::SampleType::ESTIMATED);
     diagnostics.Report(Code::kEstimated,
                        "stacks are estimated from the calls; each function's own cost is exact");
   }
-  if (StackEstimator(graph, builder).Run(labels)) {
+  StackEstimator estimator(graph, builder);
+  if (estimator.Run(labels)) {
     diagnostics.Report(
         Code::kHiddenWeight,
         "the callers of a function's deepest or least certain stacks are [not shown]");
   }
+  if (context.detail.stated_totals) estimator.ClaimTotals(context.claims);
 }
 
 }  // namespace profconv

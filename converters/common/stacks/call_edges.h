@@ -15,8 +15,7 @@
 #include <optional>
 #include <vector>
 
-#include "converters/base/diagnostics.h"
-#include "converters/model/builder.h"
+#include "converters/plugin/reader.h"
 
 namespace profconv {
 
@@ -47,8 +46,8 @@ struct CallEdges {
 };
 
 // Adds the own cost of each function to `builder`. If there are edges, it marks the types as
-// estimated, and says so in `diagnostics`.
+// estimated, and says so. For tables, it claims the totals that the source implies.
 void AddEstimatedStacks(const CallEdges& graph, LabelSetId labels, ProfileBuilder& builder,
-                        Diagnostics& diagnostics);
+                        const ReadContext& context);
 
 }  // namespace profconv

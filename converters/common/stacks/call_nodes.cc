@@ -70,8 +70,4 @@ std::optional<StackId> CallNodes::StackOf(int64_t id) const {
   return nodes_[found->second].stack;
 }
 
-size_t CallNodes::Bytes() const {
-  return nodes_.capacity() * sizeof(Node) + (links_.capacity() + index_of_.capacity()) * 16;
-}
-
 }  // namespace profconv

@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "converters/model/builder.h"
 
@@ -15,6 +14,8 @@ namespace profconv {
 
 class CallNodes {
  public:
+  explicit CallNodes(MemoryBudget& memory) : nodes_(&memory), links_(&memory), index_of_(&memory) {}
+
   // A node with no frame, such as a made-up root, has its caller's stack. False if the id is taken.
   bool Add(int64_t id, LocationId frame);
   // Either node may be added later.
@@ -29,9 +30,6 @@ class CallNodes {
   // After PushStacks(). Nothing if there is no such node.
   std::optional<StackId> StackOf(int64_t id) const;
 
-  // About how much memory this takes.
-  size_t Bytes() const;
-
  private:
   struct Node {
     int64_t id = 0;
@@ -42,9 +40,9 @@ class CallNodes {
 
   absl::Status FollowLinks();
 
-  std::vector<Node> nodes_;
-  std::vector<std::pair<int64_t, int64_t>> links_;
-  absl::flat_hash_map<int64_t, size_t> index_of_;
+  std::pmr::vector<Node> nodes_;
+  std::pmr::vector<std::pair<int64_t, int64_t>> links_;
+  ChargedMap<int64_t, size_t> index_of_;
 };
 
 }  // namespace profconv

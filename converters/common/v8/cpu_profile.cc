@@ -4,6 +4,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
+#include "converters/base/pages.h"
 #include "converters/base/status.h"
 #include "converters/common/v8/call_frame.h"
 
@@ -22,12 +23,12 @@ absl::Status CpuProfile::AddFrameAndHits(int64_t id, const json::Value& node) {
       const auto [line, ticks] = entry.Members("line", "ticks");
       const int64_t count = std::min<int64_t>(ticks.Integer().value_or(0), INT32_MAX);
       if (count <= 0 || line.Integer().value_or(0) <= 0) continue;
-      std::vector<std::pair<int64_t, int64_t>>& ends = lines_[id].ends;
+      auto& ends =
+          lines_.try_emplace(id, Lines{decltype(Lines::ends)(&memory_)}).first->second.ends;
       ends.emplace_back((ends.empty() ? 0 : ends.back().first) + count, *line.Integer());
-      ++line_count_;
     }
   }
-  return Charge();
+  return memory_.Check();
 }
 
 absl::Status CpuProfile::AddNode(const json::Value& node) {
@@ -45,7 +46,7 @@ absl::Status CpuProfile::AddNode(const json::Value& node) {
     const std::optional<int64_t> callee = child.Integer();
     if (!callee.has_value()) return InputError(" is not the id of a node");
     nodes_.Link(*id, *callee);
-    return Charge();
+    return absl::OkStatus();
   });
 }
 
@@ -64,7 +65,7 @@ absl::Status CpuProfile::AddSample(const json::Value& id) {
   const std::optional<int64_t> number = id.Integer();
   if (!number.has_value()) return InputError(" is not the id of a node");
   samples_.push_back(*number);
-  return Charge();
+  return absl::OkStatus();
 }
 
 absl::Status CpuProfile::AddTimeDelta(const json::Value& microseconds) {
@@ -82,7 +83,7 @@ absl::Status CpuProfile::AddTime(std::optional<int64_t> time) {
   if (!time.has_value() || std::abs(*time) > json::kMaxNanoseconds)
     return InputError(" is not a time, or is too large");
   times_.push_back(*time);
-  return Charge();
+  return absl::OkStatus();
 }
 
 std::optional<int64_t> CpuProfile::first_timestamp() const {
@@ -97,21 +98,13 @@ int64_t CpuProfile::StandInForMissingNodes() {
   return added;
 }
 
-absl::Status CpuProfile::Charge() {
-  constexpr size_t kItemsBetweenCharges = 64;
-  if (uncharged_items_++ % kItemsBetweenCharges != 0) return absl::OkStatus();
-  return charge_.Set(line_count_ * 2 * sizeof(Lines) + pieces_.size() * sizeof(Piece) +
-                     nodes_.Bytes() + hits_.size() * sizeof(hits_[0]) +
-                     (samples_.size() + times_.size()) * sizeof(Tick));
-}
-
 absl::Status CpuProfile::PutPiecesInOrder() {
   const auto earlier = [](const Piece& a, const Piece& b) { return a.written_at < b.written_at; };
   if (std::is_sorted(pieces_.begin(), pieces_.end(), earlier)) return absl::OkStatus();
   for (size_t i = 0; i < pieces_.size(); ++i)
     pieces_[i].end = i + 1 < pieces_.size() ? pieces_[i + 1].first : times_.size();
   std::stable_sort(pieces_.begin(), pieces_.end(), earlier);
-  const std::vector<int64_t> in_file_order = times_;
+  const std::vector<int64_t> in_file_order(times_.begin(), times_.end());
   __int128_t time = 0;
   for (const Piece& piece : pieces_) {
     for (size_t i = piece.first; i < piece.end; ++i) {
@@ -177,6 +170,7 @@ void CpuProfile::AddTimedTicks(std::vector<Tick> ticks, LabelSetId labels) {
   // Without a span of time there would be nothing to see in the default type.
   const int time = last > ticks.front().time ? TypeNamed("time", "nanoseconds") : -1;
   for (size_t i = 0; i < ticks.size(); ++i) {
+    ReleaseItemsBefore(ticks.data(), i);
     const SampleId sample = builder_.Event(ticks[i].stack, labels, ticks[i].time);
     builder_.Add(sample, samples, 1);
     const int64_t until = i + 1 < ticks.size() ? ticks[i + 1].time : last;
@@ -199,7 +193,10 @@ absl::Status CpuProfile::Finish(LabelSetId labels) && {
   }
   RETURN_IF_ERROR(PutPiecesInOrder());
   ASSIGN_OR_RETURN(std::vector<Tick> ticks, Ticks());
-  if (times_.empty()) {
+  const bool has_times = !times_.empty();
+  ReleasePages(samples_.data(), samples_.data() + samples_.size());
+  ReleasePages(times_.data(), times_.data() + times_.size());
+  if (!has_times) {
     for (const Tick& tick : ticks)
       builder_.Add(builder_.Event(tick.stack, labels, std::nullopt), samples, 1);
   } else {

@@ -8,7 +8,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/status.h"
 #include "converters/base/memory_budget.h"
 #include "converters/common/json/document.h"
@@ -19,7 +18,7 @@ namespace profconv::v8 {
 
 class CpuProfile {
  public:
-  CpuProfile(ProfileBuilder& builder, MemoryBudget& memory) : builder_(builder), charge_(&memory) {}
+  CpuProfile(ProfileBuilder& builder, MemoryBudget& memory) : builder_(builder), memory_(memory) {}
 
   // Each takes one item of its array. Errors are worded for json::Value::ForEach().
   absl::Status AddNode(const json::Value& node);
@@ -66,7 +65,8 @@ class CpuProfile {
   };
 
   struct Lines {
-    std::vector<std::pair<int64_t, int64_t>> ends;  // The ticks up to and on a line, and that line.
+    // The ticks up to and on a line, and that line.
+    std::pmr::vector<std::pair<int64_t, int64_t>> ends;
     int64_t dealt = 0;
   };
 
@@ -74,21 +74,19 @@ class CpuProfile {
   absl::Status PutPiecesInOrder();
   absl::Status AddFrameAndHits(int64_t id, const json::Value& node);
   absl::Status AddTime(std::optional<int64_t> time);
-  absl::Status Charge();
+
   absl::StatusOr<std::vector<Tick>> Ticks();
   void AddTimedTicks(std::vector<Tick> ticks, LabelSetId labels);
   int TypeNamed(absl::string_view name, absl::string_view unit);
 
   ProfileBuilder& builder_;
-  MemoryCharge charge_;
-  size_t uncharged_items_ = 0;
-  CallNodes nodes_;
-  std::vector<std::pair<int64_t, int64_t>> hits_;  // A node's id, and its count.
-  std::vector<int64_t> samples_;                   // The ids of nodes.
-  std::vector<int64_t> times_;                     // Since start_, unless they are absolute.
-  std::vector<Piece> pieces_;
-  absl::flat_hash_map<int64_t, Lines> lines_;  // By node.
-  size_t line_count_ = 0;
+  MemoryBudget& memory_;
+  CallNodes nodes_{memory_};
+  std::pmr::vector<std::pair<int64_t, int64_t>> hits_{&memory_};  // A node's id, and its count.
+  std::pmr::vector<int64_t> samples_{&memory_};                   // The ids of nodes.
+  std::pmr::vector<int64_t> times_{&memory_};  // Since start_, unless they are absolute.
+  std::pmr::vector<Piece> pieces_{&memory_};
+  ChargedMap<int64_t, Lines> lines_{&memory_};  // By node.
   bool absolute_times_ = false;
   int64_t start_ = 0;
   std::optional<int64_t> end_;

@@ -145,7 +145,7 @@ absl::StatusOr<Profile> ToProfile(File file, const ReadContext& context) {
     graph.functions.push_back(
         {is_made_up ? 0 : FrameOf(function, builder), std::move(function.self)});
   }
-  AddEstimatedStacks(graph, labels, builder, diagnostics);
+  AddEstimatedStacks(graph, labels, builder, context);
   AddTotals(file, graph.types, labels, builder, context);
   return std::move(builder).Finish();
 }

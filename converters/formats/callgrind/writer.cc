@@ -12,6 +12,7 @@
 #include "converters/base/limits.h"
 #include "converters/formats/callgrind/cost_table.h"
 #include "converters/formats/callgrind/own_files.h"
+#include "converters/model/meaning.h"
 #include "converters/text/repair/paste_repair.h"
 #include "converters/text/words.h"
 
@@ -61,7 +62,8 @@ std::string ShortName(absl::string_view name, std::set<std::string>& taken) {
 void WriteHeader(const Profile& profile, const std::vector<int>& types, Diagnostics& diagnostics,
                  Output& out) {
   out.Write("# callgrind format\nversion: 1\ncreator: ", kOwnCreator,
-            "\ndesc: Calls: not counted; each is written as 1\npositions: line\n");
+            "\ndesc: Calls: not counted; each is written as 1\n",
+            CaveatLines(profile, "desc: Note: "), "positions: line\n");
   std::set<std::string> taken;
   std::vector<std::string> events;
   for (const int type : types) {

@@ -126,7 +126,8 @@ void Durations::Nest(ProfileBuilder& builder, Diagnostics& diagnostics,
     open.Open(event.frame, event.end);
   }
   for (; !open.empty(); open.CloseInnermost()) advance_to(open.innermost());
-  events_ = {};
+  events_.clear();
+  events_.shrink_to_fit();
 }
 
 }  // namespace profconv::chrome_trace

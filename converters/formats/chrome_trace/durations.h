@@ -14,14 +14,14 @@ namespace profconv::chrome_trace {
 // Events may be added in any order. Times are in nanoseconds.
 class Durations {
  public:
+  explicit Durations(MemoryBudget& memory) : events_(&memory) {}
+
   void AddComplete(LocationId frame, int64_t start, int64_t end) { Add(frame, start, end); }
   // An X event with no duration: it was still running when the trace was written.
   void AddUnfinished(LocationId frame, int64_t start) { Add(frame, start, kUnfinished); }
   void AddBegin(LocationId frame, int64_t time) { Add(frame, time, kBegin); }
   // `frame` is 0 for an end that has no name.
   void AddEnd(LocationId frame, int64_t time) { Add(frame, time, kEnd); }
-
-  static constexpr size_t kBytesPerEvent = 24;
 
   // These three are called in their order, after the last event. The second may run on any thread.
   // Events that never end are taken to last until `trace_end`.
@@ -44,7 +44,6 @@ class Durations {
     LocationId frame;
     uint32_t place;  // In the file.
   };
-  static_assert(sizeof(Event) == kBytesPerEvent);
 
   class Pairing;
 
@@ -53,7 +52,7 @@ class Durations {
   }
   void PairBeginsAndEnds(const Profile& profile, Diagnostics& diagnostics);
 
-  std::vector<Event> events_;
+  std::pmr::vector<Event> events_;
 };
 
 }  // namespace profconv::chrome_trace

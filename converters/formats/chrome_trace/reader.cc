@@ -21,7 +21,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -53,7 +52,7 @@ class TraceReader {
       : context_(context),
         stream_(input, context.memory, context.threads),
         builder_(context.NewBuilder()),
-        charge_(&context.memory),
+
         samples_(threads_, context) {}
 
   absl::StatusOr<Profile> Read() && {
@@ -99,7 +98,7 @@ class TraceReader {
   }
 
   absl::Status AddEvent(const json::Value& event) {
-    RETURN_IF_ERROR(ChargeEvents());
+    if (duration_events_ > INT32_MAX) return InputError(" is more than a trace may have");
     const auto [ph, name_value, pid, tid, ts, dur] =
         event.Members("ph", "name", "pid", "tid", "ts", "dur");
     const absl::string_view phase = ph.String().value_or("");
@@ -172,7 +171,7 @@ class TraceReader {
   }
 
   absl::Status AddOwnSamples(const std::vector<json::Value>& rows,
-                             std::vector<OwnSample>& samples) {
+                             std::pmr::vector<OwnSample>& samples) {
     for (size_t i = 0; i + 2 < rows.size(); i += 3) {
       const int64_t time =
           (samples.empty() ? 0 : samples.back().time) + rows[i].Nanoseconds(1).value_or(0);
@@ -181,7 +180,7 @@ class TraceReader {
       samples.push_back(
           {time, time + rows[i + 1].Nanoseconds(1).value_or(0), rows[i + 2].Integer().value_or(0)});
     }
-    own_samples_ += std::ssize(rows) / 3;
+
     return absl::OkStatus();
   }
 
@@ -204,17 +203,6 @@ class TraceReader {
     return frames_[kept] = builder_.InternFrame({.name = name});
   }
 
-  absl::Status ChargeEvents() {
-    constexpr int64_t kEventsBetweenCharges = 64;
-    constexpr size_t kBytesPerName = 256;
-    if (++events_ % kEventsBetweenCharges != 0) return absl::OkStatus();
-    if (duration_events_ > INT32_MAX) return InputError(" is more than a trace may have");
-    RETURN_IF_ERROR(builder_.status());
-    return charge_.Set(duration_events_ * Durations::kBytesPerEvent +
-                       own_samples_ * sizeof(OwnSample) + threads_.Bytes() +
-                       builder_.profile().location_count() * kBytesPerName);
-  }
-
   absl::StatusOr<Profile> NestDurations() {
     // In profconv's own traces, the scale is the nanoseconds that a stored 1 was drawn as.
     const std::optional<json::SavedType> saved =
@@ -223,7 +211,7 @@ class TraceReader {
                          ? saved->index
                          : builder_.AddSampleType("time", "nanoseconds", ir::SampleType::WALL_TIME);
     const int64_t scale = saved.has_value() ? saved->scale : 1;
-    std::deque<Thread>& all = threads_.all();
+    std::pmr::deque<Thread>& all = threads_.all();
     for (Thread& thread : all)
       thread.durations.FindEnds(last_time_, builder_.profile(), context_.diagnostics);
     const auto nest = [&](Thread& thread) {
@@ -257,13 +245,13 @@ class TraceReader {
   const ReadContext& context_;
   json::Stream stream_;
   ProfileBuilder builder_;  // For the durations. The samples have their own.
-  MemoryCharge charge_;
-  absl::flat_hash_map<absl::string_view, LocationId> frames_;  // By the builder's own strings.
-  Threads threads_;
+  // By the builder's own strings.
+  ChargedMap<absl::string_view, LocationId> frames_{&context_.memory};
+  Threads threads_{context_.memory};
   Samples samples_;
   std::optional<int64_t> source_start_;
   json::Document stack_frames_, other_data_;
-  int64_t events_ = 0, duration_events_ = 0, async_events_ = 0, own_samples_ = 0;
+  int64_t duration_events_ = 0, async_events_ = 0;
   int64_t first_time_ = json::kMaxNanoseconds;
   int64_t last_time_ = -json::kMaxNanoseconds;
 };

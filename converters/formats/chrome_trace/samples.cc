@@ -50,22 +50,19 @@ absl::Status ReadStackFrames(const json::Value& frames, CallNodes& nodes, Profil
 
 }  // namespace
 
-absl::StatusOr<Samples::V8Profile*> Samples::NewProfile(const json::Value& event) {
-  RETURN_IF_ERROR(charge_.Add(sizeof(V8Profile)));
+Samples::V8Profile* Samples::NewProfile(const json::Value& event) {
   profiles_.push_back({{builder_, memory_}, &threads_.Find(event["pid"], event["tid"])});
   return &profiles_.back();
 }
 
-absl::StatusOr<Samples::V8Profile*> Samples::ProfileOf(const json::Value& event) {
+Samples::V8Profile* Samples::ProfileOf(const json::Value& event) {
   V8Profile*& profile = by_pid_and_id_[{event["pid"].Text(), event["id"].Text()}];
-  if (profile == nullptr) {
-    ASSIGN_OR_RETURN(profile, NewProfile(event));
-  }
+  if (profile == nullptr) profile = NewProfile(event);
   return profile;
 }
 
 absl::Status Samples::AddProfileStart(const json::Value& event) {
-  ASSIGN_OR_RETURN(V8Profile* const profile, ProfileOf(event));
+  V8Profile* const profile = ProfileOf(event);
   // The chunks come from the profiler's own thread, and this event from the one that is sampled.
   profile->thread = &threads_.Find(event["pid"], event["tid"]);
   profile->has_start = true;
@@ -76,7 +73,7 @@ absl::Status Samples::AddProfileStart(const json::Value& event) {
 }
 
 absl::Status Samples::AddProfileChunk(const json::Value& event) {
-  ASSIGN_OR_RETURN(V8Profile* const profile, ProfileOf(event));
+  V8Profile* const profile = ProfileOf(event);
   const json::Value data = event["args"]["data"];
   profile->samples.StartPiece(TimeOf(event["ts"]).value_or(0));
   RETURN_IF_ERROR(AddNodesAndSamples(data["cpuProfile"], profile->samples));
@@ -86,7 +83,7 @@ absl::Status Samples::AddProfileChunk(const json::Value& event) {
 absl::Status Samples::AddWholeProfile(const json::Value& event) {
   const json::Value whole = event["args"]["data"]["cpuProfile"];
   if (!whole["nodes"].present()) return absl::OkStatus();
-  ASSIGN_OR_RETURN(V8Profile* const profile, NewProfile(event));
+  V8Profile* const profile = NewProfile(event);
   profile->has_start = true;
   RETURN_IF_ERROR(AddNodesAndSamples(whole, profile->samples));
   return AddTimes(whole, profile->samples);
@@ -101,7 +98,7 @@ absl::Status Samples::AddListedSample(const json::Value& sample) {
   if (!frame.has_value()) return InputError(".sf is not the id of a frame");
   if (!count.has_value()) return InputError(".weight is not a count");
   listed_.push_back({&threads_.Find(pid, tid), *time, *frame, *count});
-  return charge_.Add(sizeof(Listed));
+  return absl::OkStatus();
 }
 
 bool Samples::empty() const {
@@ -111,7 +108,7 @@ bool Samples::empty() const {
 
 // A sample lasts until the next of its thread.
 absl::Status Samples::AddListedToBuilder(const json::Value& stack_frames) {
-  CallNodes nodes;
+  CallNodes nodes(memory_);
   RETURN_IF_ERROR(ReadStackFrames(stack_frames, nodes, builder_));
   std::stable_sort(listed_.begin(), listed_.end(),
                    [](const Listed& a, const Listed& b) { return a.time < b.time; });

@@ -22,8 +22,7 @@ class Samples {
       : threads_(threads),
         memory_(context.memory),
         diagnostics_(context.diagnostics),
-        builder_(context.NewBuilder()),
-        charge_(&memory_) {}
+        builder_(context.NewBuilder()) {}
 
   // A Profile event starts a profile, and ProfileChunk events with its pid and id continue it.
   absl::Status AddProfileStart(const json::Value& event);
@@ -49,8 +48,8 @@ class Samples {
     int64_t time, frame, weight;
   };
 
-  absl::StatusOr<V8Profile*> NewProfile(const json::Value& event);
-  absl::StatusOr<V8Profile*> ProfileOf(const json::Value& event);
+  V8Profile* NewProfile(const json::Value& event);
+  V8Profile* ProfileOf(const json::Value& event);
   absl::Status AddV8ToBuilder(V8Profile& profile);
   absl::Status AddListedToBuilder(const json::Value& stack_frames);
 
@@ -58,10 +57,9 @@ class Samples {
   MemoryBudget& memory_;
   Diagnostics& diagnostics_;
   ProfileBuilder builder_;
-  MemoryCharge charge_;
-  std::deque<V8Profile> profiles_;
+  std::pmr::deque<V8Profile> profiles_{&memory_};
   absl::flat_hash_map<std::pair<std::string, std::string>, V8Profile*> by_pid_and_id_;
-  std::vector<Listed> listed_;
+  std::pmr::vector<Listed> listed_{&memory_};
 };
 
 }  // namespace profconv::chrome_trace

@@ -12,12 +12,15 @@ std::optional<int64_t> ParseMicroseconds(absl::string_view text) {
 
 Thread& Threads::LookUp(const json::Value& pid, const json::Value& tid) {
   const auto by_text = [&] {
-    const auto [entry, added] = by_text_.try_emplace({pid.Text(), tid.Text()});
-    if (added) {
-      entry->second = &threads_.emplace_back(Thread{pid.Text(), tid.Text()});
-      text_bytes_ += 2 * (entry->second->pid.size() + entry->second->tid.size());
-    }
-    return entry->second;
+    const std::string pid_text = pid.Text();
+    const std::string tid_text = tid.Text();
+    const auto known = by_text_.find({pid_text, tid_text});
+    if (known != by_text_.end()) return known->second;
+    const auto charged = [&](const std::string& text) { return std::pmr::string(text, &memory_); };
+    Thread& thread =
+        threads_.emplace_back(Thread{charged(pid_text), charged(tid_text), charged(""),
+                                     Durations(memory_), std::pmr::vector<OwnSample>(&memory_)});
+    return by_text_[{thread.pid, thread.tid}] = &thread;
   };
   const std::optional<int64_t> pid_number = pid.Integer();
   const std::optional<int64_t> tid_number = tid.Integer();

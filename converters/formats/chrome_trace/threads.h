@@ -4,12 +4,12 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "converters/common/json/document.h"
 #include "converters/formats/chrome_trace/durations.h"
 
@@ -33,14 +33,16 @@ struct OwnSample {
 };
 
 struct Thread {
-  std::string pid, tid;
-  std::string name;
+  std::pmr::string pid, tid;
+  std::pmr::string name;
   Durations durations;
-  std::vector<OwnSample> own_samples;
+  std::pmr::vector<OwnSample> own_samples;
 };
 
 class Threads {
  public:
+  explicit Threads(MemoryBudget& memory) : memory_(memory) {}
+
   // Adds the thread if it is new. Ids may be numbers or strings.
   Thread& Find(const json::Value& pid, const json::Value& tid) {
     // Events come in runs from one thread.
@@ -48,36 +50,28 @@ class Threads {
                       tid.Integer() == latest_ids_.second;
     return same ? *latest_ : LookUp(pid, tid);
   }
-  void NameThread(const json::Value& pid, const json::Value& tid, std::string name) {
-    text_bytes_ += name.size();
-    Find(pid, tid).name = std::move(name);
+  void NameThread(const json::Value& pid, const json::Value& tid, const std::string& name) {
+    Find(pid, tid).name = name;
   }
-  void NameProcess(const json::Value& pid, std::string name) {
-    text_bytes_ += name.size() + pid.Text().size();
-    process_names_[pid.Text()] = std::move(name);
-  }
-
-  // An estimate of the memory that is held, without the threads' events.
-  size_t Bytes() const {
-    constexpr size_t kBytesPerEntry = 512;
-    return (threads_.size() + process_names_.size()) * kBytesPerEntry + text_bytes_;
+  void NameProcess(const json::Value& pid, const std::string& name) {
+    process_names_[std::pmr::string(pid.Text())] = name;
   }
 
   // In the order of their first events.
-  std::deque<Thread>& all() { return threads_; }
+  std::pmr::deque<Thread>& all() { return threads_; }
   // A thread with no name has that of its process as its comm.
   LabelSetId LabelsOf(const Thread& thread, ProfileBuilder& builder) const;
 
  private:
   Thread& LookUp(const json::Value& pid, const json::Value& tid);
 
-  std::deque<Thread> threads_;
+  MemoryBudget& memory_;
+  std::pmr::deque<Thread> threads_{&memory_};
   Thread* latest_ = nullptr;  // Of the threads whose ids are numbers.
   std::pair<int64_t, int64_t> latest_ids_;
-  absl::flat_hash_map<std::pair<int64_t, int64_t>, Thread*> by_numbers_;
-  absl::flat_hash_map<std::pair<std::string, std::string>, Thread*> by_text_;
-  absl::flat_hash_map<std::string, std::string> process_names_;
-  size_t text_bytes_ = 0;  // Of ids and names.
+  ChargedMap<std::pair<int64_t, int64_t>, Thread*> by_numbers_{&memory_};
+  ChargedMap<std::pair<absl::string_view, absl::string_view>, Thread*> by_text_{&memory_};
+  std::pmr::map<std::pmr::string, std::pmr::string> process_names_{&memory_};
 };
 
 }  // namespace profconv::chrome_trace

@@ -22,15 +22,14 @@ absl::Status ReadWantedMembers(json::Stream& stream, Members& members) {
   });
 }
 
-absl::Status ReadProcess(json::Stream& stream, int nesting, std::deque<Process>& processes,
-                         MemoryCharge& charge) {
+absl::Status ReadProcess(json::Stream& stream, int nesting, std::pmr::deque<Process>& processes) {
   if (nesting > kMaxProcessNesting)
     return InputError(absl::StrCat(" is nested more than ", kMaxProcessNesting, " deep"));
-  RETURN_IF_ERROR(charge.Add(2 * sizeof(Process)));
-  Process& process = processes.emplace_back();
+  Process& process = processes.emplace_back(
+      Process{.threads = std::pmr::vector<Members>(processes.get_allocator())});
   const auto read_thread = [&]() -> absl::Status {
     if (!stream.At('{')) return InputError(" is no object; profiles from before 2017 are not read");
-    RETURN_IF_ERROR(charge.Add(2 * sizeof(Members)));
+
     return ReadWantedMembers(stream, process.threads.emplace_back());
   };
   const auto read_member = [&](absl::string_view key) {
@@ -39,9 +38,8 @@ absl::Status ReadProcess(json::Stream& stream, int nesting, std::deque<Process>&
     if (key == "threads")
       return stream.ForEachLargeItem(nesting > 0 ? ".threads" : key, read_thread);
     if (key != "processes") return absl::OkStatus();
-    return stream.ForEachLargeItem(nesting > 0 ? ".processes" : key, [&] {
-      return ReadProcess(stream, nesting + 1, processes, charge);
-    });
+    return stream.ForEachLargeItem(nesting > 0 ? ".processes" : key,
+                                   [&] { return ReadProcess(stream, nesting + 1, processes); });
   };
   return stream.ForEachMember([&](absl::string_view key) {
     // Firefox's former developer tools saved the profile inside a recording.
@@ -57,9 +55,9 @@ json::Value Members::operator[](absl::string_view key) const {
   return found != documents_.end() ? found->second.root() : json::Value();
 }
 
-absl::StatusOr<std::deque<Process>> ReadProcesses(json::Stream& stream, MemoryCharge& charge) {
-  std::deque<Process> processes;
-  RETURN_IF_ERROR(ReadProcess(stream, 0, processes, charge));
+absl::StatusOr<std::pmr::deque<Process>> ReadProcesses(json::Stream& stream, MemoryBudget& memory) {
+  std::pmr::deque<Process> processes(&memory);
+  RETURN_IF_ERROR(ReadProcess(stream, 0, processes));
   RETURN_IF_ERROR(stream.ExpectEnd());
   return processes;
 }

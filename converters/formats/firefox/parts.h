@@ -28,12 +28,11 @@ class Members {
 
 struct Process {
   Members members;  // meta, libs, and the members of `shared`.
-  std::vector<Members> threads;
+  std::pmr::vector<Members> threads;
 };
 
-// The first process is the file's own, and those under `processes` follow. `charge` gets the lists
-// of processes and threads. Each document has a charge of its own.
-absl::StatusOr<std::deque<Process>> ReadProcesses(json::Stream& stream, MemoryCharge& charge);
+// The first process is the file's own, and those under `processes` follow.
+absl::StatusOr<std::pmr::deque<Process>> ReadProcesses(json::Stream& stream, MemoryBudget& memory);
 
 // A table in either layout: {"schema": {"a": 0}, "data": [[1], [2]]}, or {"a": [1, 2]}.
 class Table {

@@ -198,8 +198,7 @@ Match Detect(const json::Outline& outline) {
 
 absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
   json::Stream stream(input, context.memory, context.threads);
-  MemoryCharge charge(&context.memory);
-  ASSIGN_OR_RETURN(const std::deque<Process> processes, ReadProcesses(stream, charge));
+  ASSIGN_OR_RETURN(const std::pmr::deque<Process> processes, ReadProcesses(stream, context.memory));
   SampleReader reader(processes.front().members["meta"], context);
   for (const Process& process : processes) RETURN_IF_ERROR(reader.AddProcess(process));
   return std::move(reader).Finish();
@@ -220,7 +219,8 @@ Format FirefoxFormat() {
                        .keeps = {.callers = true,
                                  .functions = Keeps::Functions::kNamesAndFiles,
                                  .labels = {std::string(kPidLabel), std::string(kTidLabel)},
-                                 .times = true},
+                                 .times = true,
+                                 .binaries = true},
                        .for_viewer = true,
                        .write = firefox::Write},
       .leaves_addresses = true};

@@ -1,5 +1,6 @@
 #include "converters/formats/firefox/stacks.h"
 
+#include <algorithm>
 #include <string>
 
 #include "absl/strings/str_cat.h"
@@ -113,6 +114,9 @@ absl::StatusOr<std::vector<LocationId>> StackReader::ProcessedFrames(const Membe
     frame.line =
         ItemAt(lines, row).Integer().value_or(ItemAt(first_lines, function).Integer().value_or(0));
     frame.start_line = ItemAt(first_lines, function).Integer().value_or(0);
+    // Only the column tells the functions of a minified script apart.
+    frame.start_column =
+        std::max<int64_t>(ItemAt(first_columns, function).Integer().value_or(0), 0);
     const json::Value resource = flagged(resource_of, kHasResource);
     if (ItemAt(resource_types, resource).Integer() == kLibraryResource)
       frame.binary = text(ItemAt(resource_names, resource));
@@ -128,15 +132,6 @@ absl::StatusOr<std::vector<LocationId>> StackReader::ProcessedFrames(const Membe
             ? 0
             : Intern(frame, frame.binary.empty() ? json::Value() : ItemAt(libraries, library)));
     RETURN_IF_ERROR(builder_.status());
-    // Only the column tells the functions of a minified script apart.
-    const int64_t column = ItemAt(first_columns, function).Integer().value_or(0);
-    if (column > 0 && frames.back() != 0) {
-      Location location = builder_.profile().location(frames.back());
-      Function placed = builder_.profile().function(location.function);
-      placed.start_column = column;
-      location.function = builder_.InternFunction(placed);
-      frames.back() = builder_.InternLocation(location);
-    }
   }
   return frames;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -19,29 +20,17 @@
 namespace profconv::folded {
 namespace {
 
-// What the parsers of all threads have in common.
-struct Common final : FrameBatch::Interpreter {
-  explicit Common(Tally& target) : tally(target), stacks(target.builder()) {}
-
-  uint32_t KeyOf(absl::string_view name) override {
-    return tally.InternFrame(absl::StripSuffix(name, ";"));
-  }
-
-  Tally& tally;
-  FrameBatch::Dictionary frames{/*numbers_matter=*/false};
-  SharedStacks stacks;
-};
-
 class FoldedBlockParser final : public BlockParser {
  public:
-  explicit FoldedBlockParser(std::shared_ptr<Common> common)
-      : common_(std::move(common)),
-        weights_(common_->tally.weights()),
-        frames_(common_->frames),
-        stacks_(common_->stacks) {}
+  FoldedBlockParser(Tally& tally, std::shared_ptr<FrameBatch::Dictionary> dictionary)
+      : tally_(tally),
+        dictionary_(std::move(dictionary)),
+        weights_(tally.weights()),
+        frames_(*dictionary_, tally.frames()),
+        stacks_(tally.stacks()) {}
 
   std::unique_ptr<BlockParser> NewSibling() const override {
-    return std::make_unique<FoldedBlockParser>(common_);
+    return std::make_unique<FoldedBlockParser>(tally_, dictionary_);
   }
 
   size_t WholeRecords(absl::string_view text) const override { return text.rfind('\n') + 1; }
@@ -54,31 +43,26 @@ class FoldedBlockParser final : public BlockParser {
     frame_ends_.clear();
     for (absl::string_view rest = block; !rest.empty() && ParseLine(TakeLine(rest));)
       rows_.back().end = block.size() - rest.size();
-    const uint32_t ordinary =
-        frames_.LookUp([](absl::string_view name) { return !NeedsRepair(name); });
-    while (!rows_.empty() && rows_.back().frames_end > ordinary) rows_.pop_back();
+    const auto parse = [&](absl::string_view name) {
+      return NeedsRepair(name) ? 0
+                               : frames_.lane().Intern(FrameNamed(absl::StripSuffix(name, ";")));
+    };
+    const absl::Span<uint32_t> ordinary = frames_.LookUp(parse, /*with_addresses=*/false);
+    while (!rows_.empty() && rows_.back().frames_end > ordinary.size()) rows_.pop_back();
     // Plain words at the end may be other text, which only the line reader can tell.
     while (!rows_.empty() && rows_.back().is_plain_word) rows_.pop_back();
     stacks_.Truncate(rows_.size());
-    stacks_.Find([&](uint32_t frame) { return frames_.Known(frame); });
+    stacks_.Intern(ordinary);
     return {rows_.empty() ? 0 : rows_.back().end, std::ssize(rows_)};
   }
 
   absl::Status Commit(int64_t first_line) override {
-    Tally& tally = common_->tally;
-    ProfileBuilder& builder = tally.builder();
-    size_t added = 0;
-    frames_.Prepare(*common_);
-    stacks_.Intern(
-        builder, [](size_t /*row*/) {},
-        [&](StackId caller, uint32_t frame) {
-          return frames_.Locate(frame, caller, builder.profile(), *common_);
-        },
-        [&](size_t row, StackId stack) {
-          added += tally.Add(stack, rows_[row].weights, rows_[row].padded) ? 1 : 0;
-        });
-    if (added < rows_.size())
-      return InputError(first_line + static_cast<int64_t>(added), builder.status().message());
+    const auto locate = [&](SharedFrames::Id frame) { return tally_.frames().Number(frame); };
+    for (size_t row = 0; row < rows_.size(); ++row) {
+      if (!tally_.Add(stacks_.Number(row, locate), rows_[row].weights, rows_[row].padded))
+        return InputError(first_line + static_cast<int64_t>(row),
+                          tally_.builder().status().message());
+    }
     return absl::OkStatus();
   }
 
@@ -125,7 +109,8 @@ class FoldedBlockParser final : public BlockParser {
     return true;
   }
 
-  const std::shared_ptr<Common> common_;
+  Tally& tally_;
+  const std::shared_ptr<FrameBatch::Dictionary> dictionary_;
   const int weights_;
   FrameBatch frames_;
   StackBatch stacks_;
@@ -137,7 +122,7 @@ class FoldedBlockParser final : public BlockParser {
 }  // namespace
 
 std::unique_ptr<BlockParser> MakeBlockParser(Tally& tally) {
-  return std::make_unique<FoldedBlockParser>(std::make_shared<Common>(tally));
+  return std::make_unique<FoldedBlockParser>(tally, std::make_shared<FrameBatch::Dictionary>());
 }
 
 }  // namespace profconv::folded

@@ -3,6 +3,7 @@
 #include <iterator>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
@@ -32,7 +33,7 @@ class FoldedReader final : public SectionReader {
       damage_.SkipLines(gap);
     } else {
       first_line_ = line.number;
-      tally_.emplace(CountWeights(lines), context_.NewBuilder());
+      tally_.emplace(CountWeights(lines), context_);
       if (gap.last_number == line.number - 1) NoteNeighbour(gap.last, gap.last_number);
     }
     NoteComments(gap);
@@ -89,13 +90,11 @@ class FoldedReader final : public SectionReader {
                                   LastWord(line.text));
     }
     const auto names = absl::StrSplit(row->stack, ';', absl::SkipEmpty());
-    // Counted first, since frames that are pushed and get no sample escape the memory limit.
+    // Counted first, since a list of them would take many times the size of the line.
     if (row->stack.size() > kMaxStackFrames &&
         static_cast<size_t>(std::distance(names.begin(), names.end())) > kMaxStackFrames)
       return TooDeepError(line.number);
-    StackId stack = 0;
-    for (const absl::string_view name : names)
-      stack = tally_->builder().Push(stack, tally_->InternFrame(name));
+    const StackId stack = tally_->StackOf(std::vector<absl::string_view>(names));
     if (tally_->Add(stack, row->weights, row->padded)) return absl::OkStatus();
     return InputError(line.number, tally_->builder().status().message());
   }
@@ -202,7 +201,8 @@ Format FoldedFormat() {
                                      .types = Keeps::Types::kBothSides,
                                      .comm_as_root = true,
                                      .negative_weights = Keeps::Negatives::kAll,
-                                     .fractions = true},
+                                     .fractions = true,
+                                     .caveats = false},
 
                            .write = folded::Write}};
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/match.h"
@@ -55,19 +56,27 @@ void RestoreFinalBlanks(const absl::flat_hash_set<LocationId>& padded_leaves, Pr
 
 }  // namespace
 
-Tally::Tally(int weights, ProfileBuilder builder)
-    : weights_(weights), builder_(std::move(builder)) {
+Tally::Tally(int weights, const ReadContext& context)
+    : weights_(weights), builder_(context.NewBuilder()), frames_(builder_, context.memory) {
   if (weights == 2) builder_.AddSampleType(kBeforeType, "count");
   const int last = builder_.AddSampleType(weights == 2 ? kAfterType : "samples", "count");
   builder_.metadata().set_default_sample_type(builder_.sample_type(last).name());
 }
 
-LocationId Tally::InternFrame(absl::string_view name) {
+Frame FrameNamed(absl::string_view name) {
   // The hints of flamegraph.pl stay in the name, so that its colours survive a round trip.
   const uint32_t marks = absl::EndsWith(name, "_[k]")   ? ir::KERNEL
                          : absl::EndsWith(name, "_[i]") ? ir::INLINED
                                                         : ir::NO_MARK;
-  return builder_.InternFrame({.name = name, .marks = marks});
+  return {.name = name, .marks = marks};
+}
+
+StackId Tally::StackOf(absl::Span<const absl::string_view> names) {
+  std::vector<SharedFrames::Id> frames;
+  frames.reserve(names.size());
+  for (const absl::string_view name : names) frames.push_back(frame_lane_.Intern(FrameNamed(name)));
+  return stacks_.Number(stack_lane_.Push(0, frames),
+                        [&](uint32_t id) { return frames_.Number(id); });
 }
 
 bool Tally::Add(StackId stack, const std::array<Decimal, 2>& weights, bool padded) {

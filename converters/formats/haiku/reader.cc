@@ -254,7 +254,11 @@ Format HaikuFormat() {
                                .may_start = haiku::MayStart,
                                .first_bytes = "pht0123456789"},
           .writer = Writer{.needs = {.binaries = true, .threads = true},
-                           .keeps = {.labels = {"comm", "tid"}, .binaries = true, .accuracy = true},
+                           .keeps = {.labels = {"comm", "tid"},
+                                     .binaries = true,
+                                     .accuracy = true,
+                                     .caveats = false,
+                                     .only_ticks_and_time = true},
                            .write = haiku::Write}};
 }
 

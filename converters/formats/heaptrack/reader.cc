@@ -45,9 +45,7 @@ std::optional<uint64_t> ParseVersion(absl::string_view line) {
 class DataReader {
  public:
   explicit DataReader(const ReadContext& context)
-      : diagnostics_(context.diagnostics),
-        builder_(context.NewBuilder()),
-        charge_(&context.memory) {
+      : diagnostics_(context.diagnostics), builder_(context.NewBuilder()), memory_(context.memory) {
     AddHeapTypes(builder_, true);
   }
 
@@ -106,7 +104,7 @@ class DataReader {
 
  private:
   struct Address {
-    std::vector<LocationId> frames;  // Innermost first.
+    std::pmr::vector<LocationId> frames;  // Innermost first.
     bool is_operator_new = false;
   };
   struct Trace {
@@ -128,7 +126,7 @@ class DataReader {
 
   // The entry of `table` that the next word numbers, or null.
   template <typename Entry>
-  static Entry* TakeEntry(absl::string_view& text, std::vector<Entry>& table) {
+  static Entry* TakeEntry(absl::string_view& text, std::pmr::vector<Entry>& table) {
     const uint64_t index = ParseAddress(TakeWord(text)).value_or(UINT64_MAX);
     return index < table.size() ? &table[index] : nullptr;
   }
@@ -147,18 +145,18 @@ class DataReader {
       if (!IsHex(TakeWord(text))) return Malformed();
       absl::ConsumePrefix(&text, " ");
     }
-    strings_.emplace_back(text);
-    return charge_.Add(text.size() + 2 * sizeof(std::string));
+    strings_.emplace_back(text.begin(), text.end());
+    return absl::OkStatus();
   }
 
   absl::Status ReadAddress(absl::string_view text) {
     const std::optional<uint64_t> pointer = ParseAddress(TakeWord(text));
-    const std::string* module = TakeEntry(text, strings_);
+    const std::pmr::string* module = TakeEntry(text, strings_);
     if (!pointer.has_value() || module == nullptr) return Malformed();
-    Address& address = addresses_.emplace_back();
+    Address& address = addresses_.emplace_back(Address{std::pmr::vector<LocationId>(&memory_)});
     do {
-      const std::string* name = text.empty() ? strings_.data() : TakeEntry(text, strings_);
-      const std::string* file = text.empty() ? strings_.data() : TakeEntry(text, strings_);
+      const std::pmr::string* name = text.empty() ? strings_.data() : TakeEntry(text, strings_);
+      const std::pmr::string* file = text.empty() ? strings_.data() : TakeEntry(text, strings_);
       const std::optional<uint64_t> line = text.empty() ? 0 : ParseAddress(TakeWord(text));
       if (name == nullptr || file == nullptr || !line.has_value()) return Malformed();
       address.is_operator_new = absl::StartsWith(*name, "operator new(unsigned") ||
@@ -167,8 +165,7 @@ class DataReader {
           builder_, {*name, *module, *pointer, *file, static_cast<int64_t>(*line & INT32_MAX),
                      text.empty() ? 0U : uint32_t{ir::INLINED}}));
     } while (!text.empty());
-    RETURN_IF_ERROR(builder_.status());
-    return charge_.Add(2 * sizeof(Address) + kBytesPerNode * address.frames.size());
+    return builder_.status();
   }
 
   absl::Status ReadTrace(absl::string_view text) {
@@ -182,7 +179,7 @@ class DataReader {
       trace.stack = builder_.Push(trace.stack, *frame);
     if (!address->is_operator_new) trace.allocator = trace.stack;
     traces_.push_back(trace);
-    return charge_.Add(2 * sizeof(Trace) + kBytesPerNode * address->frames.size());
+    return builder_.status();
   }
 
   absl::Status ReadKind(absl::string_view text) {
@@ -190,20 +187,17 @@ class DataReader {
     const Trace* trace = TakeEntry(text, traces_);
     if (size > INT64_MAX || trace == nullptr) return Malformed();
     kinds_.push_back({static_cast<int64_t>(size), trace->allocator});
-    return charge_.Add(2 * sizeof(Kind));
+    return absl::OkStatus();
   }
-
-  // About what a frame or a stack takes in the builder, which charges them only with samples.
-  static constexpr size_t kBytesPerNode = 32;
 
   Diagnostics& diagnostics_;
   ProfileBuilder builder_;
-  MemoryCharge charge_;
+  MemoryBudget& memory_;
   uint64_t version_ = kNewestVersion;
-  std::vector<std::string> strings_{1};
-  std::vector<Address> addresses_{1};
-  std::vector<Trace> traces_{1};
-  std::vector<Kind> kinds_;
+  std::pmr::vector<std::pmr::string> strings_{1, &memory_};
+  std::pmr::vector<Address> addresses_{1, &memory_};
+  std::pmr::vector<Trace> traces_{1, &memory_};
+  std::pmr::vector<Kind> kinds_{&memory_};
   bool complete_ = false;  // The comments that end the file have been read.
 };
 

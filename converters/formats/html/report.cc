@@ -161,7 +161,7 @@ Format HtmlFormat() {
                         .functions = Keeps::Functions::kRows,
                         .types = Keeps::Types::kAllAndSides,
                         .all_labels = true,
-                        .times = true,
+                        .times = true, .binaries = true,
                         .negative_weights = Keeps::Negatives::kAll,
                         .fractions = true,
                         .accuracy = true},

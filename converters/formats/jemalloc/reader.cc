@@ -113,11 +113,8 @@ class HeapReader final : public SectionReader {
   }
 
   absl::Status ReadStack(LineReader& lines) {
-    std::string text(TrimLeft(lines.Text()));
     const int64_t number = lines.Peek()->number;
-    // Mail wraps a long stack between two addresses.
-    for (lines.Advance(); absl::StartsWith(FirstWord(lines.Text()), "0x"); lines.Advance())
-      absl::StrAppend(&text, " ", lines.Text());
+    const std::string text(TrimLeft(symbols::TakeLineOfAddresses(lines)));
     const auto addresses = symbols::ParseAddresses(absl::string_view(text).substr(1));
     const std::optional<Counts> counts = ParseCounts(lines.Text());
     if (counts.has_value()) lines.Advance();

@@ -13,9 +13,8 @@ constexpr uint64_t kMetadataEvent = 0;
 constexpr uint64_t kCheckpointEvent = 1;
 constexpr size_t kMaxVarintBytes = 9;
 constexpr size_t kBufferBytes = size_t{256} << 10;
-// For the budget: what one byte of metadata may become, and what a constant's entry takes.
+// For the budget: what one byte of metadata may become.
 constexpr size_t kMetadataBytesPerByte = 32;
-constexpr size_t kBytesPerConstant = 64;
 
 }  // namespace
 
@@ -68,7 +67,7 @@ absl::StatusOr<uint64_t> Chunk::SizeOfEventAt(uint64_t offset) const {
 absl::StatusOr<Cursor> Chunk::KeepEventAt(uint64_t offset, uint64_t type_id,
                                           size_t bytes_per_byte) {
   ASSIGN_OR_RETURN(const uint64_t size, SizeOfEventAt(offset));
-  RETURN_IF_ERROR(charge_.Add(size * bytes_per_byte));
+  RETURN_IF_ERROR(kept_charge_.Add(size * bytes_per_byte));
   ASSIGN_OR_RETURN(kept_events_.emplace_back(), file_.ReadAt(header_.offset + offset, size));
   Cursor event(kept_events_.back());
   event.Varint();
@@ -81,11 +80,12 @@ absl::Status Chunk::ReadPools(Cursor& checkpoint) {
     const Type* type = types_.Find(checkpoint.Varint());
     if (type == nullptr) checkpoint.Fail();
     size_t count = checkpoint.Count();
-    RETURN_IF_ERROR(charge_.Add(count * kBytesPerConstant));
+
     for (; type != nullptr && count > 0 && checkpoint.ok(); --count) {
       const uint64_t key = checkpoint.Varint();
       constants_.try_emplace({type, key}, checkpoint);
       SkipValue(*type, checkpoint);
+      RETURN_IF_ERROR(memory_.Check());
     }
   }
   return absl::OkStatus();
@@ -142,10 +142,8 @@ absl::StatusOr<absl::string_view> Chunk::NextEvents() {
   if (position_ == header_.size) return absl::string_view();
   ASSIGN_OR_RETURN(const uint64_t first, SizeOfEventAt(position_));
   const size_t size = std::min(std::max<uint64_t>(first, kBufferBytes), header_.size - position_);
-  if (size > buffer_.size()) {
-    RETURN_IF_ERROR(charge_.Add(size - buffer_.size()));
-    buffer_.resize(size);
-  }
+  if (size > buffer_.size()) buffer_.resize(size);
+  RETURN_IF_ERROR(memory_.Check());
   ASSIGN_OR_RETURN(const size_t count, file_.ReadAt(position(), buffer_.data(), size));
   if (count != size) return InputError("the file became shorter while it was read");
   position_ += size;

@@ -7,7 +7,6 @@
 #include <string>
 #include <utility>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "converters/base/memory_budget.h"
 #include "converters/formats/jfr/types.h"
@@ -42,7 +41,7 @@ struct Constant {
 class Chunk {
  public:
   Chunk(const RegularFile& file, const ChunkHeader& header, MemoryBudget& memory)
-      : file_(file), header_(header), charge_(&memory) {}
+      : file_(file), header_(header), memory_(memory), kept_charge_(&memory) {}
 
   // Reads the metadata, and finds the constants. Call it first.
   absl::Status Load();
@@ -71,11 +70,12 @@ class Chunk {
 
   const RegularFile& file_;
   const ChunkHeader header_;
-  MemoryCharge charge_;
+  MemoryBudget& memory_;
+  MemoryCharge kept_charge_;
   Types types_;
   std::deque<std::string> kept_events_;
-  absl::flat_hash_map<std::pair<const Type*, uint64_t>, Cursor> constants_;
-  std::string buffer_;
+  ChargedMap<std::pair<const Type*, uint64_t>, Cursor> constants_{&memory_};
+  std::pmr::string buffer_{&memory_};
   uint64_t position_ = ChunkHeader::kBytes;
 };
 

@@ -41,6 +41,7 @@ struct Plan {
 
   const Type* type = nullptr;
   Use use = Use::kNone;
+  bool is_execution_sample = false;
   std::vector<Step> steps;
   std::array<const Type*, kRoles> constant_types = {};
   int counted_type = -1;  // The sample types that get 1, and that get the weight.
@@ -57,7 +58,7 @@ class EventReader {
         diagnostics_(context.diagnostics),
         builder_(builder),
         stacks_(chunk, builder),
-        charge_(&context.memory) {}
+        label_sets_(&context.memory) {}
 
   absl::Status Run() {
     for (;;) {
@@ -65,7 +66,6 @@ class EventReader {
       if (events.empty()) break;
       RETURN_IF_ERROR(AddWholeEvents(events));
       RETURN_IF_ERROR(builder_.status());
-      RETURN_IF_ERROR(charge_.Set(label_sets_.capacity() * 2 * sizeof(LabelKeys)));
     }
     for (const auto& [id, plan] : plans_) {
       if (plan.unread > 0) findings_.unread[std::string(plan.type->name)] += plan.unread;
@@ -129,11 +129,12 @@ class EventReader {
       plan.use = Plan::Use::kLostSamples;
       return "lostSamples";
     }
+    plan.is_execution_sample = plan.type->name == "jdk.ExecutionSample";
     if (plan.type->name == "jdk.DataLoss") plan.use = Plan::Use::kLostBytes;
     if (plan.type->name == "jdk.ActiveSetting") plan.use = Plan::Use::kSetting;
     absl::string_view weight;
     for (const Measure& measure : kMeasures) {
-      if (measure.event != plan.type->name) continue;
+      if (measure.event.empty() || measure.event != plan.type->name) continue;
       plan.use = Plan::Use::kMeasure;
       (measure.field.empty() ? plan.counted_type : plan.weighed_type) = TypeOf(measure, builder_);
       if (!measure.field.empty()) weight = measure.field;
@@ -155,8 +156,10 @@ class EventReader {
 
   void AddSetting(const Constant& setting) {
     const Type* event = chunk_.types().Find(chunk_.Member(setting, "id").bytes.Varint());
+    const uint64_t ticks = chunk_.Member(setting, "startTime").bytes.Varint();
     if (event != nullptr)
-      findings_.sampling.Add(event->name, chunk_.Text(chunk_.Member(setting, "name")),
+      findings_.sampling.Add({chunk_.header().offset, ticks}, event->name,
+                             chunk_.Text(chunk_.Member(setting, "name")),
                              chunk_.Text(chunk_.Member(setting, "value")));
   }
 
@@ -197,7 +200,13 @@ class EventReader {
     const LabelSetId labels = LabelsOf(plan, values);
     const SampleId sample = builder_.detail().order ? builder_.Event(stack, labels, TimeOf(values))
                                                     : builder_.Sample(stack, labels);
-    if (plan.counted_type >= 0) builder_.Add(sample, CountedType(plan, values), 1);
+    const int counted = plan.is_execution_sample ? CountedType(plan, values) : plan.counted_type;
+    if (counted >= 0) builder_.Add(sample, counted, 1);
+    if (findings_.weighs_by_interval && plan.is_execution_sample && counted == plan.counted_type) {
+      const SamplingSettings& settings = findings_.sampling;
+      builder_.Add(sample, TypeOf(settings.measure_of_intervals(), builder_),
+                   settings.IntervalAt({chunk_.header().offset, values[kStart]}));
+    }
     if (plan.weighed_type < 0) return;
     const auto weight = static_cast<int64_t>(values[kWeight]);
     if (weight < 0) {
@@ -212,7 +221,6 @@ class EventReader {
   // async-profiler gives its CPU samples the state STATE_DEFAULT, which the JDK does not have. The
   // others are from its wall clock.
   int CountedType(const Plan& plan, const Values& values) {
-    if (plan.type->name != "jdk.ExecutionSample") return plan.counted_type;
     if (!cpu_state_.has_value()) {
       constexpr uint64_t kMostStates = 8;
       cpu_state_ = kMostStates;
@@ -261,9 +269,9 @@ class EventReader {
   Diagnostics& diagnostics_;
   ProfileBuilder& builder_;
   ChunkStacks stacks_;
-  MemoryCharge charge_;
+
   absl::node_hash_map<uint64_t, Plan> plans_;
-  absl::flat_hash_map<LabelKeys, LabelSetId> label_sets_;
+  ChargedMap<LabelKeys, LabelSetId> label_sets_;
   LabelKeys last_keys_ = {0, 0, 0};  // The key 0 is none.
   LabelSetId last_labels_ = 0;
   std::optional<uint64_t> cpu_state_;

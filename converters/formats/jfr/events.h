@@ -18,8 +18,10 @@ using UnreadEvents = std::map<std::string, int64_t>;
 
 // What the chunks of a file have in common.
 struct Findings {
-  UnreadEvents unread;
   SamplingSettings sampling;
+  UnreadEvents unread;
+  // The settings are known from an earlier reading, and execution samples are weighed by them.
+  bool weighs_by_interval = false;
 };
 
 absl::Status AddEvents(Chunk& chunk, const ReadContext& context, ProfileBuilder& builder,

@@ -1,6 +1,7 @@
 #include "converters/formats/jfr/measures.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -17,14 +18,12 @@ int TypeOf(const Measure& measure, ProfileBuilder& builder) {
   return known >= 0 ? known : builder.AddSampleType(measure.type, measure.unit);
 }
 
-void SamplingSettings::Add(absl::string_view event, absl::string_view name,
+void SamplingSettings::Add(Moment moment, absl::string_view event, absl::string_view name,
                            absl::string_view value) {
   constexpr int64_t kUsualInterval = 10'000'000;  // async-profiler writes it as 0.
   if (event == "jdk.ActiveRecording" && name == "event" && !value.empty())
     source_ = std::string(value);
-  if (event != "jdk.ExecutionSample" || (name != "period" && name != "interval") ||
-      intervals_.size() > 1)
-    return;
+  if (event != "jdk.ExecutionSample" || (name != "period" && name != "interval")) return;
   // The JDK writes "20 ms", and async-profiler a number of nanoseconds.
   const size_t digits = std::min(value.find_first_not_of("0123456789"), value.size());
   const UnitSize unit = SizeOfUnit(digits < value.size() ? Trim(value.substr(digits)) : "ns");
@@ -33,24 +32,46 @@ void SamplingSettings::Add(absl::string_view event, absl::string_view name,
       __builtin_mul_overflow(interval, unit.size, &interval))
     return;
   if (interval > 0 || name == "interval")
-    intervals_.insert(interval > 0 ? interval : kUsualInterval);
+    intervals_[moment] = interval > 0 ? interval : kUsualInterval;
 }
 
-void SamplingSettings::Apply(ProfileBuilder& builder, Diagnostics& diagnostics) const {
-  const int samples = builder.profile().FindType(kSamplesType);
-  if (samples < 0) return;
-  const bool is_wall = source_ == "wall";
+bool SamplingSettings::interval_changes() const {
+  return std::any_of(intervals_.begin(), intervals_.end(), [&](const auto& setting) {
+    return setting.second != intervals_.begin()->second;
+  });
+}
+
+int64_t SamplingSettings::IntervalAt(Moment moment) const {
+  const auto next = intervals_.upper_bound(moment);
+  if (next == intervals_.begin()) return next->second;
+  const auto last = std::prev(next);
+  const bool is_before_first_of_chunk = last->first.first != moment.first &&
+                                        next != intervals_.end() &&
+                                        next->first.first == moment.first;
+  return (is_before_first_of_chunk ? next : last)->second;
+}
+
+ir::SampleType::Measure SamplingSettings::WhatIsSampled() const {
+  if (source_ == "wall") return ir::SampleType::WALL_TIME;
   const bool is_cpu = absl::StartsWith(source_, "cpu") || absl::EndsWith(source_, "timer");
-  builder.sample_type(samples).set_measure(is_cpu    ? ir::SampleType::CPU_TIME
-                                           : is_wall ? ir::SampleType::WALL_TIME
-                                                     : ir::SampleType::EVENT);
-  if (intervals_.size() > 1) {
-    diagnostics.Report(Code::kUnlikeWeights,
-                       "the interval between samples changes during the recording, so their counts "
-                       "are no measure of time");
-  } else if (!intervals_.empty() && (is_cpu || is_wall)) {
-    builder.SetPeriod(is_cpu ? kCpuType : "wall", "nanoseconds", *intervals_.begin());
+  return is_cpu ? ir::SampleType::CPU_TIME : ir::SampleType::EVENT;
+}
+
+const Measure& SamplingSettings::measure_of_intervals() const {
+  return WhatIsSampled() == ir::SampleType::EVENT ? kSampledEvents : kSampledTime;
+}
+
+void SamplingSettings::Apply(ProfileBuilder& builder) const {
+  const ir::SampleType::Measure measure = WhatIsSampled();
+  for (const absl::string_view name : {kSamplesType, measure_of_intervals().type}) {
+    if (const int type = builder.profile().FindType(name); type >= 0)
+      builder.sample_type(type).set_measure(measure);
   }
+  if (builder.profile().FindType(kSamplesType) < 0 || intervals_.empty() || interval_changes() ||
+      measure == ir::SampleType::EVENT)
+    return;
+  builder.SetPeriod(measure == ir::SampleType::CPU_TIME ? kCpuType : "wall", "nanoseconds",
+                    intervals_.begin()->second);
 }
 
 void SortTypes(Profile& profile) {

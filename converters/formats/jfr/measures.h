@@ -2,11 +2,12 @@
 
 #pragma once
 
-#include <set>
+#include <cstdint>
+#include <map>
 #include <string>
+#include <utility>
 
 #include "absl/strings/string_view.h"
-#include "converters/base/diagnostics.h"
 #include "converters/model/builder.h"
 
 namespace profconv::jfr {
@@ -19,6 +20,10 @@ struct Measure {
 
 inline constexpr Measure kWallSamples = {"profiler.WallClockSample", "samples", "wall_samples",
                                          "count"};
+
+// Where the interval between execution samples changes, each weighs the interval of its time.
+inline constexpr Measure kSampledTime = {"", "", "sampled_time", "nanoseconds"};
+inline constexpr Measure kSampledEvents = {"", "", "sampled_events", "count"};
 
 // In the order of the result's sample types, so the last that a recording has is its default.
 inline constexpr Measure kMeasures[] = {
@@ -36,6 +41,8 @@ inline constexpr Measure kMeasures[] = {
     {"jdk.CPUTimeSample", "", "cpu_samples", "count"},
     {"jdk.CPUTimeSample", "samplingPeriod", "cpu", "nanoseconds"},
     {"jdk.ExecutionSample", "", "samples", "count"},
+    kSampledTime,
+    kSampledEvents,
 };
 
 // The index of a measure's sample type, which is added if the builder does not have it yet.
@@ -44,14 +51,26 @@ int TypeOf(const Measure& measure, ProfileBuilder& builder);
 // What a recording's jdk.ActiveSetting events say about its execution samples.
 class SamplingSettings {
  public:
-  // `event` is the type that the setting is for.
-  void Add(absl::string_view event, absl::string_view name, absl::string_view value);
+  // The offset of a chunk in the file, and a time in that chunk's ticks.
+  using Moment = std::pair<uint64_t, uint64_t>;
 
+  explicit SamplingSettings(MemoryBudget& memory) : intervals_(&memory) {}
+
+  // `event` is the type that the setting is for.
+  void Add(Moment moment, absl::string_view event, absl::string_view name, absl::string_view value);
+
+  // These are for after the last setting.
+  bool interval_changes() const;
+  // Needs interval_changes(). A chunk states its settings a little after it starts.
+  int64_t IntervalAt(Moment moment) const;
+  const Measure& measure_of_intervals() const;
   // States what the type `samples` measures, and at what interval.
-  void Apply(ProfileBuilder& builder, Diagnostics& diagnostics) const;
+  void Apply(ProfileBuilder& builder) const;
 
  private:
-  std::set<int64_t> intervals_;
+  ir::SampleType::Measure WhatIsSampled() const;
+
+  std::pmr::map<Moment, int64_t> intervals_;
   std::string source_ = "cpu";  // What makes async-profiler take a sample.
 };
 

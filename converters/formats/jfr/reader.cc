@@ -75,10 +75,9 @@ Match Detect(absl::string_view head) {
   return absl::StartsWith(head, kMagic) && has_version ? Match::kCertain : Match::kNo;
 }
 
-absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
-  ASSIGN_OR_RETURN(const RegularFile file, RegularFile::Of(input));
+absl::StatusOr<ProfileBuilder> ReadChunks(const RegularFile& file, const ReadContext& context,
+                                          Findings& findings) {
   ProfileBuilder builder = context.NewBuilder();
-  Findings findings;
   for (uint64_t offset = 0; offset < file.size();) {
     const absl::StatusOr<ChunkHeader> header = ChunkHeader::Read(file, offset);
     if (!header.ok()) {
@@ -91,13 +90,29 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
     RETURN_IF_ERROR(AddChunk(file, *header, context, builder, findings));
     offset += header->size;
   }
+  return builder;
+}
+
+absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
+  ASSIGN_OR_RETURN(const RegularFile file, RegularFile::Of(input));
+  Findings findings{SamplingSettings(context.memory)};
+  const Diagnostics before = context.diagnostics;
+  ASSIGN_OR_RETURN(ProfileBuilder builder, ReadChunks(file, context, findings));
+  // Events are in no order of time, so a setting may come after the samples that it applies to.
+  if (findings.sampling.interval_changes()) {
+    context.diagnostics = before;
+    findings.unread.clear();
+    findings.weighs_by_interval = true;
+    builder = ProfileBuilder();
+    ASSIGN_OR_RETURN(builder, ReadChunks(file, context, findings));
+  }
   if (builder.profile().type_count() == 0) {
     return NoSamplesError(0,
                           "the recording has no samples, allocations or waits; record with "
                           "-XX:StartFlightRecording=settings=profile,filename=app.jfr");
   }
   ReportUnread(findings.unread, context.diagnostics);
-  findings.sampling.Apply(builder, context.diagnostics);
+  findings.sampling.Apply(builder);
   builder.metadata().set_clock_origin(0);
   ASSIGN_OR_RETURN(Profile profile, std::move(builder).Finish());
   SortTypes(profile);

@@ -52,7 +52,7 @@ absl::Status Importer::Add(absl::string_view bytes, std::optional<SampleLayout> 
     });
   });
   if (damaged_) return InputError("invalid OTLP data: it is cut short or damaged, or past a limit");
-  RETURN_IF_ERROR(charge_.Set(events_.size() * sizeof(Event)));
+
   return builder_.status();
 }
 

@@ -20,8 +20,7 @@ class Importer {
       : builder_(Detail{context.detail.order, true, true, true, context.detail.threads,
                         context.detail.cpus},
                  &context.memory),
-        memory_(context.memory),
-        charge_(&context.memory) {}
+        memory_(context.memory) {}
 
   // `bytes` is a ProfilesData. With no layout, it is found from the samples.
   absl::Status Add(absl::string_view bytes, std::optional<SampleLayout> layout);
@@ -43,10 +42,10 @@ class Importer {
 
   ProfileBuilder builder_;
   MemoryBudget& memory_;
-  MemoryCharge charge_;
+
   bool damaged_ = false;
   absl::flat_hash_map<std::pair<std::string, std::string>, int> types_;
-  std::vector<Event> events_;  // Only if their order is wanted.
+  std::pmr::vector<Event> events_{&memory_};  // Only if their order is wanted.
   bool has_untimed_ = false;
   absl::flat_hash_set<StringId> comments_;
   std::optional<int64_t> origin_;  // What the writer has added to the times.

@@ -3,7 +3,9 @@
 #include <bit>
 #include <cstdint>
 #include <string>
+#include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
@@ -161,35 +163,69 @@ void WriteNumber(Kind kind, uint64_t bits, json::Writer& json) {
 }
 
 // The items of a repeated field must follow each other.
-void WriteObject(absl::string_view type, const Message& message, json::Writer& json) {
-  const absl::Span<const JsonField> fields = FieldsOf(type);
-  const JsonField* open = nullptr;
-  json.BeginObject();
-  message.ForEachField([&](const protobuf::Field& wire) {
-    const JsonField& field = *absl::c_find_if(
-        fields, [&](const JsonField& known) { return std::cmp_equal(known.number, wire.number); });
-    if (open != &field) {
-      if (open != nullptr && open->repeats()) json.End();
-      json.Key(field.name());
-      if (field.repeats()) json.BeginArray();
-      open = &field;
-    }
-    if (field.kind == kMessage) {
-      WriteObject(field.type, message.Holding(wire.bytes), json);
-    } else if (field.kind == kString || field.kind == kHex) {
-      json.String(field.kind == kHex ? absl::BytesToHexString(wire.bytes)
-                                     : std::string(wire.bytes));
-    } else if (!field.repeats()) {
-      WriteNumber(field.kind, wire.value, json);
-    } else {
-      for (const uint64_t bits :
-           field.kind == kTime ? message.Fixed64s(wire.number) : message.Numbers(wire.number))
-        WriteNumber(field.kind, bits, json);
-    }
-  });
-  if (open != nullptr && open->repeats()) json.End();
-  json.End();
-}
+class JsonOutlet final : public Outlet {
+ public:
+  explicit JsonOutlet(json::Writer& json) : json_(json) { Begin("Data"); }
+
+  void Open(int number) override { Begin(StartField(number).type); }
+  void Close() override {
+    EndField();
+    json_.End();
+    objects_.pop_back();
+  }
+  void Add(const Draft& fields) override { AddFields(Message(fields.bytes(), damaged_)); }
+
+ private:
+  struct Object {
+    absl::Span<const JsonField> fields;
+    const JsonField* open = nullptr;
+  };
+
+  void Begin(absl::string_view type) {
+    json_.BeginObject();
+    objects_.push_back({FieldsOf(type)});
+  }
+
+  const JsonField& StartField(uint64_t number) {
+    Object& object = objects_.back();
+    const JsonField& field = *absl::c_find_if(object.fields, [&](const JsonField& known) {
+      return std::cmp_equal(known.number, number);
+    });
+    if (object.open == &field) return field;
+    EndField();
+    json_.Key(field.name());
+    if (field.repeats()) json_.BeginArray();
+    return *(object.open = &field);
+  }
+
+  void EndField() {
+    if (objects_.back().open != nullptr && objects_.back().open->repeats()) json_.End();
+  }
+
+  void AddFields(const Message& message) {
+    message.ForEachField([&](const protobuf::Field& wire) {
+      const JsonField& field = StartField(wire.number);
+      if (field.kind == kMessage) {
+        Begin(field.type);
+        AddFields(message.Holding(wire.bytes));
+        Close();
+      } else if (field.kind == kString || field.kind == kHex) {
+        json_.String(field.kind == kHex ? absl::BytesToHexString(wire.bytes)
+                                        : std::string(wire.bytes));
+      } else if (!field.repeats()) {
+        WriteNumber(field.kind, wire.value, json_);
+      } else {
+        for (const uint64_t bits :
+             field.kind == kTime ? message.Fixed64s(wire.number) : message.Numbers(wire.number))
+          WriteNumber(field.kind, bits, json_);
+      }
+    });
+  }
+
+  json::Writer& json_;
+  std::vector<Object> objects_;
+  bool damaged_ = false;
+};
 // NOLINTEND(misc-no-recursion)
 
 }  // namespace
@@ -209,9 +245,10 @@ absl::StatusOr<std::string> WireOfJson(json::Stream& stream) {
   return draft.bytes();
 }
 
-void WriteAsJson(absl::string_view message, json::Writer& json) {
-  bool damaged = false;
-  WriteObject("Data", Message(message, damaged), json);
+void WriteAsJson(absl::FunctionRef<void(Outlet&)> emit, json::Writer& json) {
+  JsonOutlet outlet(json);
+  emit(outlet);
+  outlet.Close();
 }
 
 }  // namespace profconv::otlp

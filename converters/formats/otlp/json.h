@@ -3,14 +3,16 @@
 
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "converters/common/json/stream.h"
 #include "converters/common/json/writer.h"
+#include "converters/formats/otlp/outlet.h"
 
 namespace profconv::otlp {
 
 // Takes the ProfilesData that the stream is at. Keys that are not known are passed over.
 absl::StatusOr<std::string> WireOfJson(json::Stream& stream);
 // `message` is one that profconv has written.
-void WriteAsJson(absl::string_view message, json::Writer& json);
+void WriteAsJson(absl::FunctionRef<void(Outlet&)> emit, json::Writer& json);
 
 }  // namespace profconv::otlp

@@ -1,19 +1,22 @@
 #include "converters/formats/otlp/writer.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
+#include "converters/base/pages.h"
 #include "converters/base/status.h"
 #include "converters/common/values/decimal_units.h"
 #include "converters/formats/otlp/json.h"
 #include "converters/formats/otlp/table_writer.h"
 #include "converters/model/meaning.h"
-#include "converters/model/threads.h"
 
 namespace profconv::otlp {
 namespace {
@@ -39,35 +42,42 @@ class Exporter {
       names_.push_back(absl::c_linear_search(names_, name) ? absl::StrCat(name, "#", type + 1)
                                                            : std::string(name));
     }
+    GroupSamples();
   }
 
-  std::string Run() && {
-    std::map<std::string, std::vector<SampleId>> by_resource;
-    std::vector<std::vector<SampleId>*> group_of(placements_.size());
-    for (const SampleId id : SamplesInTimeOrder(source_)) {
-      const LabelSetId labels = source_.labels_of(id);
-      if (group_of[labels] == nullptr)
-        group_of[labels] =
-            &by_resource[(placements_[labels] = tables_.Place(labels)).resource.bytes()];
-      group_of[labels]->push_back(id);
+  // It gives the same each time.
+  void Emit(Outlet& out) {
+    for (const auto& [attributes, ids] : by_resource_) {
+      out.Open(data::kResourceProfiles);
+      out.Add(Draft().Bytes(resource_profiles::kResource, attributes));
+      out.Open(resource_profiles::kScopeProfiles);
+      out.Add(Draft().Child(scope_profiles::kScope, Scope()));
+      for (int type = 0; type < source_.type_count(); ++type) EmitProfile(type, ids, out);
+      out.Close();
+      out.Close();
     }
-    Draft message;
-    for (auto& [attributes, ids] : by_resource) {
-      absl::c_stable_sort(ids,
-                          [&](SampleId a, SampleId b) { return IdentityOf(a) < IdentityOf(b); });
-      Draft of_scope;
-      of_scope.Child(scope_profiles::kScope, Scope());
-      for (int type = 0; type < source_.type_count(); ++type)
-        of_scope.Child(scope_profiles::kProfiles, ProfileOf(type, ids));
-      message.Child(data::kResourceProfiles,
-                    Draft()
-                        .Bytes(resource_profiles::kResource, attributes)
-                        .Child(resource_profiles::kScopeProfiles, of_scope));
-    }
-    return message.bytes() + tables_.Finish().bytes();
+    if (!dictionary_.has_value()) dictionary_ = tables_.Finish();
+    out.Add(*dictionary_);
   }
 
  private:
+  void GroupSamples() {
+    std::vector<std::vector<SampleId>*> group_of(placements_.size());
+    for (SampleId id = 0; id < source_.sample_count(); ++id) {
+      const LabelSetId labels = source_.labels_of(id);
+      if (group_of[labels] == nullptr)
+        group_of[labels] =
+            &by_resource_[(placements_[labels] = tables_.Place(labels)).resource.bytes()];
+      MakeRoom(*group_of[labels], 1);
+      group_of[labels]->push_back(id);
+    }
+    const auto place = [&](SampleId id) {
+      return std::tuple(IdentityOf(id), source_.has_times() ? source_.time_of(id) : 0, id);
+    };
+    for (auto& [attributes, ids] : by_resource_)
+      absl::c_sort(ids, [&](SampleId a, SampleId b) { return place(a) < place(b); });
+  }
+
   std::pair<StackId, LabelSetId> IdentityOf(SampleId id) const {
     return {source_.stack_of(id), source_.labels_of(id)};
   }
@@ -91,7 +101,7 @@ class Exporter {
   }
 
   // `ids` have one stack and one set of labels.
-  void AddSample(int type, absl::Span<const SampleId> ids, Draft& out) {
+  void AddSample(int type, absl::Span<const SampleId> ids, Outlet& out) {
     std::vector<uint64_t> values;
     std::vector<uint64_t> times;
     for (const SampleId id : ids) {
@@ -111,23 +121,32 @@ class Exporter {
     row.Number(sample::kStack, tables_.StackIndex(source_.stack_of(ids[0])))
         .Numbers(sample::kAttributes, placement.attributes)
         .Number(sample::kLink, placement.link);
-    out.Child(profile::kSamples,
-              row.Numbers(sample::kValues, values).Fixed64s(sample::kTimes, times));
+    out.Add(Draft().Child(profile::kSamples,
+                          row.Numbers(sample::kValues, values).Fixed64s(sample::kTimes, times)));
   }
 
-  Draft ProfileOf(int type, absl::Span<const SampleId> ids) {
-    const ir::Metadata& metadata = source_.metadata();
-    Draft out;
-    out.Child(profile::kSampleType,
-              ValueType(names_[type],
-                        UnitWithDecimals(source_.type_unit(type), source_.type(type).decimals())));
+  void EmitProfile(int type, absl::Span<const SampleId> ids, Outlet& out) {
+    constexpr size_t kMostTimes = size_t{1} << 16;  // In one sample, which is held in memory.
+    out.Open(scope_profiles::kProfiles);
+    out.Add(Draft().Child(
+        profile::kSampleType,
+        ValueType(names_[type],
+                  UnitWithDecimals(source_.type_unit(type), source_.type(type).decimals()))));
     while (!ids.empty()) {
-      const size_t count =
-          absl::c_find_if(ids, [&](SampleId id) { return IdentityOf(id) != IdentityOf(ids[0]); }) -
-          ids.begin();
+      size_t count = 1;
+      while (count < std::min(ids.size(), kMostTimes) &&
+             IdentityOf(ids[count]) == IdentityOf(ids[0]))
+        ++count;
       AddSample(type, ids.first(count), out);
       ids.remove_prefix(count);
     }
+    out.Add(FieldsAfterSamples(type));
+    out.Close();
+  }
+
+  Draft FieldsAfterSamples(int type) {
+    const ir::Metadata& metadata = source_.metadata();
+    Draft out;
     out.Fixed64(profile::kTime, start_).Number(profile::kDuration, duration_);
     if (metadata.period() != 0)
       out.Child(profile::kPeriodType, ValueType(source_.string(metadata.period_type()),
@@ -148,16 +167,17 @@ class Exporter {
   TableWriter tables_;
   std::vector<TableWriter::Placement> placements_;  // Of each label set.
   std::vector<std::string> names_;                  // Of the sample types.
+  std::map<std::string, std::vector<SampleId>> by_resource_;
+  std::optional<Draft> dictionary_;
   uint64_t origin_ = 0, start_ = 0, duration_ = 0;
 };
 
-std::string MessageOf(const Profile& source, Diagnostics& diagnostics) {
+void ReportUnknownOrigin(const Profile& source, Diagnostics& diagnostics) {
   if (source.has_times() && !source.metadata().has_clock_origin() &&
       source.metadata().time_nanos() == 0)
     diagnostics.Report(Code::kNotExpressed,
                        "the input does not say when it was recorded, so its times lie in 1970; "
                        "with perf, record with -k mono");
-  return Exporter(source).Run();
 }
 
 }  // namespace
@@ -165,13 +185,17 @@ std::string MessageOf(const Profile& source, Diagnostics& diagnostics) {
 absl::Status Write(const Profile& source, const WriteContext& context, Output& out) {
   out.LimitSize(kMaxMessageBytes,
                 InputError("the profile needs more than the 2 GiB that an OTLP message can hold"));
-  out.Write(MessageOf(source, context.diagnostics));
+  ReportUnknownOrigin(source, context.diagnostics);
+  Exporter exporter(source);
+  WriteAsWire([&](Outlet& outlet) { exporter.Emit(outlet); }, out);
   return absl::OkStatus();
 }
 
 absl::Status WriteJson(const Profile& source, const WriteContext& context, Output& out) {
   json::Writer json(out);
-  WriteAsJson(MessageOf(source, context.diagnostics), json);
+  ReportUnknownOrigin(source, context.diagnostics);
+  Exporter exporter(source);
+  WriteAsJson([&](Outlet& outlet) { exporter.Emit(outlet); }, json);
   out.Write("\n");
   return absl::OkStatus();
 }

@@ -1,6 +1,7 @@
 #include "converters/formats/perf_data/assemble.h"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <string>
 #include <utility>
@@ -10,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "converters/base/in_order.h"
 #include "converters/base/limits.h"
+#include "converters/base/pages.h"
 #include "converters/base/status.h"
 #include "converters/common/perf/broken_stacks.h"
 #include "converters/common/perf/event_order.h"
@@ -39,10 +41,11 @@ class Assembler {
   absl::StatusOr<Profile> Run() && {
     AddSampleTypes();
     NameSites();
-    ASSIGN_OR_RETURN(const std::vector<StackId> stacks, AddStacks());
-    AddSamples(stacks);
-    ASSIGN_OR_RETURN(Profile profile, std::move(builder_).Finish());
     unnamed_.Report(context_.diagnostics);
+    AddSamples(AddCallers());
+    if (too_deep_)
+      return InputError("with their inlined frames, the stacks are too deep; pass --no-debug-info");
+    ASSIGN_OR_RETURN(Profile profile, std::move(builder_).Finish());
     perf::SetIntervals(samples_of_type_, profile);
     perf::OrderEvents(profile);
     if (const Event& event = recording_.events[recording_.tally.origins()[0].event];
@@ -188,18 +191,13 @@ class Assembler {
     return path;
   }
 
-  // The stack of each row.
-  absl::StatusOr<std::vector<StackId>> AddStacks() {
+  // The path of each of the tally's stacks.
+  std::vector<Path> AddCallers() {
     const ir::Stacks& callers = recording_.tally.stacks();
     std::vector<Path> paths(callers.parent_size());
     for (int node = 1; node < callers.parent_size(); ++node)
       paths[node] = Extend(paths[callers.parent(node)], callers.location(node));
-    std::vector<StackId> stacks;
-    stacks.reserve(recording_.tally.rows().size());
-    for (const Row& row : recording_.tally.rows())
-      stacks.push_back(Extend(paths[row.callers], row.leaf).stack);
-    if (!too_deep_) return stacks;
-    return InputError("with their inlined frames, the stacks are too deep; pass --no-debug-info");
+    return paths;
   }
 
   // Whether only the sum of a type is needed. Names that --sample-type may select are kept whole.
@@ -212,16 +210,21 @@ class Assembler {
                           : !absl::StartsWith(builder_.profile().type_name(type), wanted);
   }
 
-  void AddSamples(const std::vector<StackId>& stacks) {
-    constexpr size_t kLookAhead = 16;
+  // It uses up the tally's rows.
+  void AddSamples(const std::vector<Path>& callers) {
+    std::array<StackId, 32> stacks;  // Of the next rows, whose look-ups then overlap.
     const std::vector<Row>& rows = recording_.tally.rows();
     const std::vector<Tally::Origin>& origins = recording_.tally.origins();
     std::vector<bool> unused(builder_.profile().type_count());
     for (size_t type = 0; type < unused.size(); ++type) unused[type] = IsUnused(type);
     std::vector<std::optional<SampleId>> sums(unused.size());
     for (size_t index = 0; index < rows.size(); ++index) {
-      if (const size_t ahead = index + kLookAhead; ahead < rows.size())
-        builder_.PrefetchSample(stacks[ahead]);
+      ReleaseItemsBefore(rows.data(), index);
+      for (size_t i = 0; index % stacks.size() == 0 && i < stacks.size() && index + i < rows.size();
+           ++i) {
+        stacks[i] = Extend(callers[rows[index + i].callers], rows[index + i].leaf).stack;
+        builder_.PrefetchSample(stacks[i]);
+      }
       const Row& row = rows[index];
       const Tally::Origin& origin = origins[row.origin];
       const int type = type_of_event_[origin.event];
@@ -230,7 +233,8 @@ class Assembler {
       if (unused[type] && !sums[type].has_value()) sums[type] = builder_.Event(0, 0, time);
       const std::optional<SampleId> sum = sums[type];
       const SampleId sample =
-          sum.has_value() ? *sum : builder_.Event(stacks[index], origin.labels, time);
+          sum.has_value() ? *sum
+                          : builder_.Event(stacks[index % stacks.size()], origin.labels, time);
       builder_.Add(sample, 0, row.count);
       samples_of_type_[type] += row.count;
       if (!builder_.Add(sample, type, row.period)) return;

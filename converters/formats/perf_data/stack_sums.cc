@@ -1,8 +1,10 @@
 #include "converters/formats/perf_data/stack_sums.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "converters/base/limits.h"
+#include "converters/base/pages.h"
 #include "converters/base/prefetch.h"
 #include "converters/base/status.h"
 
@@ -39,6 +41,7 @@ absl::Status StackSums::Add(SampleBatch& batch) {
     frames += depth;
   }
   if (ordered_) {
+    MakeRoom(rows_, batch.samples.size());
     rows_.insert(rows_.end(), batch.samples.begin(), batch.samples.end());
   } else {
     RETURN_IF_ERROR(Sum(batch.samples));
@@ -63,16 +66,19 @@ absl::Status StackSums::Sum(const std::vector<Row>& samples) {
       const Row& sample = some[i];
       found[i] = row_index_.FindOrInsert(sample.callers, found[i], rows_.size() + 1) - 1;
       if (found[i] == rows_.size())
-        rows_.push_back({sample.callers, sample.leaf, sample.origin, sample.time, 0, 0});
+        rows_.push_back({sample.callers, sample.leaf, sample.origin, 0, sample.time, 0});
       PrefetchMemory(&rows_[found[i]]);
     }
     for (size_t i = 0; i < some.size(); ++i) {
       Row& row = rows_[found[i]];
-      ++row.count;
+      overflow |= ++row.count == 0;
       overflow |= __builtin_add_overflow(row.period, some[i].period, &row.period);
     }
   }
-  return overflow ? InputError("the sum of the periods does not fit in 64 bits") : absl::OkStatus();
+  return overflow
+             ? InputError(
+                   "the sum of the periods does not fit in 64 bits, or a stack has 2^32 samples")
+             : absl::OkStatus();
 }
 
 void StackSums::Finish(bool sort) {
@@ -80,8 +86,12 @@ void StackSums::Finish(bool sort) {
   tips_ = {};
   row_index_ = {};
   if (!sort || !ordered_) return;
-  std::stable_sort(rows_.begin(), rows_.end(),
-                   [](const Row& a, const Row& b) { return a.time < b.time; });
+  // A stable sort would take half as much memory again.
+  const auto key = [](const Row& row) {
+    return std::tie(row.time, row.origin, row.callers, row.leaf, row.period);
+  };
+  std::sort(rows_.begin(), rows_.end(),
+            [&](const Row& a, const Row& b) { return key(a) < key(b); });
 }
 
 size_t StackSums::Bytes() const {

@@ -21,8 +21,8 @@ struct Row {
   StackId callers;
   SiteId leaf;      // 0 for a sample with no frame.
   uint32_t origin;  // Its thread and event.
-  int64_t time;     // Of the first sample, or -1.
-  int64_t count;
+  uint32_t count;
+  int64_t time;  // Of the first sample, or -1.
   int64_t period;
 };
 

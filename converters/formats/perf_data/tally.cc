@@ -35,7 +35,7 @@ void Tally::Add(absl::Span<const SiteId> frames, uint32_t origin, int64_t time, 
   constexpr size_t kBatchSamples = 2048;
   const absl::Span<const SiteId> callers = frames.empty() ? frames : frames.subspan(1);
   filling_.samples.push_back({static_cast<StackId>(callers.size()), frames.empty() ? 0 : frames[0],
-                              origin, time, 1, period});
+                              origin, 1, time, period});
   filling_.frames.insert(filling_.frames.end(), callers.begin(), callers.end());
   if (filling_.samples.size() == kBatchSamples) HandOver();
 }

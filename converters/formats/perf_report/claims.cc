@@ -122,12 +122,11 @@ void ClaimFunctions(const PrintedTable& printed, const WeightedTable& table, abs
     const double tolerance = percent * kRounding * (2 * figures + kMostRoundedRows) + figures;
     // Unless the solver places a function, its weight is a copy of its row.
     const bool is_placed = is_solved && function.nodes > 0;
-    if (!is_placed && is_solved) {
-      claims.push_back({.of = Claim::Of::kInclusive,
+    if (is_solved) {
+      claims.push_back({.of = Claim::Of::kShownTotal,
                         .function = name.text,
                         .type = std::string(type),
-                        .tolerance = table.total,
-                        .at_least = function.least_children * percent});
+                        .value = function.least_children * percent});
     }
     if (!is_placed &&
         (!has_periods || std::abs(function.periods - function.self * percent) <= tolerance))
@@ -144,7 +143,7 @@ void ClaimFunctions(const PrintedTable& printed, const WeightedTable& table, abs
     claim.value = (function.least_children + function.most_children) / 2 * percent;
     claim.tolerance += (function.most_children - function.least_children) / 2 * percent;
     claim.source = "the Children column";
-    claim.at_least = function.least_children * percent;
+
     claims.push_back(std::move(claim));
   }
 }

@@ -187,7 +187,8 @@ Format PerfReportFormat() {
                                      .types = Keeps::Types::kAll,
                                      .labels = {"comm"},
                                      .binaries = true,
-                                     .fractions = true},
+                                     .fractions = true,
+                                     .counts_by_function = true},
                            .write = perf_report::Write,
                            .prunes_itself = true}};
 }

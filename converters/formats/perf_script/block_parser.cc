@@ -36,38 +36,18 @@ std::optional<FrameLine> ParseRawFrame(absl::string_view text) {
 }
 
 // What the parsers of all threads have in common.
-struct Common final : FrameBatch::Interpreter {
+struct Common {
   Common(Layout layout_so_far, Recording& target)
       : layout(layout_so_far),
         recording(target),
         has_inlined(target.has_inlined()),
-        frames(target.keeps_addresses()),
-        stacks(target.builder()) {}
-
-  uint32_t KeyOf(absl::string_view text) override {
-    return recording.InternSite(*ParseRawFrame(text));
-  }
-
-  LocationId LocationOf(uint32_t site, uint32_t low_address) override {
-    const LocationId id = recording.builder().InternLocation(recording.AtSite(site, low_address));
-    const bool inlined =
-        has_inlined && (recording.builder().profile().location(id).marks & ir::INLINED) != 0;
-    return inlined ? id | FrameBatch::kDependsOnCaller : id;
-  }
-
-  void PrefetchLocation(uint32_t site, uint32_t low_address) override {
-    recording.builder().PrefetchLocation(recording.AtSite(site, low_address));
-  }
-
-  LocationId WhenCalledBy(LocationId caller, LocationId frame) override {
-    return recording.JoinedToHost(caller, frame);
-  }
+        keeps_addresses(target.keeps_addresses()) {}
 
   const Layout layout;
   Recording& recording;
   const bool has_inlined;
-  FrameBatch::Dictionary frames;
-  SharedStacks stacks;
+  const bool keeps_addresses;
+  FrameBatch::Dictionary dictionary;
 };
 
 class ScriptBlockParser final : public BlockParser {
@@ -76,8 +56,8 @@ class ScriptBlockParser final : public BlockParser {
       : common_(std::move(common)),
         layout_(common_->layout),
         heads_(layout_.has_time, layout_.has_event),
-        frames_(common_->frames),
-        stacks_(common_->stacks) {}
+        frames_(common_->dictionary, common_->recording.frames()),
+        stacks_(common_->recording.stacks()) {}
 
   std::unique_ptr<BlockParser> NewSibling() const override {
     return std::make_unique<ScriptBlockParser>(common_);
@@ -122,31 +102,24 @@ class ScriptBlockParser final : public BlockParser {
       record.frames_end = stack.end = frames_.size();
       stacks_.Add(stack);
     }
-    const uint32_t ordinary =
-        frames_.LookUp([&](absl::string_view text) { return IsOrdinary(text); });
-    for (; !records_.empty() && records_.back().frames_end > ordinary; records_.pop_back())
+    const absl::Span<SharedFrames::Id> ordinary = frames_.LookUp(
+        [&](absl::string_view text) { return InternIfOrdinary(text); }, common_->keeps_addresses);
+    for (; !records_.empty() && records_.back().frames_end > ordinary.size(); records_.pop_back())
       taken = records_.back().start;
     stacks_.Truncate(records_.size());
-    stacks_.Find([&](uint32_t frame) { return frames_.Known(frame); });
+    InternStacks(ordinary);
     return taken;
   }
 
   absl::Status Commit(int64_t first_line) override {
     Recording& recording = common_->recording;
     ProfileBuilder& builder = recording.builder();
-    frames_.Prepare(*common_);
-    stacks_.Intern(
-        builder, [&](size_t i) { records_[i].origin = heads_.Intern(records_[i].head, recording); },
-        [&](StackId caller, uint32_t frame) {
-          return frames_.Locate(frame, caller, builder.profile(), *common_);
-        },
-        [&](size_t i, StackId id) {
-          Parsed& record = records_[i];
-          record.id = id;
-          if (record.new_callers != 0)
-            callers_.set_value(record.new_callers, builder.profile().parent(id));
-          builder.PrefetchSample(id);
-        });
+    const auto locate = [&](SharedFrames::Id frame) { return recording.frames().Number(frame); };
+    for (size_t i = 0; i < records_.size(); ++i) {
+      records_[i].origin = heads_.Intern(records_[i].head, recording);
+      records_[i].id = stacks_.Number(i, locate);
+      builder.PrefetchSample(records_[i].id);
+    }
     for (const Parsed& record : records_) {
       std::optional<int64_t> time;
       if (layout_.has_time) time = record.head.time;
@@ -225,7 +198,7 @@ class ScriptBlockParser final : public BlockParser {
 
   // The address in the leaf changes with each sample, but those in its callers seldom do.
   // Returns the stack of the callers, or 0.
-  StackId LookUpCallers(absl::string_view callers, Parsed& record) {
+  SharedStacks::Node LookUpCallers(absl::string_view callers, Parsed& record) {
     const uint32_t hash = TextCache::Hash(callers);
     TextCache::Handle entry = callers_.Find(callers, hash);
     ++(entry != 0 ? caller_hits_ : caller_misses_);
@@ -259,15 +232,28 @@ class ScriptBlockParser final : public BlockParser {
     return true;
   }
 
-  bool IsOrdinary(absl::string_view text) const {
+  // 0 for a frame that the line reader must see.
+  SharedFrames::Id InternIfOrdinary(absl::string_view text) {
     const std::optional<FrameLine> frame = ParseRawFrame(text);
-    if (!frame.has_value() || !layout_.has_frames || !KeepsNames(*frame)) return false;
-    if ((frame->inlined && !common_->has_inlined) || frame->symbol == kCookie) return false;
-    if (!frame->inlined && frame->binary.empty() == layout_.has_binaries) return false;
+    if (!frame.has_value() || !layout_.has_frames || !KeepsNames(*frame)) return 0;
+    if ((frame->inlined && !common_->has_inlined) || frame->symbol == kCookie) return 0;
+    if (!frame->inlined && frame->binary.empty() == layout_.has_binaries) return 0;
     while (!text.empty()) {
-      if (NeedsRepair(TakeLine(text))) return false;
+      if (NeedsRepair(TakeLine(text))) return 0;
     }
-    return true;
+    return InternFrame(*frame, common_->keeps_addresses, frames_.lane());
+  }
+
+  void InternStacks(absl::Span<SharedFrames::Id> frames) {
+    const StackBatch::Adjust join = [&](SharedFrames::Id caller, absl::Span<SharedFrames::Id> own) {
+      JoinInlinedFrames(caller, own, frames_.lane());
+    };
+    stacks_.Intern(frames, common_->has_inlined && common_->keeps_addresses ? join : nullptr);
+    for (size_t i = 0; i < records_.size(); ++i) {
+      if (records_[i].new_callers != 0)
+        callers_.set_value(records_[i].new_callers,
+                           common_->recording.stacks().parent(stacks_.node(i)));
+    }
   }
 
   const std::shared_ptr<Common> common_;

@@ -1,5 +1,7 @@
 #include "converters/formats/perf_script/deferred.h"
 
+#include <cstdint>
+
 #include "absl/strings/strip.h"
 #include "converters/text/numbers.h"
 #include "converters/text/words.h"
@@ -18,35 +20,30 @@ bool DeferredSamples::Hold(const Record& record) {
   const std::vector<FrameLine>& frames = record.frames;
   if (frames.empty() || frames.back().symbol != kCookie) return false;
   const Recording::Origin origin = recording_.InternOrigin(record.head);
-  StackId stack = 0;
-  for (auto frame = frames.rbegin() + 1; frame != frames.rend(); ++frame)
-    stack = recording_.Push(stack, *frame);
+  const SharedStacks::Node stack =
+      recording_.Push(0, absl::MakeSpan(frames).first(frames.size() - 1));
+  recording_.Number(stack);  // So that it counts against the memory limit.
   waiting_[frames.back().address].push_back(
       {origin, record.head.time, record.head.period.value_or(1), stack});
   return true;
 }
 
-bool DeferredSamples::Release(uint64_t cookie, StackId user_stack) {
+bool DeferredSamples::Release(uint64_t cookie, SharedStacks::Node user_stack) {
   const auto found = waiting_.extract(cookie);
   if (found.empty()) return true;
-  ProfileBuilder& builder = recording_.builder();
-  std::vector<LocationId> frames;
+
   for (const Sample& sample : found.mapped()) {
-    builder.profile().Unwind(sample.kernel_frames, frames);
-    StackId stack = user_stack;
-    for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame)
-      stack = builder.Push(stack, *frame);
+    const StackId stack = recording_.Number(recording_.Graft(user_stack, sample.kernel_frames));
     if (!recording_.Add(sample.origin, stack, sample.time, sample.period)) return false;
   }
   return true;
 }
 
 int64_t DeferredSamples::ReleaseRest() {
-  ProfileBuilder& builder = recording_.builder();
   int64_t count = 0;
   while (!waiting_.empty()) {
     count += std::ssize(waiting_.begin()->second);
-    Release(waiting_.begin()->first, builder.Push(0, builder.InternFrame({.name = kNotShown})));
+    Release(waiting_.begin()->first, recording_.NotShown());
   }
   return count;
 }

@@ -10,6 +10,7 @@
 
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <vector>
@@ -29,7 +30,7 @@ class DeferredSamples {
   // Keeps a sample whose outermost frame is a cookie. False for any other.
   bool Hold(const Record& record);
   // Adds the samples that wait for `cookie`, called from `user_stack`. False if the builder fails.
-  bool Release(uint64_t cookie, StackId user_stack);
+  bool Release(uint64_t cookie, SharedStacks::Node user_stack);
   // Adds all that still wait, called from [not shown], and returns how many those were.
   int64_t ReleaseRest();
 
@@ -38,7 +39,7 @@ class DeferredSamples {
     Recording::Origin origin;
     std::optional<int64_t> time;
     int64_t period;
-    StackId kernel_frames;
+    SharedStacks::Node kernel_frames;
   };
 
   Recording& recording_;

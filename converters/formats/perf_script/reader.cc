@@ -142,10 +142,9 @@ class ScriptReader final : public SectionReader {
     if (deferred_.Hold(record_)) return absl::OkStatus();
     const std::optional<uint64_t> cookie = DeferredCookieOf(head);
     const Recording::Origin origin = cookie ? Recording::Origin() : recording_.InternOrigin(head);
-    StackId stack = RootOfCutChain(lines);
-    for (auto frame = record_.frames.rbegin(); frame != record_.frames.rend(); ++frame)
-      stack = recording_.Push(stack, *frame);
-    const bool added = cookie ? deferred_.Release(*cookie, stack)
+    const SharedStacks::Node node = recording_.Push(RootOfCutChain(lines), record_.frames);
+    const StackId stack = recording_.Number(node);
+    const bool added = cookie ? deferred_.Release(*cookie, node)
                               : recording_.Add(origin, stack, head.time, head.period.value_or(1));
     return added ? absl::OkStatus()
                  : InputError(first.number, recording_.builder().status().message());
@@ -165,14 +164,13 @@ class ScriptReader final : public SectionReader {
 
   // `perf script | head` ends in a chain with no empty line after it. If that chain's last frame
   // has had a caller in every other stack, the text was cut there, and the callers are [not shown].
-  StackId RootOfCutChain(LineReader& lines) {
+  SharedStacks::Node RootOfCutChain(LineReader& lines) {
     if (record_.line_count < 2 || record_.frames.empty()) return 0;
     const Line* after = lines.Peek(record_.line_count);
     if (after != nullptr &&
         (after->text.empty() || !IsBoundary(after->text) || ParseHead(after->text).distinct()))
       return 0;
-    ProfileBuilder& builder = recording_.builder();
-    const Profile& profile = builder.profile();
+    const Profile& profile = recording_.builder().profile();
     bool has_had_caller = false;
     for (StackId stack = 1; stack < profile.stack_count(); ++stack) {
       const Function function = profile.function(profile.location(profile.leaf(stack)).function);
@@ -184,7 +182,7 @@ class ScriptReader final : public SectionReader {
     diagnostics_.Report(Code::kHiddenWeight,
                         "the text ends inside a call chain; its callers are [not shown]",
                         lines.Peek()->number);
-    return builder.Push(0, builder.InternFrame({.name = kNotShown}));
+    return recording_.NotShown();
   }
 
   Diagnostics& diagnostics_;

@@ -1,5 +1,6 @@
 #include "converters/formats/perf_script/recording.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/match.h"
@@ -15,11 +16,12 @@ namespace profconv::perf_script {
 Recording::Recording(const ReadContext& context)
     : context_(context),
       builder_(context.NewBuilder()),
+      frames_(builder_, context.memory),
       keeps_addresses_(context.detail.addresses) {
   builder_.AddSampleType("samples", "count");
 }
 
-Location Recording::LocationOf(const FrameLine& line) {
+SharedFrames::Id InternFrame(const FrameLine& line, bool with_address, SharedFrames::Lane& lane) {
   Frame frame{.name = line.symbol,
               .binary = line.binary == kUnknown ? "" : line.binary,
               .file = line.file,
@@ -34,41 +36,38 @@ Location Recording::LocationOf(const FrameLine& line) {
                                             : perf::UnresolvedName(frame.binary);
     frame.marks |= ir::UNRESOLVED;
   }
-  Location location = builder_.LocationOf(frame);
-  if (keeps_addresses_) location.address = line.address;
-  return location;
+  if (with_address) frame.address = line.address;
+  return lane.Intern(frame);
 }
 
-StackId Recording::Push(StackId caller, const FrameLine& frame) {
-  const LocationId location = builder_.InternLocation(LocationOf(frame));
-  return builder_.Push(
-      caller, frame.inlined ? JoinedToHost(builder_.profile().leaf(caller), location) : location);
+void JoinInlinedFrames(SharedFrames::Id caller, absl::Span<SharedFrames::Id> frames,
+                       SharedFrames::Lane& lane) {
+  for (SharedFrames::Id& frame : frames) caller = frame = lane.JoinedTo(caller, frame);
+}
+
+SharedStacks::Node Recording::Push(SharedStacks::Node callers, absl::Span<const FrameLine> frames) {
+  std::vector<SharedFrames::Id> ids;
+  ids.reserve(frames.size());
+  for (auto frame = frames.rbegin(); frame != frames.rend(); ++frame)
+    ids.push_back(InternFrame(*frame, keeps_addresses_, frame_lane_));
+  if (keeps_addresses_) JoinInlinedFrames(stacks_.frame(callers), absl::MakeSpan(ids), frame_lane_);
+  return stack_lane_.Push(callers, ids);
+}
+
+SharedStacks::Node Recording::Graft(SharedStacks::Node callers, SharedStacks::Node callees) {
+  std::vector<SharedFrames::Id> ids;
+  for (; callees != 0; callees = stacks_.parent(callees)) ids.push_back(stacks_.frame(callees));
+  std::reverse(ids.begin(), ids.end());
+  return stack_lane_.Push(callers, ids);
+}
+
+SharedStacks::Node Recording::NotShown() {
+  return stack_lane_.Push(0, {frame_lane_.Intern({.name = kNotShown})});
 }
 
 void Recording::ExpectInlined() {
   has_inlined_ = true;
   keeps_addresses_ |= context_.detail.binaries;
-}
-
-// perf prints "(inlined)" in place of the binary. The function that the code was inlined into comes
-// next in the chain, with the same address.
-LocationId Recording::JoinedToHost(LocationId caller, LocationId frame) {
-  const Profile& profile = builder_.profile();
-  if (caller == 0 || !keeps_addresses_) return frame;
-  Location inlined = profile.location(frame);
-  const Location host = profile.location(caller);
-  if (host.address != inlined.address) return frame;
-  inlined.mapping = host.mapping;
-  inlined.marks |= ir::JOINED;
-  return builder_.InternLocation(inlined);
-}
-
-uint32_t Recording::InternSite(const FrameLine& frame) {
-  const Location site = LocationOf(frame);
-  if (!keeps_addresses_) return builder_.InternLocation(site);
-  const auto [it, added] = site_ids_.try_emplace(site, sites_.size());
-  if (added) sites_.push_back(site);
-  return it->second;
 }
 
 Recording::Origin Recording::InternOrigin(const Head& head) {

@@ -11,10 +11,18 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "converters/formats/perf_script/grammar.h"
-#include "converters/model/builder.h"
+#include "converters/model/intern/shared_frames.h"
+#include "converters/model/intern/shared_stacks.h"
 #include "converters/plugin/reader.h"
 
 namespace profconv::perf_script {
+
+SharedFrames::Id InternFrame(const FrameLine& line, bool with_address, SharedFrames::Lane& lane);
+
+// perf prints "(inlined)" in place of the binary. The function that the code was inlined into is
+// its caller, with the same address. `frames` are outermost first.
+void JoinInlinedFrames(SharedFrames::Id caller, absl::Span<SharedFrames::Id> frames,
+                       SharedFrames::Lane& lane);
 
 class Recording {
  public:
@@ -28,25 +36,23 @@ class Recording {
   explicit Recording(const ReadContext& context);
 
   ProfileBuilder& builder() { return builder_; }
-  // The stack in which `caller` calls `frame`.
-  StackId Push(StackId caller, const FrameLine& frame);
+  SharedFrames& frames() { return frames_; }
+  SharedStacks& stacks() { return stacks_; }
+
+  // For the line reader: the node in which `callers` calls `frames`, which are innermost first.
+  SharedStacks::Node Push(SharedStacks::Node callers, absl::Span<const FrameLine> frames);
+  // The node in which `callers` calls the frames of another node.
+  SharedStacks::Node Graft(SharedStacks::Node callers, SharedStacks::Node callees);
+  SharedStacks::Node NotShown();
+  StackId Number(SharedStacks::Node node) {
+    return stacks_.Number(node, [&](SharedFrames::Id frame) { return frames_.Number(frame); });
+  }
+
   // To be called before the frames of a record with inlined ones are pushed. Block parsers that
   // were made earlier must not be used after it.
   void ExpectInlined();
   bool has_inlined() const { return has_inlined_; }
   bool keeps_addresses() const { return keeps_addresses_; }
-
-  // Finds a frame's location in two steps, for the many frames that differ only in the low 32 bits
-  // of their address. A site is such a frame with those bits zero. Unless addresses are kept, a
-  // site is a location already.
-  uint32_t InternSite(const FrameLine& frame);
-  Location AtSite(uint32_t site, uint32_t low_address) const {
-    Location location = sites_[site];
-    location.address += low_address;
-    return location;
-  }
-  // For a frame that perf marks as inlined: the same frame as a part of `caller`, if it is one.
-  LocationId JoinedToHost(LocationId caller, LocationId frame);
 
   Origin InternOrigin(const Head& head);
 
@@ -83,16 +89,18 @@ class Recording {
   int TypeOf(const Head& head);
   bool IsUnused(int type) const;
   SampleId SumOfUnused(int type, std::optional<int64_t> time);
-  Location LocationOf(const FrameLine& line);
 
   const ReadContext& context_;
   ProfileBuilder builder_;
+  SharedFrames frames_;
+  SharedStacks stacks_{builder_};
+  SharedFrames::Lane frame_lane_{frames_};
+  SharedStacks::Lane stack_lane_{stacks_};
   bool keeps_addresses_;
   bool has_inlined_ = false;
   absl::flat_hash_map<std::string, EventTypes> events_;
   absl::flat_hash_map<int, SampleId> unused_sums_;  // By type.
-  std::vector<Location> sites_{{}};
-  absl::flat_hash_map<Location, uint32_t> site_ids_;
+
   int64_t records_ = 0;
   std::vector<int64_t> records_of_type_{0};
   int64_t last_time_ = 0;

@@ -13,6 +13,7 @@
 #include "converters/common/perf/names.h"
 #include "converters/formats/perf_script/spelling.h"
 #include "converters/model/intern/pair_index.h"
+#include "converters/model/meaning.h"
 #include "converters/model/name_tree.h"
 #include "converters/text/numbers.h"
 
@@ -159,6 +160,9 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
   Diagnostics& diagnostics = context.diagnostics;
   if (profile.Total(profile.default_type()) == 0) return AllZeroError(profile);
   const std::vector<int> types = TypesToWrite(profile, diagnostics);
+  // The Firefox Profiler takes comments only in the frame that `perf script --header` prints.
+  if (const std::string caveats = CaveatLines(profile, "# "); !caveats.empty())
+    out.Write("# ========\n", caveats, "# ========\n#\n");
   RecordWriter writer(profile, out, diagnostics);
   for (const int type : types) ReportEventLosses(profile, type, writer.event(type), diagnostics);
 

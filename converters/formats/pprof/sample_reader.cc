@@ -1,6 +1,7 @@
 #include "converters/formats/pprof/sample_reader.h"
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -33,16 +34,14 @@ class SampleBlock {
          status_.ok() && frames_.size() < kFramesInRound && TakeField(rest_, field);) {
       if (IsSample(field)) status_ = DecodeSample(field.bytes);
     }
-    stacks_.Find([&](uint32_t frame) { return frames_[frame]; });
+    stacks_.Intern(absl::MakeSpan(frames_));
   }
 
   absl::Status AddTo(ProfileBuilder& builder) {
     for (;; Decode(rest_)) {
       RETURN_IF_ERROR(status_);
-      stacks_.Intern(
-          builder, [](size_t /*sample*/) {},
-          [&](StackId /*caller*/, uint32_t frame) { return frames_[frame]; },
-          [&](size_t sample, StackId stack) { AddSample(sample, stack, builder); });
+      for (size_t sample = 0; sample < label_ends_.size(); ++sample)
+        AddSample(sample, stacks_.Number(sample, std::identity()), builder);
       if (rest_.empty() || !builder.status().ok()) return builder.status();
     }
   }

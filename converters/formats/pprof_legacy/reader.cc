@@ -112,12 +112,8 @@ class TextProfileReader final : public SectionReader {
   }
 
   absl::Status ReadRow(LineReader& lines) {
-    std::string text(lines.Text());
     Row row{.line = lines.Peek()->number};
-    // Mail wraps a long row between two addresses.
-    for (lines.Advance(); !lines.Text().empty() && symbols::ParseAddresses(lines.Text());
-         lines.Advance())
-      absl::StrAppend(&text, " ", lines.Text());
+    const std::string text = symbols::TakeLineOfAddresses(lines);
     const size_t at = text.find('@');
     row.numbers = *ParseHeapNumbers(absl::string_view(text).substr(0, at));
     const auto addresses = symbols::ParseAddresses(absl::string_view(text).substr(at + 1));

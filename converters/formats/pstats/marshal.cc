@@ -17,9 +17,9 @@ constexpr int kMaxObjectDepth = 32;
 
 class Unmarshaller {
  public:
-  Unmarshaller(absl::string_view bytes, MemoryCharge& charge) : bytes_(bytes), charge_(charge) {}
+  Unmarshaller(absl::string_view bytes, MemoryBudget& memory) : bytes_(bytes), memory_(memory) {}
 
-  absl::StatusOr<std::deque<Object>> Run() && {
+  absl::StatusOr<std::pmr::deque<Object>> Run() && {
     RETURN_IF_ERROR(Next(0).status());
     if (at_ < bytes_.size()) return Fault("has more bytes after its end");
     return std::move(objects_);
@@ -46,7 +46,7 @@ class Unmarshaller {
     return value;
   }
 
-  absl::StatusOr<const Object*> Earlier(const std::vector<const Object*>& list) {
+  absl::StatusOr<const Object*> Earlier(const std::pmr::vector<const Object*>& list) {
     const uint64_t index = LittleEndian(4);
     if (cut_ || index >= list.size()) return Fault("refers to an object that it does not have");
     return list[index];
@@ -58,8 +58,8 @@ class Unmarshaller {
     const char code = static_cast<char>(first & ~uint64_t{kReferable});
     if (code == 'r') return Earlier(referable_);
     if (code == 'R') return Earlier(interned_);  // Python 2.
-    RETURN_IF_ERROR(charge_.Add(2 * sizeof(Object)));
-    Object& object = objects_.emplace_back();
+    Object& object =
+        objects_.emplace_back(Object{.items = std::pmr::vector<const Object*>(&memory_)});
     if ((first & kReferable) != 0) referable_.push_back(&object);
     if (code == 't') interned_.push_back(&object);
     if (code == '(' || code == ')') {
@@ -100,9 +100,7 @@ class Unmarshaller {
   absl::Status AddItem(Object& container, int depth) {
     ASSIGN_OR_RETURN(const Object* item, Next(depth + 1));
     container.items.push_back(item);
-    // An item may only refer to an earlier object. A vector takes up to three times its size to
-    // grow.
-    return charge_.Add(3 * sizeof(void*));
+    return memory_.Check();
   }
 
   bool ReadNumber(char code, Object& object) {
@@ -142,17 +140,17 @@ class Unmarshaller {
   }
 
   const absl::string_view bytes_;
-  MemoryCharge& charge_;
+  MemoryBudget& memory_;
   size_t at_ = 0;
   bool cut_ = false;
-  std::deque<Object> objects_;
-  std::vector<const Object*> referable_, interned_;
+  std::pmr::deque<Object> objects_{&memory_};
+  std::pmr::vector<const Object*> referable_{&memory_}, interned_{&memory_};
 };
 
 }  // namespace
 
-absl::StatusOr<std::deque<Object>> Unmarshal(absl::string_view bytes, MemoryCharge& charge) {
-  return Unmarshaller(bytes, charge).Run();
+absl::StatusOr<std::pmr::deque<Object>> Unmarshal(absl::string_view bytes, MemoryBudget& memory) {
+  return Unmarshaller(bytes, memory).Run();
 }
 
 }  // namespace profconv::pstats

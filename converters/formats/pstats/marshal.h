@@ -23,10 +23,10 @@ struct Object {
   Kind kind = Kind::kOther;
   double number = 0;
   absl::string_view text;
-  std::vector<const Object*> items;  // Of a dictionary: its keys and values in turn.
+  std::pmr::vector<const Object*> items;  // Of a dictionary: its keys and values in turn.
 };
 
 // The first object is the outermost. Strings are views of `bytes`. An object may contain itself.
-absl::StatusOr<std::deque<Object>> Unmarshal(absl::string_view bytes, MemoryCharge& charge);
+absl::StatusOr<std::pmr::deque<Object>> Unmarshal(absl::string_view bytes, MemoryBudget& memory);
 
 }  // namespace profconv::pstats

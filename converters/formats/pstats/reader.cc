@@ -54,11 +54,9 @@ std::optional<int64_t> Rounded(const Object& object, double scale = 1) {
 class GraphReader {
  public:
   GraphReader(const ReadContext& context, MemoryCharge& charge)
-      : diagnostics_(context.diagnostics), builder_(context.NewBuilder()), charge_(charge) {
+      : context_(context), builder_(context.NewBuilder()), charge_(charge) {
     const int calls = builder_.AddSampleType("calls", "count");
-    if (context.detail.stated_totals)
-      total_column_ =
-          builder_.AddSampleType(kTotalColumnType, "nanoseconds", ir::SampleType::INCLUSIVE);
+
     const int time = builder_.AddSampleType("time", "nanoseconds", ir::SampleType::WALL_TIME);
     builder_.metadata().set_default_sample_type(builder_.sample_type(time).name());
     // The time comes first, so that the calls are shared among stacks as the time is.
@@ -81,20 +79,16 @@ class GraphReader {
     const std::optional<int64_t> cumulative = Rounded(*figures.items[kCumulativeTime], kBillion);
     if (!calls.has_value() || !own.has_value() || !cumulative.has_value()) return damaged();
     if (*own < 0) {
-      diagnostics_.Report(Code::kRounded,
-                          "took a negative own time, which calibration can leave, for 0", 0,
-                          key.items[2]->text);
+      context_.diagnostics.Report(Code::kRounded,
+                                  "took a negative own time, which calibration can leave, for 0", 0,
+                                  key.items[2]->text);
     }
     const uint32_t callee = IndexOf(key);
     graph_.functions[callee].self = {std::max<int64_t>(*own, 0),
                                      std::max<int64_t>(*calls, 0)};  // pyinstrument counts -1.
     graph_.functions[callee].inclusive = static_cast<double>(*cumulative);
-    if (total_column_ >= 0 && *cumulative > 0) {
-      const StackId alone = builder_.Push(0, graph_.functions[callee].frame);
-      builder_.Add(builder_.Sample(alone), total_column_, *cumulative);
-    }
 
-    const std::vector<const Object*>& callers = figures.items[kCallers]->items;
+    const auto& callers = figures.items[kCallers]->items;
     RETURN_IF_ERROR(charge_.Add(callers.size() * sizeof(CallEdges::Edge)));
     for (size_t i = 0; i < callers.size(); i += 2) {
       const Object& edge = *callers[i + 1];
@@ -111,7 +105,7 @@ class GraphReader {
 
   absl::StatusOr<Profile> Finish() && {
     if (edges_are_counts_) FitEdgesToTimes(graph_);
-    AddEstimatedStacks(graph_, 0, builder_, diagnostics_);
+    AddEstimatedStacks(graph_, 0, builder_, context_);
     return std::move(builder_).Finish();
   }
 
@@ -144,12 +138,12 @@ class GraphReader {
     return entry->second;
   }
 
-  Diagnostics& diagnostics_;
+  const ReadContext& context_;
   ProfileBuilder builder_;
   MemoryCharge& charge_;
   CallEdges graph_;
   bool edges_are_counts_ = false;
-  int total_column_ = -1;
+
   absl::flat_hash_map<const Object*, uint32_t> number_of_object_;
   absl::flat_hash_map<absl::string_view, uint32_t> number_of_text_;
   absl::flat_hash_map<std::tuple<uint32_t, int64_t, uint32_t>, uint32_t> index_of_;
@@ -171,7 +165,7 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
   MemoryCharge charge(&context.memory);
   ASSIGN_OR_RETURN(const std::string bytes,
                    input.ReadAll(kMaxMessageBytes, "the pstats file", charge));
-  ASSIGN_OR_RETURN(const std::deque<Object> objects, Unmarshal(bytes, charge));
+  ASSIGN_OR_RETURN(const std::pmr::deque<Object> objects, Unmarshal(bytes, context.memory));
   const Object& functions = objects.front();
   if (functions.kind != Kind::kDictionary)
     return InputError("the file is no pstats file: it holds no dictionary");

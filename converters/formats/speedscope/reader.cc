@@ -46,11 +46,12 @@ struct Part {
 class File {
  public:
   File(Input& input, MemoryBudget& memory, ProfileBuilder& builder)
-      : stream_(input, memory),
+      : parts(&memory),
+        stream_(input, memory),
         memory_(memory),
         builder_(builder),
         stacks_(memory),
-        charge_(&memory) {}
+        frames_(&memory) {}
 
   absl::Status Read() {
     RETURN_IF_ERROR(stream_.ForEachMember([&](absl::string_view key) { return ReadMember(key); }));
@@ -69,7 +70,7 @@ class File {
   }
   bool is_own() const { return exporter.root().String() == "profconv"; }
 
-  std::deque<Part> parts;  // After Read(), their stacks are the builder's.
+  std::pmr::deque<Part> parts;  // After Read(), their stacks are the builder's.
   json::Document name, exporter, active_index, caveats;
 
  private:
@@ -97,7 +98,7 @@ class File {
                        .file = builder_.InternString(file.String().value_or("")),
                        .start_line = line.Integer().value_or(0),
                        .start_column = column.Integer().value_or(0)});
-    return charge_.Add(2 * sizeof(Function) + text->size());
+    return absl::OkStatus();
   }
 
   std::vector<LocationId> InternFrames() {
@@ -116,8 +117,6 @@ class File {
   }
 
   absl::Status ReadPart() {
-    constexpr size_t kBytesPerPart = 1024;
-    RETURN_IF_ERROR(charge_.Add(kBytesPerPart));
     ASSIGN_OR_RETURN(Timeline timeline, ReadTimeline(stream_, stacks_, memory_));
     const Measure* measure = absl::c_find_if(
         kMeasures, [&](const Measure& known) { return known.in_file == timeline.unit; });
@@ -131,8 +130,7 @@ class File {
   MemoryBudget& memory_;
   ProfileBuilder& builder_;
   FileStacks stacks_;
-  std::vector<Function> frames_;
-  MemoryCharge charge_;
+  std::pmr::vector<Function> frames_;
   bool has_shared_ = false;
   bool has_profiles_ = false;
 };
@@ -154,7 +152,7 @@ LabelSetId InternThread(absl::string_view name, ProfileBuilder& builder) {
 
 // In profconv's own files, the file's name is the sample type, and a profile's name a thread or a
 // side of a comparison.
-void NameOwnParts(absl::string_view type, std::deque<Part>& parts, ProfileBuilder& builder) {
+void NameOwnParts(absl::string_view type, std::pmr::deque<Part>& parts, ProfileBuilder& builder) {
   const bool comparison = parts.size() == 2 && parts[0].timeline.name == kBeforeType &&
                           parts[1].timeline.name == kAfterType;
   for (Part& part : parts) {
@@ -165,7 +163,7 @@ void NameOwnParts(absl::string_view type, std::deque<Part>& parts, ProfileBuilde
 
 // In other files, the unit is all that is known of a weight. A profile's name becomes a label only
 // if the file has several profiles.
-void NameOtherParts(std::deque<Part>& parts, ProfileBuilder& builder) {
+void NameOtherParts(std::pmr::deque<Part>& parts, ProfileBuilder& builder) {
   const Measure* first_time = nullptr;
   for (Part& part : parts) {
     part.type = std::string(part.measure->type);
@@ -180,7 +178,7 @@ void NameOtherParts(std::deque<Part>& parts, ProfileBuilder& builder) {
 
 // Returns the name of the default sample type.
 std::string NameParts(File& file, ProfileBuilder& builder) {
-  std::deque<Part>& parts = file.parts;
+  std::pmr::deque<Part>& parts = file.parts;
   const absl::string_view name = file.name.root().String().value_or("");
   const bool one_unit = std::all_of(parts.begin(), parts.end(), [&](const Part& part) {
     return part.measure == parts.front().measure;
@@ -206,7 +204,7 @@ struct Column {
 
 // Gives a column the fewest decimals that keep its weights exact. False if it got fewer, since its
 // sum would not fit in 64 bits.
-bool ChooseDecimals(const std::deque<Part>& parts, Column& column) {
+bool ChooseDecimals(const std::pmr::deque<Part>& parts, Column& column) {
   __int128_t sum = 0;
   int64_t count = 0;
   for (const Part& part : parts) {
@@ -226,7 +224,7 @@ bool ChooseDecimals(const std::deque<Part>& parts, Column& column) {
 }
 
 // The default type comes last.
-std::vector<Column> ColumnsOf(const std::deque<Part>& parts, const std::string& default_type) {
+std::vector<Column> ColumnsOf(const std::pmr::deque<Part>& parts, const std::string& default_type) {
   std::vector<Column> columns;
   for (const Part& part : parts) {
     const auto same = [&](const Column& column) { return column.type == part.type; };
@@ -239,7 +237,7 @@ std::vector<Column> ColumnsOf(const std::deque<Part>& parts, const std::string& 
   return columns;
 }
 
-absl::Status AddColumn(const std::deque<Part>& parts, Column column, ProfileBuilder& builder,
+absl::Status AddColumn(const std::pmr::deque<Part>& parts, Column column, ProfileBuilder& builder,
                        Diagnostics& diagnostics) {
   bool rounded = !ChooseDecimals(parts, column);
   __int128_t sum = 0;
@@ -270,7 +268,7 @@ absl::Status AddColumn(const std::deque<Part>& parts, Column column, ProfileBuil
 }
 
 // profconv writes a profile's total as its endValue. Other exporters give it other meanings.
-void ClaimEndValues(const std::deque<Part>& parts, const Profile& profile, Claims& claims) {
+void ClaimEndValues(const std::pmr::deque<Part>& parts, const Profile& profile, Claims& claims) {
   for (int type = 0; type < profile.type_count(); ++type) {
     Claim claim{.type = std::string(profile.type_name(type)), .source = "endValue"};
     const double scale = std::pow(10.0, profile.type(type).decimals());
@@ -302,7 +300,7 @@ absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
   ProfileBuilder builder = context.NewBuilder();
   File file(input, context.memory, builder);
   RETURN_IF_ERROR(file.Read());
-  const std::deque<Part>& parts = file.parts;
+  const std::pmr::deque<Part>& parts = file.parts;
   if (parts.empty()) return NoSamplesError(0, "the speedscope file has no profiles");
   const std::string default_type = NameParts(file, builder);
   for (const Column& column : ColumnsOf(parts, default_type)) {

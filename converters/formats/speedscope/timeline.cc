@@ -12,7 +12,9 @@ namespace {
 class TimelineReader {
  public:
   TimelineReader(json::Stream& stream, FileStacks& stacks, MemoryBudget& memory)
-      : stream_(stream), stacks_(stacks), timeline_{.charge = MemoryCharge(&memory)} {}
+      : stream_(stream),
+        stacks_(stacks),
+        timeline_{.spans = std::pmr::deque<Timeline::Span>(&memory)} {}
 
   absl::StatusOr<Timeline> Read() && {
     RETURN_IF_ERROR(stream_.ForEachMember([&](absl::string_view key) { return ReadMember(key); }));
@@ -52,18 +54,14 @@ class TimelineReader {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<Timeline::Span*> SpanAt(size_t index) {
-    if (index == timeline_.spans.size()) {
-      RETURN_IF_ERROR(timeline_.charge.Add(sizeof(Timeline::Span)));
-      timeline_.spans.emplace_back();
-    }
-    return &timeline_.spans[index];
+  Timeline::Span& SpanAt(size_t index) {
+    return index < timeline_.spans.size() ? timeline_.spans[index] : timeline_.spans.emplace_back();
   }
 
   absl::Status AddSample(const json::Value& indices) {
-    ASSIGN_OR_RETURN(Timeline::Span* const span, SpanAt(samples_++));
+    Timeline::Span& span = SpanAt(samples_++);
     return indices.ForEach("", [&](const json::Value& index) -> absl::Status {
-      ASSIGN_OR_RETURN(span->stack, stacks_.Push(span->stack, index));
+      ASSIGN_OR_RETURN(span.stack, stacks_.Push(span.stack, index));
       return absl::OkStatus();
     });
   }
@@ -72,8 +70,7 @@ class TimelineReader {
     const std::optional<__int128_t> weight = Amount(value);
     if (!weight.has_value()) return InputError(" is not a number, or is too large");
     if (*weight < 0) return InputError(" is negative");
-    ASSIGN_OR_RETURN(Timeline::Span* const span, SpanAt(weights_++));
-    span->billionths = *weight;
+    SpanAt(weights_++).billionths = *weight;
     return absl::OkStatus();
   }
 
@@ -85,10 +82,7 @@ class TimelineReader {
     if (frame.Integer().value_or(-1) < 0) return InputError(".frame is not the index of a frame");
     const __int128_t length = *at - std::exchange(now_, at).value_or(*at);
     if (length < 0) return InputError(" is earlier than the event before it");
-    if (length > 0) {
-      ASSIGN_OR_RETURN(Timeline::Span* const span, SpanAt(timeline_.spans.size()));
-      *span = {open_, length};
-    }
+    if (length > 0) timeline_.spans.push_back({open_, length});
     if (type.String() == "O") {
       ASSIGN_OR_RETURN(open_, stacks_.Push(open_, frame));
     } else if (type.String() != "C") {

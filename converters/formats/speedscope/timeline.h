@@ -43,9 +43,8 @@ struct Timeline {
   std::string name;
   std::string unit = "none";
   std::optional<Decimal> end_value;
-  std::deque<Span> spans;
+  std::pmr::deque<Span> spans;
   bool rounded = false;  // A number had more than nine decimals.
-  MemoryCharge charge;
 };
 
 // Takes one item of `profiles`. Errors are worded for json::Stream::ForEachLargeItem().

@@ -13,6 +13,7 @@
 // `raw` is there only after a run with raw: true. Without it, stacks are estimated from the edges.
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -34,8 +35,7 @@ class DumpReader {
   explicit DumpReader(const ReadContext& context)
       : context_(context),
         builder_(context.NewBuilder()),
-        type_(builder_.AddSampleType("samples", "count")),
-        charge_(&context.memory) {}
+        type_(builder_.AddSampleType("samples", "count")) {}
 
   absl::StatusOr<Profile> Read(Input& input) && {
     json::Stream stream(input, context_.memory);
@@ -65,8 +65,7 @@ class DumpReader {
     const int64_t number = item.Integer().value_or(-1);
     if (number < 0) return InputError(" is no id and no count");
     raw_.push_back(number);
-    return raw_.size() == raw_.capacity() ? charge_.Set(2 * raw_.size() * sizeof(int64_t))
-                                          : absl::OkStatus();
+    return absl::OkStatus();
   }
 
   absl::Status AddFrame(absl::string_view key, const json::Value& frame) {
@@ -123,7 +122,7 @@ class DumpReader {
     };
     RETURN_IF_ERROR(frames_.root().ForEachMember("frames", add_edges));
     graph_.types = {type_};
-    AddEstimatedStacks(graph_, 0, builder_, context_.diagnostics);
+    AddEstimatedStacks(graph_, 0, builder_, context_);
     return absl::OkStatus();
   }
 
@@ -162,9 +161,9 @@ class DumpReader {
   const ReadContext& context_;
   ProfileBuilder builder_;
   const int type_;
-  MemoryCharge charge_;
+
   json::Document frames_, mode_, interval_, samples_, missed_;
-  std::vector<int64_t> raw_;
+  std::pmr::vector<int64_t> raw_{&context_.memory};
   CallEdges graph_;
   absl::flat_hash_map<int64_t, uint32_t> index_of_;  // From a frame's id to its place in the graph.
   std::map<std::string, double> declared_self_;      // By name.

@@ -13,12 +13,12 @@
 // clang-format on
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
@@ -109,7 +109,7 @@ class TableReader final : public xml::Handler {
   explicit TableReader(const ReadContext& context)
       : diagnostics_(context.diagnostics),
         builder_(context.NewBuilder()),
-        charge_(&context.memory) {}
+        values_(&context.memory) {}
 
   absl::Status Start(const xml::Tag& tag) override {
     if (tag.name == "trace-toc")
@@ -140,7 +140,7 @@ class TableReader final : public xml::Handler {
     if (open_.back().children.size() > kMaxStackFrames) return TooDeepError(0);
     open_.back().children.push_back(element.value);
     if (element.id.has_value()) values_[*element.id] = element.value;
-    return element.is_reference ? absl::OkStatus() : Charge();
+    return builder_.status();
   }
 
   absl::StatusOr<Profile> Finish() && {
@@ -152,15 +152,6 @@ class TableReader final : public xml::Handler {
   }
 
  private:
-  // The builder charges its tables only when it gets a sample, but any element can add to them.
-  absl::Status Charge() {
-    const Profile& profile = builder_.profile();
-    for (; strings_counted_ < profile.string_count(); ++strings_counted_)
-      string_bytes_ += profile.string(strings_counted_).size();
-    return charge_.Set(2 * values_.size() * sizeof(*values_.begin()) + string_bytes_ +
-                       2 * profile.RowBytes());
-  }
-
   absl::Status StartTable(absl::string_view schema) {
     if (schema != "time-profile" && schema != "cpu-profile")
       return InputError(absl::StrCat("the table ", Quoted(schema), " is not read; ", kAdvice));
@@ -295,11 +286,10 @@ class TableReader final : public xml::Handler {
 
   Diagnostics& diagnostics_;
   ProfileBuilder builder_;
-  MemoryCharge charge_;
+
   std::vector<Element> open_;
-  absl::flat_hash_map<int64_t, Value> values_;  // By id.
-  StringId strings_counted_ = 0;
-  size_t string_bytes_ = 0;
+  ChargedMap<int64_t, Value> values_;  // By id.
+
   std::string schema_;
   bool has_waiting_ = false;
 };

@@ -14,12 +14,12 @@
 namespace profconv {
 
 // Any number of threads may call Find() while one thread inserts, for as long as the index does not
-// grow. Reserve() makes sure of that beforehand.
+// grow.
 class PairIndex {
  public:
   // The value of a pair, which becomes `fresh` if the pair is new. Values are not 0.
   uint32_t FindOrInsert(uint32_t first, uint32_t second, uint32_t fresh) {
-    if (!HasRoomFor(1)) Reserve(1);
+    if (!HasRoomFor(1)) *this = Grown(1);
     Slot& slot = Probe(first, second);
     if (slot.value != 0) return slot.value;
     slot.first = first;
@@ -45,14 +45,16 @@ class PairIndex {
 
   bool HasRoomFor(size_t more) const { return size_ + more <= room_; }
 
-  [[gnu::noinline]] void Reserve(size_t more) {
-    if (HasRoomFor(more)) return;
-    while (!HasRoomFor(more)) room_ = (size_t{1} << (64 - --shift_)) * 2 / 3;
-    std::vector<Slot> old(size_t{1} << (64 - shift_));
-    old.swap(slots_);
-    for (const Slot& slot : old) {
-      if (slot.value != 0) Probe(slot.first, slot.second) = slot;
+  // A copy that has room for `more`.
+  [[gnu::noinline]] PairIndex Grown(size_t more) const {
+    PairIndex larger;
+    larger.size_ = size_;
+    while (!larger.HasRoomFor(more)) larger.room_ = (size_t{1} << (64 - --larger.shift_)) * 2 / 3;
+    larger.slots_.resize(size_t{1} << (64 - larger.shift_));
+    for (const Slot& slot : slots_) {
+      if (slot.value != 0) larger.Probe(slot.first, slot.second) = slot;
     }
+    return larger;
   }
 
  private:

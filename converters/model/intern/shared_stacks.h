@@ -1,68 +1,114 @@
-// Lets many threads look stacks up in a builder, while one thread at a time adds to it.
+// A tree of stacks that all threads search and add to at once.
 //
-// Most frames of a sample are those of an earlier sample, and finding them is a chain of cache
-// misses. With this class the threads do that side by side. Only the frames that are new are left
-// for the thread whose turn it is, so rows are still numbered in the order of the input.
-
+// Its nodes have ids that depend on the threads. A node becomes a row of the builder when Number()
+// first meets it. That is called in the order of the input, and needs no hashing, so the profile is
+// the same for any number of threads and little of the work is serial.
+//
+// The new frames of a stack are stored one after the other, as a chain. A callee is found in the
+// next row, and only the start of a chain needs the hash table:
+//
+//   {0, caller} {main, 7} {work, 8} {0, caller of the next chain} ...
 #pragma once
 
-#include <algorithm>
-#include <atomic>
-#include <cstddef>
 #include <cstdint>
-#include <mutex>
-#include <shared_mutex>
+#include <vector>
 
+#include "absl/types/span.h"
+#include "converters/base/prefetch.h"
 #include "converters/model/builder.h"
+#include "converters/model/intern/sharded.h"
+#include "converters/model/intern/shared_rows.h"
 
 namespace profconv {
 
 class SharedStacks {
- public:
-  // The stacks that were published when the view was made. The tables cannot grow while a view
-  // exists, so a view is kept for one batch of look-ups only.
-  class View {
-   public:
-    explicit View(const SharedStacks& shared)
-        : lock_(shared.growth_),
-          rows_(shared.table_, shared.published_.load(std::memory_order_acquire)),
-          index_(shared.index_) {}
-
-    // The stack in which `caller` calls `frame`, or 0 if the view has none.
-    StackId Find(StackId caller, LocationId frame) const {
-      return index_.Find(caller, frame, rows_);
-    }
-    void Prefetch(StackId caller, LocationId frame) const { index_.Prefetch(caller, frame, rows_); }
-    StackId parent(StackId id) const { return rows_.parents[id]; }
-
-   private:
-    const std::shared_lock<std::shared_mutex> lock_;
-    const StackIndex::Rows rows_;
-    const StackIndex& index_;
+ private:
+  struct Row {
+    uint32_t frame;  // 0 before a chain.
+    // Before a chain, the node that calls it. Otherwise the builder's stack, or 0 before Number().
+    uint32_t link;
   };
 
-  // The builder must stay where it is, and outlive this object.
-  explicit SharedStacks(ProfileBuilder& builder)
-      : table_(*builder.stack_table_), index_(builder.stacks_), published_(table_.parent_size()) {}
+ public:
+  // The empty stack is 0.
+  using Node = uint32_t;
+  // Any ids but 0, outermost first. Equal frames must have equal ids.
+  using Frames = absl::Span<const uint32_t>;
 
-  // For the adding thread: before it pushes up to `frames` frames of so many `stacks`, and after.
-  void MakeRoom(size_t stacks, size_t frames) {
-    const int rows = table_.parent_size() + static_cast<int>(frames);
-    if (rows <= std::min(table_.parent().Capacity(), table_.location().Capacity()) &&
-        index_.forks().HasRoomFor(stacks))
-      return;
-    const std::lock_guard lock(growth_);
-    table_.mutable_parent()->Reserve(rows);
-    table_.mutable_location()->Reserve(rows);
-    index_.forks().Reserve(stacks);  // A stack forks from the tree at most once.
+  // All stacks of the builder must come from this object.
+  explicit SharedStacks(ProfileBuilder& builder) : builder_(builder) {}
+
+  uint32_t frame(Node node) const { return rows_[node].frame; }
+  Node parent(Node node) const {
+    const Row& before = (&rows_[node])[-1];
+    return before.frame != 0 ? node - 1 : before.link;
   }
-  void Publish() { published_.store(table_.parent_size(), std::memory_order_release); }
+  void Prefetch(Node node) const { PrefetchMemory(&rows_[node]); }
+
+  // One thread's access.
+  class Lane {
+   public:
+    explicit Lane(SharedStacks& shared)
+        : shared_(shared), forks_(shared.forks_), cursor_(shared.rows_) {}
+
+    // The node in which `node` calls `frames`.
+    Node Push(Node node, Frames frames) {
+      while (!frames.empty()) node = Step(node, frames);
+      return node;
+    }
+
+    // Takes at least one frame from `frames`, and as many as one cache miss allows.
+    Node Step(Node node, Frames& frames) {
+      const Row* next = &shared_.rows_[node] + 1;
+      size_t count = 0;
+      while (count < frames.size() && next[count].frame == frames[count]) ++count;
+      if (count > 0) {
+        node += count;
+      } else {
+        count = 1;
+        node = forks_.FindOrInsert(node, frames[0], [&] { return AddChain(node, frames); });
+      }
+      frames.remove_prefix(count);
+      return node;
+    }
+    void PrefetchStep(Node node, uint32_t frame) const {
+      PrefetchMemory(&shared_.rows_[node] + 1);
+      forks_.Prefetch(node, frame);
+    }
+
+   private:
+    // Returns the node of the first frame. The chain may hold only some of the frames.
+    Node AddChain(Node caller, Frames frames);
+
+    SharedStacks& shared_;
+    SharedPairs forks_;
+    SharedRows<Row>::Cursor cursor_;
+  };
+
+  // The builder's stack for a node. `locate(frame)` gives the location of each frame that is added.
+  // For one thread at a time.
+  template <typename Locate>
+  StackId Number(Node node, const Locate& locate) {
+    StackId stack = 0;
+    while ((stack = rows_[node].link) == 0 && node != 0) {
+      Row* const last = &rows_[node];
+      Row* before = last - 1;
+      while (before->frame != 0 && before->link == 0) --before;
+      unnumbered_.emplace_back(before + 1, last - before);
+      node = before->frame != 0 ? node - (last - before) : before->link;
+    }
+    for (; !unnumbered_.empty(); unnumbered_.pop_back()) {
+      for (Row& row : unnumbered_.back())
+        row.link = stack = builder_.AppendStack(stack, locate(row.frame));
+    }
+    return stack;
+  }
 
  private:
-  ir::Stacks& table_;
-  StackIndex& index_;
-  mutable std::shared_mutex growth_;
-  std::atomic<uint32_t> published_;
+  SharedRows<Row> rows_;
+  Sharded<PairIndex> forks_;  // From a caller and a frame to the start of a chain.
+  ProfileBuilder& builder_;
+  std::vector<absl::Span<Row>> unnumbered_;  // Parts of chains, innermost first.
 };
 
 }  // namespace profconv

@@ -63,6 +63,21 @@ void TextCache::Reserve(size_t texts, size_t bytes) {
   }
 }
 
+TextCache TextCache::Grown(size_t texts, size_t bytes) const {
+  TextCache larger(max_words_ * sizeof(uint32_t));
+  const bool keeps_all = used_words_ <= max_words_;
+  larger.Reserve(texts + (keeps_all ? size_ : 0),
+                 bytes + (keeps_all ? used_words_ * sizeof(uint32_t) : 0));
+  if (!keeps_all) return larger;
+  std::copy_n(words_.get() + 1, used_words_ - 1, larger.words_.get() + 1);
+  larger.used_words_ = used_words_;
+  larger.size_ = size_;
+  for (const Slot slot : slots_) {
+    if (slot.entry != 0) larger.Place(slot);
+  }
+  return larger;
+}
+
 void TextCache::Reset() {
   constexpr size_t kFirstTexts = 64;
   std::fill(slots_.begin(), slots_.end(), Slot{});

@@ -17,7 +17,7 @@ namespace profconv {
 // answer. Entries lie end to end, each with its value next to its text.
 //
 // Any number of threads may call the const methods while one thread inserts, for as long as the
-// cache does not grow. Reserve() makes sure of that beforehand.
+// cache does not grow.
 class TextCache {
  public:
   // Names an entry until the next Trim(). It is never 0.
@@ -52,7 +52,8 @@ class TextCache {
   bool HasRoomFor(size_t texts, size_t bytes) const {
     return 2 * (size_ + texts) <= mask_ && WordsNeeded(texts, bytes) <= capacity_;
   }
-  void Reserve(size_t texts, size_t bytes);
+  // A copy that has that room. It is empty if this cache has outgrown its bound.
+  TextCache Grown(size_t texts, size_t bytes) const;
 
   // Forgets everything if the cache has outgrown its bound.
   void Trim() {
@@ -74,6 +75,7 @@ class TextCache {
   size_t WordsNeeded(size_t texts, size_t bytes) const {
     return used_words_ + 3 * texts + bytes / sizeof(uint32_t);
   }
+  void Reserve(size_t texts, size_t bytes);
   void Reset();
   void Place(Slot slot);
 

@@ -85,24 +85,36 @@ class RoundTrip : public testing::TestWithParam<std::string> {
     ASSERT_EQ(back.format().name, format.name);
     EXPECT_EQ(back.diagnostics.FirstDamage(), nullptr);
     const Keeps keeps = format.writer->keeps;
+    ExpectOnlyWhatIsDeclared(keeps, back.profile);
     const KeptView view(original_, keeps);
     for (int type = 0; type < original_.type_count(); ++type) {
       const bool is_default = type == original_.default_type();
       if (!is_default && (keeps.types < Keeps::Types::kAll || original_.Total(type) == 0)) continue;
       int other = back.profile.FindType(original_.type_name(type));
       if (other < 0 && is_default) other = back.profile.default_type();
-      if (format.name == "haiku" && original_.type_unit(type) != "nanoseconds") other = 0;
+      if (keeps.only_ticks_and_time && original_.type_unit(type) != "nanoseconds") other = 0;
       ASSERT_GE(other, 0) << original_.type_name(type);
-      if (format.name == "perf-report" && !is_default && original_.type_name(type) == "samples") {
-        // A report's trees hold the weights, and only its rows have the counts of samples.
+      if (keeps.counts_by_function && !is_default && original_.type_name(type) == "samples") {
         EXPECT_EQ(back.profile.Total(other), original_.Total(type));
         continue;
       }
-      Compare(view, type, back.profile, other, format.name == "haiku" && other == 1 ? 1000 : 0);
+      Compare(view, type, back.profile, other, keeps.only_ticks_and_time && other == 1 ? 1000 : 0);
     }
   }
 
  private:
+  void ExpectOnlyWhatIsDeclared(const Keeps& keeps, const Profile& back) const {
+    EXPECT_TRUE(keeps.times || !back.has_times());
+    for (LocationId id = 1; id < back.location_count() && !keeps.binaries; ++id)
+      ASSERT_EQ(back.BinaryOf(id), "");
+    if (!keeps.caveats) return;
+    EXPECT_EQ(back.metadata().incomplete(), original_.metadata().incomplete());
+    const int type = back.FindType(original_.type_name(original_.default_type()));
+    if (type >= 0 && original_.type(original_.default_type()).accuracy() != ir::SampleType::EXACT) {
+      EXPECT_NE(back.type(type).accuracy(), ir::SampleType::EXACT);
+    }
+  }
+
   bool HasNegativeWeights() const {
     const auto& values = original_.data().samples().values();
     return *std::min_element(values.begin(), values.end()) < 0;
@@ -129,7 +141,10 @@ class RoundTrip : public testing::TestWithParam<std::string> {
 TEST_P(RoundTrip, KeepsAllThatTheFormatCanHold) {
   for (const Format& format : BuiltInFormats().formats()) {
     SCOPED_TRACE(format.name);
-    if (format.can_write()) Check(format);
+    if (!format.can_write()) continue;
+    EXPECT_LE(format.writer->keeps.times, format.writer->needs.order);
+    EXPECT_LE(format.writer->keeps.binaries, format.writer->needs.binaries);
+    Check(format);
   }
 }
 

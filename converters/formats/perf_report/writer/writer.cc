@@ -17,6 +17,7 @@
 #include "converters/common/writing/percent_limit.h"
 #include "converters/formats/perf_report/syntax/tree_line.h"
 #include "converters/formats/perf_report/writer/tree_writer.h"
+#include "converters/model/meaning.h"
 #include "converters/model/name_tree.h"
 #include "converters/text/repair/paste_repair.h"
 #include "converters/text/words.h"
@@ -74,6 +75,7 @@ class ReportWriter {
                                        "--sample-type picks one type"));
     }
     if (profile_.Total(profile_.default_type()) == 0) return AllZeroError(profile_);
+    out_.Write(CaveatLines(profile_, "# "));
     WriteTable(profile_.default_type());
     for (int type = 0; type < profile_.type_count(); ++type) {
       if (type != profile_.default_type() && type != samples_type_ && profile_.Total(type) > 0)
