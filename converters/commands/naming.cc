@@ -9,10 +9,13 @@
 namespace profconv {
 namespace {
 
-absl::Status NameSection([[maybe_unused]] const Format& format, const Host& host, Profile& profile,
-                         Diagnostics& diagnostics) {
+absl::Status NameSection([[maybe_unused]] const Format& format, const ReadOptions& options,
+                         Profile& profile, Diagnostics& diagnostics) {
+  const Host& host = *options.host;
 #if PROFCONV_HAS_LIBDW
-  if (format.leaves_addresses) RETURN_IF_ERROR(symbols::NameAddresses(host, profile, diagnostics));
+  if (format.leaves_addresses)
+    RETURN_IF_ERROR(
+        symbols::NameAddresses(host, options.blocks.ThreadCount(), profile, diagnostics));
 #endif
   return host.has_offers() ? symbols::ApplySourceMaps(host, profile, diagnostics)
                            : absl::OkStatus();
@@ -32,11 +35,10 @@ absl::Status OfferSymbols(const symbols::Offers& offers, ConvertOptions& options
 }
 
 absl::Status NameFrames(const ConvertOptions& options, ReadResult& result) {
-  const Host& host = *options.read.host;
-  RETURN_IF_ERROR(NameSection(result.format(), host, result.profile, result.diagnostics));
+  RETURN_IF_ERROR(NameSection(result.format(), options.read, result.profile, result.diagnostics));
   for (ReadResult::Other& other : result.others)
-    RETURN_IF_ERROR(
-        NameSection(*result.sections[other.index].format, host, other.profile, other.diagnostics));
+    RETURN_IF_ERROR(NameSection(*result.sections[other.index].format, options.read, other.profile,
+                                other.diagnostics));
   if (options.offers != nullptr && options.offers->timed_out()) {
     result.diagnostics.Report(
         Code::kMissingSymbols,

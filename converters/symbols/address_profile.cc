@@ -78,13 +78,16 @@ LocationId AddressProfile::Intern(const Frame& frame, MappingId mapping) {
 void AddressProfile::NameSitesIn(const MappedCode& code, Sites::iterator first,
                                  Sites::iterator end) {
   std::vector<uint64_t> returns;
+  std::vector<uint64_t> offsets;
   for (auto site = first; site != end; ++site) {
+    offsets.push_back(site->first - code.start + code.offset);
     if (site->second.is_return) returns.push_back(site->first + 1);
   }
   const Finder finder(context_.host);
   const Wanted wanted{.lines = builder_.detail().sources, .inlines = true};
   const std::unique_ptr<Binary> binary =
       first != end ? FindMappedBinary(finder, code, returns, wanted) : nullptr;
+  if (binary != nullptr) binary->Prepare(offsets, context_.threads);
   if (first != end && binary == nullptr) {
     context_.diagnostics.Report(Code::kMissingSymbols,
                                 "frames stay addresses, since their binary is not here or cannot "

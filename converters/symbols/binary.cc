@@ -1,5 +1,6 @@
 #include "converters/symbols/binary.h"
 
+#include <optional>
 #include <utility>
 
 #include "converters/symbols/mini_debug_info.h"
@@ -35,21 +36,39 @@ Binary::Binary(const Finder& finder, absl::string_view path, std::unique_ptr<Elf
   const ElfFile& file = debug_ != nullptr ? *debug_ : *code_;
   if ((wanted.lines || wanted.inlines) && DwarfFile::Has(file, kSourcePart))
     OpenSources(finder, file);
-  for (ElfFile* opened : {code_.get(), debug_.get(), shared_debug_.get()})
-    is_intact_ &= opened == nullptr || opened->Close();
+  CheckFiles();
+  if (sources_ != nullptr && sources_->is_lazy()) return;
+  for (ElfFile* opened : {code_.get(), debug_.get(), shared_debug_.get()}) {
+    if (opened != nullptr) opened->Close();
+  }
+}
+
+void Binary::CheckFiles() {
+  for (const ElfFile* opened : {code_.get(), debug_.get(), shared_debug_.get()})
+    is_intact_ &= opened == nullptr || opened->IsUnchanged();
 }
 
 void Binary::OpenSources(const Finder& finder, const ElfFile& file) {
+  std::unique_ptr<DwarfFile> shared;
   if (const Section* link = file.Find(".gnu_debugaltlink")) {
     // Left to itself, libdw would open that file without the host, and without checking it.
     shared_debug_ = finder.SharedDebugFile(file.Contents(*link));
-    if (shared_debug_ != nullptr) shared_dwarf_ = DwarfFile::Open(*shared_debug_, kSourcePart);
-    if (shared_dwarf_ == nullptr) return;
+    if (shared_debug_ != nullptr) shared = DwarfFile::Open(*shared_debug_, kSourcePart);
+    if (shared == nullptr) return;
   }
-  dwarf_ = DwarfFile::Open(file, kSourcePart);
-  if (dwarf_ == nullptr) return;
-  if (shared_dwarf_ != nullptr) dwarf_setalt(dwarf_->handle(), shared_dwarf_->handle());
-  sources_ = std::make_unique<SourceIndex>(dwarf_->handle(), finder.host());
+  if (std::unique_ptr<DwarfFile> own = DwarfFile::Open(file, kSourcePart))
+    sources_ = std::make_unique<SourceIndex>(std::move(own), std::move(shared), finder.host());
+}
+
+void Binary::Prepare(absl::Span<const uint64_t> offsets, int threads) {
+  if (sources_ == nullptr) return;
+  std::vector<uint64_t> addresses;
+  for (const uint64_t offset : offsets) {
+    if (const std::optional<uint64_t> address = code_->AddressOf(offset))
+      addresses.push_back(*address);
+  }
+  prepared_.LookUp(*sources_, addresses, threads);
+  CheckFiles();
 }
 
 absl::Span<const SourceFrame> Binary::AtOffset(uint64_t offset) {
@@ -59,9 +78,15 @@ absl::Span<const SourceFrame> Binary::AtOffset(uint64_t offset) {
 
 absl::Span<const SourceFrame> Binary::AtAddress(uint64_t address) {
   const SymbolTable::Hit* symbol = symbols_.Find(address);
-  if (symbol == nullptr || !is_intact_) return {};
+  if (symbol == nullptr) return {};
   frames_.assign(1, {});
-  if (sources_ != nullptr) sources_->Describe(address, frames_);
+  if (const std::vector<SourceFrame>* known = prepared_.Find(address)) {
+    frames_ = *known;
+  } else if (sources_ != nullptr) {
+    sources_->Describe(address, frames_);
+    CheckFiles();
+  }
+  if (!is_intact_) return {};
   // The symbol names the host, so that a function has one name with and without DWARF.
   frames_[0].function = symbol->name;
   frames_[0].symbol = symbol->mangled;

@@ -13,10 +13,9 @@
 
 #include "absl/strings/string_view.h"
 #include "absl/types/span.h"
-#include "converters/symbols/dwarf_file.h"
 #include "converters/symbols/elf_file.h"
 #include "converters/symbols/finder.h"
-#include "converters/symbols/source_index.h"
+#include "converters/symbols/source_batch.h"
 #include "converters/symbols/symbol_table.h"
 
 namespace profconv::symbols {
@@ -34,8 +33,8 @@ class Binary {
   // build id, whatever is at `path` is taken, and the caller must judge whether that is safe.
   static std::unique_ptr<Binary> Find(const Finder& finder, absl::string_view path,
                                       absl::string_view build_id, Wanted wanted);
-  // For a file that is known to be the one that was at `path`. It reads all that it will need, and
-  // closes the files.
+  // For a file that is known to be the one that was at `path`. It reads all that it will need and
+  // closes the files, unless they are large.
   Binary(const Finder& finder, absl::string_view path, std::unique_ptr<ElfFile> code,
          Wanted wanted);
 
@@ -49,6 +48,9 @@ class Binary {
     return symbols_.AddressOf(symbol);
   }
 
+  // Optional: looks up the offsets that will be asked for, on several threads.
+  void Prepare(absl::Span<const uint64_t> offsets, int threads);
+
   // The function at an offset in the file, then any that were inlined there, outermost first.
   // Empty if no symbol covers it. For a return address, pass the offset less one. The span lasts
   // until the next call, and its texts as long as the binary.
@@ -58,15 +60,16 @@ class Binary {
 
  private:
   void OpenSources(const Finder& finder, const ElfFile& file);
+  void CheckFiles();
 
   Wanted wanted_;
   std::unique_ptr<ElfFile> code_;
   std::unique_ptr<ElfFile> debug_;
   SymbolTable symbols_;
   std::unique_ptr<ElfFile> shared_debug_;
-  std::unique_ptr<DwarfFile> shared_dwarf_;
-  std::unique_ptr<DwarfFile> dwarf_;
+
   std::unique_ptr<SourceIndex> sources_;
+  SourceBatch prepared_;
   bool is_intact_ = true;
   std::vector<SourceFrame> frames_;
 };

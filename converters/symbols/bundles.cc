@@ -7,6 +7,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
@@ -111,22 +112,40 @@ std::map<std::string, std::vector<BundledFunction>> FunctionsByBundle(const Prof
   return bundles;
 }
 
+struct OfferedBundle {
+  std::string path;  // Of the file that holds the map. Empty if none is offered.
+  std::string map, script;
+};
+
+// The map is in a file of its own, or in a comment at the end of the bundle.
+OfferedBundle FindBundle(const Host& host, const std::string& url) {
+  if (const std::string path = host.OfferedFor(url + ".map"); !path.empty())
+    return {path, host.ReadWhole(path),
+            host.ReadWhole(std::string(absl::StripSuffix(path, ".map")))};
+  OfferedBundle bundle{.path = host.OfferedFor(url)};
+  if (!bundle.path.empty()) bundle.script = host.ReadWhole(bundle.path);
+  absl::string_view link =
+      absl::ClippedSubstr(bundle.script, bundle.script.rfind("\n//# sourceMappingURL=data:"));
+  link = absl::ClippedSubstr(link, link.find(";base64,"));
+  const bool has_map = absl::ConsumePrefix(&link, ";base64,") &&
+                       absl::Base64Unescape(link.substr(0, link.find('\n')), &bundle.map);
+  return has_map ? bundle : OfferedBundle();
+}
+
 }  // namespace
 
 absl::Status ApplySourceMaps(const Host& host, Profile& profile, Diagnostics& diagnostics) {
   const StringId first_new = profile.string_count();
   for (const auto& [url, functions] : FunctionsByBundle(profile)) {
-    const std::string path = host.OfferedFor(url + ".map");
+    const auto [path, text, script_text] = FindBundle(host, url);
     if (path.empty()) continue;
-    const std::string text = host.ReadWhole(path);
     Input input(MemorySource(text));
     MemoryBudget memory;
     memory.Grant(text.size());
     const absl::StatusOr<SourceMap> map = SourceMap::Read(input, memory);
     if (!map.ok())
       return InputError(absl::StrCat("the source map ", InFile(path, map.status()).message()));
-    const std::vector<std::string> script =
-        LinesOfScript(host.ReadWhole(std::string(absl::StripSuffix(path, ".map"))));
+    const std::vector<std::string> script = LinesOfScript(script_text);
     if (script.empty()) {
       diagnostics.Report(
           Code::kUnverifiedSymbols,

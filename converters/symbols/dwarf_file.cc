@@ -4,11 +4,15 @@
 
 #include "converters/symbols/dwarf_file.h"
 
+#include <dwarf.h>
 #include <zstd.h>
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
+#include <cstdlib>
 #include <cstring>
+#include <new>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,13 +29,15 @@ namespace {
 constexpr uint32_t kZstdCompression = 2;  // ELFCOMPRESS_ZSTD, which older headers lack.
 // Deflate cannot pack better than this, and debug information is far from it.
 constexpr uint64_t kMaxInflation = 1032;
+constexpr uint64_t kLeastLazyBytes = uint64_t{4} << 20;
 
 struct StoredSection {
   std::string name;
   absl::string_view bytes;  // If it is compressed. Otherwise it is read from:
   uint64_t offset = 0;
   uint32_t compression = 0;
-  uint64_t size = 0;  // Once inflated.
+  uint64_t size = 0;                             // Once inflated.
+  std::shared_ptr<LazySection>* lazy = nullptr;  // If set, it gets the section in place of a copy.
 };
 
 // "info" for .debug_info, or for .zdebug_info, as older tools call it when it is compressed.
@@ -73,6 +79,8 @@ StoredSection DescribeSection(const ElfFile& file, const Section& section) {
 
 bool Inflate(const ElfFile& file, const StoredSection& stored, char* out) {
   const absl::string_view in = stored.bytes;
+  if (stored.lazy != nullptr)
+    return (*stored.lazy = LazySection::Of(file, stored.offset, {out, stored.size})) != nullptr;
   if (in.data() == nullptr) return file.ReadAt(stored.offset, out, stored.size);
   // A damaged header can say "not compressed", with a size that is not that of the bytes.
   if (stored.compression == 0)
@@ -107,7 +115,9 @@ std::unique_ptr<ElfFile> InflatedImage(const ElfFile& file, std::vector<StoredSe
   top.e_shnum = headers.size();
   top.e_shstrndx = headers.size() - 1;
 
-  std::unique_ptr<char[]> image(new char[size]);
+  // Pages of this that are never read into cost nothing.
+  std::shared_ptr<char[]> image(static_cast<char*>(std::calloc(size, 1)), std::free);
+  if (image == nullptr) throw std::bad_alloc();
   std::memcpy(image.get(), &top, sizeof top);
   std::memcpy(image.get() + sizeof top, headers.data(), headers.size() * sizeof(SectionHeader));
   for (size_t index = 0; index < sections.size(); ++index) {
@@ -117,7 +127,9 @@ std::unique_ptr<ElfFile> InflatedImage(const ElfFile& file, std::vector<StoredSe
 }
 
 // Null where libdw is to read the file itself.
-std::unique_ptr<ElfFile> Inflated(const ElfFile& file, DwarfFile::Part part) {
+std::unique_ptr<ElfFile> Inflated(const ElfFile& file, DwarfFile::Part part,
+                                  std::shared_ptr<LazySection>& info,
+                                  std::shared_ptr<LazySection>& lines) {
   constexpr int kOwnOrder = std::endian::native == std::endian::little ? ELFDATA2LSB : ELFDATA2MSB;
   if (file.header().e_ident[EI_DATA] != kOwnOrder) return nullptr;
   std::vector<StoredSection> needed;
@@ -127,6 +139,11 @@ std::unique_ptr<ElfFile> Inflated(const ElfFile& file, DwarfFile::Part part) {
     if (!IsNeeded(DwarfName(section.name), part) || absl::c_any_of(needed, is_same)) continue;
     if (StoredSection stored = DescribeSection(file, section); stored.size > 0)
       needed.push_back(std::move(stored));
+  }
+  for (StoredSection& section : needed) {
+    if (section.bytes.data() != nullptr || section.size < kLeastLazyBytes) continue;
+    if (section.name == ".debug_info") section.lazy = &info;
+    if (section.name == ".debug_line") section.lazy = &lines;
   }
   return file.header().e_ident[EI_CLASS] == ELFCLASS64
              ? InflatedImage<Elf64_Ehdr, Elf64_Shdr>(file, std::move(needed))
@@ -144,11 +161,38 @@ bool DwarfFile::Has(const ElfFile& file, Part part) {
 
 std::unique_ptr<DwarfFile> DwarfFile::Open(const ElfFile& file, Part part) {
   std::unique_ptr<DwarfFile> opened(new DwarfFile);
-  opened->inflated_ = Inflated(file, part);
-  const ElfFile& source = opened->inflated_ != nullptr ? *opened->inflated_ : file;
-  opened->source_ = &source;
-  opened->dwarf_ = dwarf_begin_elf(source.handle(), DWARF_C_READ, nullptr);
-  return opened->dwarf_ != nullptr ? std::move(opened) : nullptr;
+  opened->inflated_ = Inflated(file, part, opened->lazy_info_, opened->lazy_lines_);
+  if (opened->inflated_ == nullptr) opened->lazy_info_ = opened->lazy_lines_ = nullptr;
+  return opened->Begin(opened->inflated_ != nullptr ? *opened->inflated_ : file) ? std::move(opened)
+                                                                                 : nullptr;
+}
+
+std::unique_ptr<DwarfFile> DwarfFile::Sibling() const {
+  std::unique_ptr<DwarfFile> sibling(new DwarfFile);
+  if (inflated_ != nullptr) sibling->inflated_ = inflated_->Sibling();
+  sibling->lazy_info_ = lazy_info_;
+  sibling->lazy_lines_ = lazy_lines_;
+  return sibling->inflated_ != nullptr && sibling->Begin(*sibling->inflated_) ? std::move(sibling)
+                                                                              : nullptr;
+}
+
+bool DwarfFile::Begin(const ElfFile& file) {
+  source_ = &file;
+  dwarf_ = dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr);
+  return dwarf_ != nullptr;
+}
+
+void DwarfFile::Load(Dwarf_Die entry) const {
+  if (!is_lazy() || dwarf_cu_getdwarf(entry.cu) != dwarf_) return;
+  if (lazy_info_ != nullptr) lazy_info_->Load(entry.addr);
+  Dwarf_Die unit;
+  Dwarf_Attribute attribute;
+  Dwarf_Word lines = 0;
+  if (lazy_lines_ != nullptr &&
+      dwarf_formudata(
+          dwarf_attr(dwarf_diecu(&entry, &unit, nullptr, nullptr), DW_AT_stmt_list, &attribute),
+          &lines) == 0)
+    lazy_lines_->Load(lines);
 }
 
 }  // namespace profconv::symbols

@@ -61,7 +61,7 @@ std::unique_ptr<ElfFile> ElfFile::Of(RegularFile file) {
   return opened;
 }
 
-std::unique_ptr<ElfFile> ElfFile::InMemory(std::unique_ptr<char[]> image, size_t size) {
+std::unique_ptr<ElfFile> ElfFile::InMemory(std::shared_ptr<char[]> image, size_t size) {
   StartLibelf();
   std::unique_ptr<ElfFile> opened = Adopt(elf_memory(image.get(), size));
   if (opened == nullptr) return nullptr;
@@ -104,13 +104,19 @@ absl::string_view ElfFile::Contents(const Section& section) const {
   return {static_cast<const char*>(data->d_buf), data->d_size};
 }
 
-bool ElfFile::Close() {
+bool ElfFile::IsUnchanged() const {
   if (!file_.has_value()) return true;
   const FileFacts then = file_->facts();
   const FileFacts now = Examine(file_->descriptor().number());
-  elf_cntl(elf_, ELF_C_FDDONE);
-  file_.reset();
+
   return now.size == then.size && now.modified == then.modified;
+}
+
+bool ElfFile::Close() {
+  const bool is_unchanged = IsUnchanged();
+  if (file_.has_value()) elf_cntl(elf_, ELF_C_FDDONE);
+  file_.reset();
+  return is_unchanged;
 }
 
 bool ElfFile::ReadAt(uint64_t offset, char* buffer, size_t size) const {

@@ -28,8 +28,10 @@ class ElfFile {
   // These give null for what is not ELF. A file's sections are read when they are first used. It is
   // not mapped, since a rebuild that truncates it would then end the program with SIGBUS.
   static std::unique_ptr<ElfFile> Of(RegularFile file);
-  static std::unique_ptr<ElfFile> InMemory(std::unique_ptr<char[]> image, size_t size);
+  static std::unique_ptr<ElfFile> InMemory(std::shared_ptr<char[]> image, size_t size);
   static std::unique_ptr<ElfFile> CopyOf(absl::string_view image);
+  // For an image in memory: the same for another thread.
+  std::unique_ptr<ElfFile> Sibling() const { return InMemory(image_, size_); }
   ElfFile(const ElfFile&) = delete;
   ElfFile& operator=(const ElfFile&) = delete;
   ~ElfFile() { elf_end(elf_); }
@@ -38,8 +40,11 @@ class ElfFile {
   const GElf_Ehdr& header() const { return header_; }
   // Null for an image in memory, and after Close().
   const RegularFile* file() const { return file_.has_value() ? &*file_ : nullptr; }
-  // Gives up the descriptor. Sections that have not been used are empty from now on. Returns false
-  // if the file has been written to since it was opened, so that what was read may be a mixture.
+  // False if the file has been written to since it was opened, so that what was read may be a
+  // mixture.
+  bool IsUnchanged() const;
+  // Gives up the descriptor. Sections that have not been used are empty from now on. Returns
+  // IsUnchanged().
   bool Close();
 
   // Copies bytes of the file. False unless all are there.
@@ -73,7 +78,7 @@ class ElfFile {
 
   Elf* elf_;
   std::optional<RegularFile> file_;
-  std::unique_ptr<char[]> image_;
+  std::shared_ptr<char[]> image_;
   uint64_t size_ = 0;
   GElf_Ehdr header_{};
   std::vector<Section> sections_;

@@ -27,21 +27,25 @@ bool IsNameless(const Profile& profile, const Location& frame) {
 
 class Naming {
  public:
-  Naming(const Host& host, const Profile& profile, Diagnostics& diagnostics)
-      : finder_(host), profile_(profile), diagnostics_(diagnostics) {}
+  Naming(const Host& host, int threads, const Profile& profile, Diagnostics& diagnostics)
+      : finder_(host), threads_(threads), profile_(profile), diagnostics_(diagnostics) {}
 
   // `ids` are the nameless frames of one mapping. Returns whether any got a name.
   bool NameFramesOf(MappingId id, absl::Span<const LocationId> ids) {
     const ir::Mapping& mapping = profile_.mapping(id);
     const absl::string_view path = profile_.string(mapping.file());
     const std::unique_ptr<Binary> binary = Open(mapping);
+    std::vector<uint64_t> offsets;
+    for (const LocationId frame : ids)
+      offsets.push_back(profile_.location(frame).address - mapping.memory_start() +
+                        mapping.file_offset());
+    if (binary != nullptr) binary->Prepare(offsets, threads_);
     size_t named = 0;
     for (size_t i = 0; binary != nullptr && i < ids.size(); ++i) {
       const uint64_t address = profile_.location(ids[i]).address;
       const absl::Span<const SourceFrame> found =
-          HasRange(mapping)
-              ? binary->AtOffset(address - mapping.memory_start() + mapping.file_offset())
-              : binary->AtAddress(address + binary->code().base_address());
+          HasRange(mapping) ? binary->AtOffset(offsets[i])
+                            : binary->AtAddress(address + binary->code().base_address());
       if (found.empty()) continue;
       ++named;
       if (result_ == nullptr) result_ = std::make_unique<Rebuild>(profile_);
@@ -103,6 +107,7 @@ class Naming {
   }
 
   const Finder finder_;
+  const int threads_;
   const Profile& profile_;
   Diagnostics& diagnostics_;
   std::unique_ptr<Rebuild> result_;  // Made at the first name that is found.
@@ -112,7 +117,8 @@ class Naming {
 
 }  // namespace
 
-absl::Status NameAddresses(const Host& host, Profile& profile, Diagnostics& diagnostics) {
+absl::Status NameAddresses(const Host& host, int threads, Profile& profile,
+                           Diagnostics& diagnostics) {
   constexpr uint64_t kFirstKernelAddress = uint64_t{1} << 63;
   std::vector<bool> is_candidate(profile.mapping_count());
   for (MappingId id = 1; id < profile.mapping_count(); ++id) {
@@ -131,7 +137,7 @@ absl::Status NameAddresses(const Host& host, Profile& profile, Diagnostics& diag
     if (is_candidate[frame.mapping] && frame.address != 0 && IsNameless(profile, frame))
       nameless[frame.mapping].push_back(id);
   }
-  Naming naming(host, profile, diagnostics);
+  Naming naming(host, threads, profile, diagnostics);
   // A profile whose main binary is not here is from elsewhere. Unless names are asked for, it stays
   // as it is, whichever libraries this machine happens to share with that one.
   const MappingId most =

@@ -8,6 +8,7 @@
 namespace profconv::symbols {
 
 // A frame that has a name keeps it. Inlined calls become frames of their own.
-absl::Status NameAddresses(const Host& host, Profile& profile, Diagnostics& diagnostics);
+absl::Status NameAddresses(const Host& host, int threads, Profile& profile,
+                           Diagnostics& diagnostics);
 
 }  // namespace profconv::symbols

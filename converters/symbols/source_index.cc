@@ -3,6 +3,8 @@
 #include <dwarf.h>
 
 #include <algorithm>
+#include <memory>
+#include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -57,25 +59,9 @@ const char* TextOf(Dwarf_Die& die, unsigned name) {
   return dwarf_formstring(dwarf_attr_integrate(&die, name, &attribute));
 }
 
-// The entry that says where a function is written. GCC says that of a lambda only for its class,
-// to which the type of its `this` leads.
-Dwarf_Die DeclarationOf(Dwarf_Die die) {
-  constexpr unsigned kSteps[] = {DW_AT_object_pointer, DW_AT_type, DW_AT_type, DW_AT_type,
-                                 DW_AT_type};
-  Dwarf_Attribute attribute;
-  for (const unsigned step : kSteps) {
-    if (dwarf_hasattr_integrate(&die, DW_AT_decl_line) != 0) break;
-    Dwarf_Die next;
-    if (dwarf_formref_die(dwarf_attr_integrate(&die, step, &attribute), &next) == nullptr) break;
-    die = next;
-  }
-  return die;
-}
-
 bool MayHoldFunctions(int tag) {
-  return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_lexical_block ||
-         tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
-         tag == DW_TAG_enumeration_type;
+  return tag == DW_TAG_module || tag == DW_TAG_lexical_block || tag == DW_TAG_class_type ||
+         tag == DW_TAG_structure_type || tag == DW_TAG_union_type || tag == DW_TAG_enumeration_type;
 }
 
 }  // namespace
@@ -96,6 +82,54 @@ Frame FrameOf(const SourceFrame& source, uint32_t marks) {
   return frame;
 }
 
+SourceIndex::SourceIndex(std::unique_ptr<DwarfFile> file, std::unique_ptr<DwarfFile> shared,
+                         const Host& host)
+    : shared_(std::move(shared)), file_(std::move(file)), host_(host) {
+  if (shared_ != nullptr) dwarf_setalt(file_->handle(), shared_->handle());
+}
+
+std::unique_ptr<SourceIndex> SourceIndex::Sibling() const {
+  std::unique_ptr<DwarfFile> file = file_->Sibling();
+  std::unique_ptr<DwarfFile> shared = shared_ != nullptr ? shared_->Sibling() : nullptr;
+  if (file == nullptr || (shared_ != nullptr && shared == nullptr)) return nullptr;
+  return std::make_unique<SourceIndex>(std::move(file), std::move(shared), host_);
+}
+
+void SourceIndex::Load(Dwarf_Die entry) const {
+  file_->Load(entry);
+  if (shared_ != nullptr) shared_->Load(entry);
+}
+
+// The entries that dwarf_attr_integrate() goes through may be in other units.
+void SourceIndex::LoadOrigins(Dwarf_Die entry) const {
+  constexpr int kLongestChain = 16;  // As in libdw.
+  Dwarf_Attribute link;
+  for (int step = 0; step < kLongestChain && is_lazy(); ++step) {
+    const Dwarf_CU* unit = entry.cu;
+    if ((dwarf_attr(&entry, DW_AT_abstract_origin, &link) == nullptr &&
+         dwarf_attr(&entry, DW_AT_specification, &link) == nullptr) ||
+        dwarf_formref_die(&link, &entry) == nullptr)
+      return;
+    if (entry.cu != unit) Load(entry);
+  }
+}
+
+// The entry that says where a function is written. GCC says that of a lambda only for its class,
+// to which the type of its `this` leads.
+Dwarf_Die SourceIndex::DeclarationOf(Dwarf_Die die) const {
+  constexpr unsigned kSteps[] = {DW_AT_object_pointer, DW_AT_type, DW_AT_type, DW_AT_type,
+                                 DW_AT_type};
+  Dwarf_Attribute attribute;
+  for (const unsigned step : kSteps) {
+    if (dwarf_hasattr_integrate(&die, DW_AT_decl_line) != 0) break;
+    Dwarf_Die next;
+    if (dwarf_formref_die(dwarf_attr_integrate(&die, step, &attribute), &next) == nullptr) break;
+    Load(die = next);
+    LoadOrigins(die);
+  }
+  return die;
+}
+
 void SourceIndex::AddRanges(Dwarf_Die die, std::vector<Range>& ranges) {
   ForEachRange(die, [&](uint64_t start, uint64_t end) { ranges.push_back({start, end, die}); });
 }
@@ -112,20 +146,24 @@ const SourceIndex::Range* SourceIndex::Find(const std::vector<Range>& ranges, ui
   return after != ranges.begin() && address < after[-1].end ? &after[-1] : nullptr;
 }
 
-bool SourceIndex::FindUnit(uint64_t address, Dwarf_Die& die) {
-  if (dwarf_addrdie(dwarf_, address, &die) != nullptr && dwarf_haspc(&die, address) == 1)
-    return true;
+uint64_t SourceIndex::GuessUnit(uint64_t address) {
   // That needs .debug_aranges, which clang does not write.
+  Dwarf_Die die;
+  if (dwarf_addrdie(file_->handle(), address, &die) != nullptr) return dwarf_dieoffset(&die);
+  return ListedUnit(address);
+}
+
+uint64_t SourceIndex::ListedUnit(uint64_t address) {
+  Dwarf_Die die;
   if (!std::exchange(listed_units_, true)) {
     for (Dwarf_CU* unit = nullptr;
-         dwarf_get_units(dwarf_, unit, &unit, nullptr, nullptr, &die, nullptr) == 0;) {
+         dwarf_get_units(file_->handle(), unit, &unit, nullptr, nullptr, &die, nullptr) == 0;) {
       if (die.addr != nullptr) AddRanges(die, unit_ranges_);
     }
     Sort(unit_ranges_);
   }
   const Range* range = Find(unit_ranges_, address);
-  if (range != nullptr) die = range->die;
-  return range != nullptr;
+  return range != nullptr ? dwarf_dieoffset(&(die = range->die)) : 0;
 }
 
 // With -gsplit-dwarf, a unit has only its lines, and names the file that has its functions.
@@ -149,24 +187,41 @@ SourceIndex::Unit& SourceIndex::UnitOf(Dwarf_Die die) {
   const auto [known, added] = units_.try_emplace(die.addr);
   Unit& unit = known->second;
   if (!added) return unit;
-  unit.die = die;
+  Load(unit.die = die);
+  AddRanges(die, unit.ranges);
+  Sort(unit.ranges);
+  return unit;
+}
 
+void SourceIndex::ListFunctions(Unit& unit, Unit::Listed listed) const {
+  const bool nested = listed == Unit::Listed::kAll;
   const auto enter = [&](Dwarf_Die& entry) {
     const int tag = dwarf_tag(&entry);
-    if (tag != DW_TAG_subprogram) return MayHoldFunctions(tag);
+    if (tag != DW_TAG_subprogram)
+      return tag == DW_TAG_namespace || (nested && MayHoldFunctions(tag));
     if (dwarf_hasattr(&entry, DW_AT_declaration) != 0) return false;
     AddRanges(entry, unit.functions);
-    return true;  // Lambdas and local classes are inside their function.
+    return nested;  // Lambdas and local classes are inside their function.
   };
-  Walk(WithFunctions(die), enter, [](Dwarf_Die&) {});
+  unit.listed = listed;
+  unit.functions.clear();
+  Walk(WithFunctions(unit.die), enter, [](Dwarf_Die&) {});
   Sort(unit.functions);
-  return unit;
+}
+
+// Most entries of a unit are members of classes, and compilers seldom put code among those.
+const SourceIndex::Range* SourceIndex::FindFunction(Unit& unit, uint64_t address) const {
+  if (unit.listed == Unit::Listed::kNone) ListFunctions(unit, Unit::Listed::kOutermost);
+  if (unit.listed != Unit::Listed::kAll && Find(unit.functions, address) == nullptr)
+    ListFunctions(unit, Unit::Listed::kAll);
+  return Find(unit.functions, address);
 }
 
 SourceIndex::Body& SourceIndex::BodyOf(Dwarf_Die function) {
   const auto [known, added] = bodies_.try_emplace(function.addr);
   Body& body = known->second;
   if (!added) return body;
+  LoadOrigins(function);
   body.start_line = NumberOf(function, DW_AT_decl_line);
   std::vector<size_t> open;
   const auto enter = [&](Dwarf_Die& entry) {
@@ -192,6 +247,7 @@ SourceIndex::Body& SourceIndex::BodyOf(Dwarf_Die function) {
 
 void SourceIndex::DescribeCall(Call& call) {
   call.described = true;
+  LoadOrigins(call.die);
   const char* symbol = TextOf(call.die, DW_AT_linkage_name);
   if (symbol == nullptr) symbol = TextOf(call.die, DW_AT_MIPS_linkage_name);
   if (symbol == nullptr) symbol = TextOf(call.die, DW_AT_name);
@@ -237,10 +293,18 @@ absl::string_view SourceIndex::PathOf(Dwarf_Die& unit, const char* file) {
 
 void SourceIndex::Describe(uint64_t address, std::vector<SourceFrame>& frames) {
   frames.assign(1, {});
+  if (!DescribeIn(GuessUnit(address), address, frames))
+    DescribeIn(ListedUnit(address), address, frames);
+}
+
+bool SourceIndex::DescribeIn(uint64_t unit_offset, uint64_t address,
+                             std::vector<SourceFrame>& frames) {
   Dwarf_Die die;
-  if (!FindUnit(address, die)) return;
+  if (unit_offset == 0 || dwarf_offdie(file_->handle(), unit_offset, &die) == nullptr) return false;
   Unit& unit = UnitOf(die);
-  if (const Range* function = Find(unit.functions, address)) {
+  if (Find(unit.ranges, address) == nullptr) return false;
+  frames.assign(1, {});
+  if (const Range* function = FindFunction(unit, address)) {
     Body& body = BodyOf(function->die);
     frames[0].start_line = body.start_line;
     const auto holds = [&](const std::pair<uint64_t, uint64_t>& range) {
@@ -266,6 +330,7 @@ void SourceIndex::Describe(uint64_t address, std::vector<SourceFrame>& frames) {
     frames.back().file = PathOf(unit.die, dwarf_linesrc(line, nullptr, nullptr));
     frames.back().line = std::max(number, 0);
   }
+  return true;
 }
 
 }  // namespace profconv::symbols

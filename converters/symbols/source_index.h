@@ -8,6 +8,7 @@
 #include <elfutils/libdw.h>
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,7 @@
 #include "absl/strings/string_view.h"
 #include "converters/model/builder.h"
 #include "converters/plugin/host.h"
+#include "converters/symbols/dwarf_file.h"
 
 namespace profconv::symbols {
 
@@ -34,8 +36,19 @@ Frame FrameOf(const SourceFrame& source, uint32_t marks);
 
 class SourceIndex {
  public:
-  // `host` is asked about the .dwo files of split DWARF, and must outlive the index.
-  SourceIndex(Dwarf* dwarf, const Host& host) : dwarf_(dwarf), host_(host) {}
+  // `shared` has what dwz has moved out of `file`, or is null. `host` is asked about the .dwo files
+  // of split DWARF, and must outlive the index.
+  SourceIndex(std::unique_ptr<DwarfFile> file, std::unique_ptr<DwarfFile> shared, const Host& host);
+  // The same index for another thread, or null if there can be none.
+  std::unique_ptr<SourceIndex> Sibling() const;
+  // Whether the files must stay open.
+  bool is_lazy() const { return file_->is_lazy() || (shared_ != nullptr && shared_->is_lazy()); }
+  uint64_t size() const { return file_->source().size(); }
+
+  // The offset of the unit that is likely to hold an address, or 0.
+  uint64_t GuessUnit(uint64_t address);
+  // As Describe(), in a unit that was guessed. False if that does not hold the address.
+  bool DescribeIn(uint64_t unit_offset, uint64_t address, std::vector<SourceFrame>& frames);
 
   // Replaces `frames` with the function that holds the address, whose name is left empty, and then
   // the functions inlined into it, outermost first. Each but the last has the line of its call.
@@ -62,15 +75,20 @@ class SourceIndex {
   };
   struct Unit {
     Dwarf_Die die;
-
-    std::vector<Range> functions;
+    std::vector<Range> ranges, functions;
+    enum class Listed { kNone, kOutermost, kAll } listed = Listed::kNone;  // Of the functions.
   };
 
   static void AddRanges(Dwarf_Die die, std::vector<Range>& ranges);
   static void Sort(std::vector<Range>& ranges);
   static const Range* Find(const std::vector<Range>& ranges, uint64_t address);
 
-  bool FindUnit(uint64_t address, Dwarf_Die& die);
+  void Load(Dwarf_Die entry) const;
+  void LoadOrigins(Dwarf_Die entry) const;
+  Dwarf_Die DeclarationOf(Dwarf_Die die) const;
+  uint64_t ListedUnit(uint64_t address);
+  void ListFunctions(Unit& unit, Unit::Listed listed) const;
+  const Range* FindFunction(Unit& unit, uint64_t address) const;
   Dwarf_Die WithFunctions(Dwarf_Die unit) const;
   Unit& UnitOf(Dwarf_Die die);
   Body& BodyOf(Dwarf_Die function);
@@ -78,7 +96,7 @@ class SourceIndex {
   absl::string_view FileOf(Dwarf_Die& die, unsigned attribute_name);
   absl::string_view PathOf(Dwarf_Die& unit, const char* file);
 
-  Dwarf* dwarf_;
+  const std::unique_ptr<DwarfFile> shared_, file_;
   const Host& host_;
   bool listed_units_ = false;
   std::vector<Range> unit_ranges_;

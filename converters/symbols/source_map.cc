@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_split.h"
@@ -47,22 +48,61 @@ bool IsEarlierSegment(const SourceMap::Segment& a, const SourceMap::Segment& b) 
 absl::StatusOr<SourceMap> SourceMap::Read(Input& input, MemoryBudget& memory) {
   json::Stream stream(input, memory);
   SourceMap map;
+  RETURN_IF_ERROR(map.ReadObject(stream, /*may_have_sections=*/true));
+  std::stable_sort(map.segments_.begin(), map.segments_.end(), IsEarlierSegment);
+  return map;
+}
+
+// NOLINTBEGIN(misc-no-recursion): a section has no sections.
+absl::Status SourceMap::ReadObject(json::Stream& stream, bool may_have_sections) {
   json::Document mappings;
+  SourceMap own;
+  bool has_sections = false;
   RETURN_IF_ERROR(stream.ForEachMember([&](absl::string_view key) {
     if (key == "mappings") return stream.Take(mappings);
+    if (key == "sections" && may_have_sections) {
+      has_sections = true;
+      return stream.ForEachLargeItem(key, [&] { return ReadSection(stream); });
+    }
     if (key != "sources" && key != "names") return absl::OkStatus();
-    std::vector<std::string>& list = key == "names" ? map.names_ : map.sources_;
     return stream.ForEachItem(key, [&](const json::Value& item) {
-      list.push_back(item.Text());
+      key == "names" ? own.names_.push_back(item.Text())
+                     : own.sources_.push_back(PlainSourcePath(item.Text()));
       return absl::OkStatus();
     });
   }));
-  for (std::string& path : map.sources_) path = PlainSourcePath(path);
+  if (has_sections) return absl::OkStatus();
   const std::optional<absl::string_view> text = mappings.root().String();
   if (!text.has_value()) return InputError("it has no mappings");
-  RETURN_IF_ERROR(map.Decode(*text));
-  return map;
+  RETURN_IF_ERROR(own.Decode(*text));
+  *this = std::move(own);
+  return absl::OkStatus();
 }
+
+// A section is the map of a part of the bundle, and says where that part starts.
+absl::Status SourceMap::ReadSection(json::Stream& stream) {
+  json::Document offset;
+  SourceMap part;
+  RETURN_IF_ERROR(stream.ForEachMember([&](absl::string_view key) {
+    if (key == "offset") return stream.Take(offset);
+    return key == "map" ? part.ReadObject(stream, /*may_have_sections=*/false) : absl::OkStatus();
+  }));
+  const int64_t line = offset.root()["line"].Integer().value_or(-1);
+  const int64_t column = offset.root()["column"].Integer().value_or(-1);
+  if (std::min(line, column) < 0 || std::max(line, column) > INT32_MAX)
+    return InputError(".offset is no place");
+  for (Segment segment : part.segments_) {
+    segment.column += segment.line == 0 ? column : 0;
+    segment.line += line;
+    segment.source += segment.source >= 0 ? std::ssize(sources_) : 0;
+    segment.name += segment.name >= 0 ? std::ssize(names_) : 0;
+    segments_.push_back(segment);
+  }
+  sources_.insert(sources_.end(), part.sources_.begin(), part.sources_.end());
+  names_.insert(names_.end(), part.names_.begin(), part.names_.end());
+  return absl::OkStatus();
+}
+// NOLINTEND(misc-no-recursion)
 
 // Each number is the difference from that of the segment before.
 absl::Status SourceMap::Decode(absl::string_view mappings) {
@@ -87,7 +127,7 @@ absl::Status SourceMap::Decode(absl::string_view mappings) {
     }
     ++last.line;
   }
-  std::stable_sort(segments_.begin(), segments_.end(), IsEarlierSegment);
+
   return absl::OkStatus();
 }
 

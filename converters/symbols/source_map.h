@@ -7,7 +7,7 @@
 
 #include "absl/types/span.h"
 #include "converters/base/memory_budget.h"
-#include "converters/io/input.h"
+#include "converters/common/json/stream.h"
 
 namespace profconv::symbols {
 
@@ -31,6 +31,8 @@ class SourceMap {
   absl::Span<const Segment> UpTo(int64_t line, int64_t column) const;
 
  private:
+  absl::Status ReadObject(json::Stream& stream, bool may_have_sections);
+  absl::Status ReadSection(json::Stream& stream);
   absl::Status Decode(absl::string_view mappings);
 
   std::vector<std::string> sources_;

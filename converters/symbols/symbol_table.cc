@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "converters/model/intern/row_index.h"
+#include "converters/model/intern/text_cache.h"
 #include "converters/symbols/demangle.h"
 #include "converters/symbols/plt.h"
 
@@ -72,12 +73,20 @@ bool SymbolTable::AddSection(const ElfFile& file, uint32_t type) {
 }
 
 void SymbolTable::ForgetUnitsOfUniqueNames() {
-  absl::flat_hash_map<absl::string_view, int> uses;
-  for (const Symbol& symbol : symbols_) {
-    if (symbol.unit != nullptr) ++uses[symbol.name];
+  RowIndex first_with_name;
+  first_with_name.Reserve(symbols_.size());
+  std::vector<bool> is_repeated(symbols_.size());
+  for (uint32_t index = 0; index < symbols_.size(); ++index) {
+    if (symbols_[index].unit == nullptr) continue;
+    const absl::string_view name = symbols_[index].name;
+    const uint32_t first = first_with_name.FindOrInsert(
+                               TextCache::Hash(name), index + 1,
+                               [&](uint32_t known) { return symbols_[known - 1].name == name; }) -
+                           1;
+    if (first != index) is_repeated[first] = is_repeated[index] = true;
   }
-  for (Symbol& symbol : symbols_) {
-    if (symbol.unit != nullptr && uses[symbol.name] < 2) symbol.unit = nullptr;
+  for (size_t index = 0; index < symbols_.size(); ++index) {
+    if (!is_repeated[index]) symbols_[index].unit = nullptr;
   }
 }
 

@@ -204,10 +204,10 @@ class SymbolsTest(ProgramTest):
         listing = self.run_command("go", "tool", "pprof", "-disasm", "main.audit", "kept/ledger", "cpu.pb.gz").stdout
         self.assertRegex(listing.decode(), r"(?m)^ *[\d.]+m?s +[\d.]+m?s +4[0-9a-f]{5}:")
 
-    def bundle(self, **sources):
+    def bundle(self, flag="--sourcemap", **sources):
         for name, text in {**SHOP, **sources}.items():
             self.write(f"src/{name}", text)
-        self.run_command("esbuild", "src/main.js", "--bundle", "--minify", "--charset=utf8", "--sourcemap",
+        self.run_command("esbuild", "src/main.js", "--bundle", "--minify", "--charset=utf8", flag,
                          "--outfile=dist/shop.js")
 
     def test_a_source_map_restores_a_bundles_functions(self):
@@ -223,6 +223,21 @@ class SymbolsTest(ProgramTest):
         self.bundle(**{"main.js": "console.log('another build');\n" + SHOP["main.js"]})
         self.assertIn(b"[missing-symbols]", self.profconv("run.cpuprofile", "--symbols", "dist").stderr)
         self.assertEqual(self.share("computeDiscount", "run.cpuprofile", "--symbols", "dist"), 0)
+
+    def test_a_source_map_may_be_inlined_or_in_sections(self):
+        self.bundle()
+        self.run_command("node", "--jitless", "--cpu-prof", "--cpu-prof-name=run.cpuprofile", "dist/shop.js")
+        expected = self.profconv("run.cpuprofile", "--symbols", "dist", "--lines").stdout
+        self.assertIn(b"computeDiscount", expected)
+        path = self.folder / "dist/shop.js.map"
+        other = {"sources": ["other.js"], "names": ["other"], "mappings": "AAAAA"}
+        path.write_text(json.dumps({"version": 3, "sources": [], "sections": [
+            {"offset": {"line": 9, "column": 0}, "map": other},
+            {"map": json.loads(path.read_text()), "offset": {"line": 0, "column": 0}}]}))
+        self.assertEqual(self.profconv("run.cpuprofile", "--symbols", "dist", "--lines").stdout, expected)
+        path.unlink()
+        self.bundle("--sourcemap=inline")
+        self.assertEqual(self.profconv("run.cpuprofile", "--symbols", "dist", "--lines").stdout, expected)
 
     def test_a_jitdump_gives_lines(self):
         self.write("spin.js", "function spin() {\n  let sum = 0;\n"

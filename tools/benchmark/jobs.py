@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Callable, Iterator, Optional
 
 import generate
+import samply
 from measure import Command, Cost, check_equal, folded_total, measure, output_of, total_in
 from workloads import MB, Workloads
 
@@ -19,6 +20,7 @@ class Bench:
     inferno: Optional[Path]
     pprof: Optional[Path]
     samply: Optional[Path]
+    llvm_symbolizer: Optional[Path]
     workloads: Workloads
     runs: int
 
@@ -73,8 +75,8 @@ def _perf_data(bench: Bench, name: str, data: Path) -> Iterator[Row]:
         written = Path(out) / "cpu.pb.gz"
         peers: dict[str, Command] = {"perf script --no-inline": ["perf", "script", "--no-inline", "-i", data]}
         if bench.samply:
-            peers["samply import"] = [bench.samply, "import", "-s", "--unstable-presymbolicate",
-                                      "-o", f"{out}/cpu.json.gz", data]
+            peers["samply import"] = samply.importing(bench.samply, data, Path(out))
+            peers["samply, naming frames"] = samply.importing_and_naming(bench.samply, data, Path(out))
         ours, *theirs = measure([[bench.profconv, data, "-o", written], *peers.values()], bench.runs)
         check_equal(name, sum(periods), total_in(bench.profconv, written.read_bytes()))
     job = f"perf.data {name} to pprof, {_size(data)}, {len(periods):,} samples"

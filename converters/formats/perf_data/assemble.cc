@@ -92,6 +92,7 @@ class Assembler {
         if (recording_.sites[site].executable) in_code.push_back(recording_.sites[site].place);
       }
       Namer& namer = recording_.namers.Of(recording_.sites[sites[0]].image, in_code);
+      namer.Prepare(in_code, context_.threads);
       Answers answers;
       for (const SiteId site : sites) {
         answers.certain.push_back(namer.Name(recording_.sites[site].place, answers.frames));

@@ -16,6 +16,13 @@ class NamesOfFile final : public Namer {
  public:
   explicit NamesOfFile(std::unique_ptr<symbols::Binary> binary) : binary_(std::move(binary)) {}
 
+  void Prepare(absl::Span<const Place> places, int threads) override {
+    std::vector<uint64_t> offsets;
+    for (const Place& place : places) offsets.push_back(place.address);
+    binary_->Prepare(offsets, threads);
+    if (!binary_->is_intact()) missing_reason = MissingReason::kChanged;
+  }
+
   bool Name(const Place& place, SourceFrames& frames) override {
     absl::Span<const symbols::SourceFrame> found = binary_->AtOffset(place.address);
     // A signal handler returns to the first byte of a function that never called it.

@@ -22,6 +22,8 @@ struct Place {
 class Namer {
  public:
   virtual ~Namer() = default;
+  // Gives all places that will be asked for.
+  virtual void Prepare(absl::Span<const Place> /*places*/, int /*threads*/) {}
   // Adds the function at a place, then those inlined into it, or nothing. Their texts last as long
   // as the namer. Returns false if the name may be that of other code which had the same address.
   virtual bool Name(const Place& /*place*/, std::vector<symbols::SourceFrame>& /*frames*/) {
