@@ -1,6 +1,8 @@
 #include "converters/engine/sections.h"
 
-#include <bitset>
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -46,14 +48,18 @@ class Scanner {
       if (reader != nullptr && (only == nullptr || only == &format))
         candidates_.push_back({&format, reader});
     }
-    for (Candidate& candidate : candidates_) {
-      const absl::string_view bytes = candidate.reader->first_bytes;
-      candidate.first_bytes = bytes.empty() ? ~candidate.first_bytes : 0;
-      for (const char byte : bytes) candidate.first_bytes.set(static_cast<uint8_t>(byte));
+    for (size_t index = 0; index < std::min(candidates_.size(), kMostCandidates); ++index) {
+      const TextReader& reader = *candidates_[index].reader;
+      const uint64_t bit = uint64_t{1} << index;
+      if (reader.first_bytes.empty() && reader.last_bytes.empty()) for_any_byte_ |= bit;
+      for (const char byte : reader.first_bytes) by_first_byte_[static_cast<uint8_t>(byte)] |= bit;
+      for (const char byte : reader.last_bytes) by_last_byte_[static_cast<uint8_t>(byte)] |= bit;
     }
   }
 
   absl::StatusOr<ReadResult> Run() && {
+    if (candidates_.size() > kMostCandidates)
+      return absl::InternalError("there are too many text formats");
     while (const Line* line = lines_.Peek()) {
       if (line->text.empty() || !ReadAtLine()) {
         has_binary_ |= absl::StrContains(line->text, '\0');
@@ -72,11 +78,12 @@ class Scanner {
   }
 
  private:
+  static constexpr size_t kMostCandidates = 64;
+
   struct Candidate {
     const Format* format;
     const TextReader* reader;
     int64_t peeks_in_vain = 0;
-    std::bitset<256> first_bytes;
   };
 
   // A format looks ahead to judge a line. In text that nearly fits it, such as indented XML, that
@@ -154,8 +161,10 @@ class Scanner {
     const absl::string_view repaired = TrimLeft(lines_.Text());
     const Candidate* best = nullptr;
     Match best_match = Match::kNo;
-    for (Candidate& candidate : candidates_) {
-      if (!candidate.first_bytes[static_cast<uint8_t>(repaired[0])]) continue;
+    for (uint64_t left = for_any_byte_ | by_first_byte_[static_cast<uint8_t>(repaired.front())] |
+                         by_last_byte_[static_cast<uint8_t>(repaired.back())];
+         left != 0; left &= left - 1) {
+      Candidate& candidate = candidates_[std::countr_zero(left)];
       const TextReader& reader = *candidate.reader;
       if (reader.unwanted_repairs.empty() && reader.may_start != nullptr &&
           !reader.may_start(repaired))
@@ -221,6 +230,9 @@ class Scanner {
   const ReadOptions& options_;
   MemoryBudget& memory_;
   std::vector<Candidate> candidates_;
+  // Each has a bit for each candidate.
+  std::array<uint64_t, 256> by_first_byte_{}, by_last_byte_{};
+  uint64_t for_any_byte_ = 0;
 
   Diagnostics of_text_;  // What concerns no section.
   LineReader lines_;

@@ -92,9 +92,10 @@ struct TextReader {
   // For a format that has a binary layout as well. Its `detect` decides between the two.
   std::optional<BinaryReader> binary;
 
-  // Optional: all bytes that such a trimmed first line can start with. One look-up then spares a
-  // line of a log most formats.
+  // Optional: such a trimmed first line starts with one of `first_bytes`, or ends with one of
+  // `last_bytes`. Two look-ups then spare a line of a log most formats.
   absl::string_view first_bytes;
+  absl::string_view last_bytes;
 };
 
 }  // namespace profconv

@@ -16,7 +16,7 @@ constexpr size_t kChunkBytes = size_t{32} << 10;
 
 bool LineReader::ReadLine() {
   absl::string_view raw;
-  while (!repair_.Next(scratch_)) {
+  while (!repair_.has_next() || !repair_.Next(scratch_)) {
     if (unsplit_.empty() && !ReadChunk()) {
       repair_.Flush();
       if (repair_.Next(scratch_)) break;
@@ -27,19 +27,20 @@ bool LineReader::ReadLine() {
     unterminated_ = unsplit_.empty() && chunks_.back().bytes.back() != '\n';
     const int64_t number = next_number_++;
     if (!repair_.active() && !NeedsRepair(raw)) {
-      Entry& entry = lines_.emplace_back();
+      Entry& entry = lines_.Push();
       entry.line = {raw, number, unterminated_};
       entry.raw = raw;
       return true;
     }
     repair_.Feed({raw, number, previous, [&] { return FollowingText(); }});
   }
-  Entry& entry = lines_.emplace_back();
+  Entry& entry = lines_.Push();
   entry.repaired.swap(scratch_);
   entry.line = {entry.repaired, repair_.number(), unterminated_ && !repair_.has_next()};
   entry.repairs = repair_.repairs();
   entry.suspect = true;
-  if (!repair_.has_next() && !entry.repairs.Has(Repair::kQuotedPrintable)) entry.raw = raw;
+  const bool is_whole = !repair_.has_next() && !entry.repairs.Has(Repair::kQuotedPrintable);
+  entry.raw = is_whole ? raw : absl::string_view();
   return true;
 }
 
@@ -62,6 +63,16 @@ const Line* LineReader::WithoutUnwantedRepairs(Entry& entry) const {
     spared.line = {spared.repaired, entry.line.number, entry.line.unterminated};
   }
   return &spared.line;
+}
+
+// Makes the entry of a line that went through repair ready for any later line.
+void LineReader::Retire(Entry& entry) {
+  constexpr size_t kMostKeptBytes = 1024;
+  if (!entry.repairs.empty()) CountRepairs(entry);
+  entry.repairs = {};
+  entry.suspect = false;
+  entry.spared.reset();
+  if (entry.repaired.capacity() > kMostKeptBytes) std::string().swap(entry.repaired);
 }
 
 void LineReader::CountRepairs(const Entry& entry) {
@@ -111,9 +122,9 @@ bool LineReader::ReadChunk() {
 }
 
 int64_t LineReader::HandOver() {
-  const auto is_raw = [](const Entry& entry) { return !entry.suspect; };
-  if (Peek() == nullptr || repair_.active() || !std::all_of(lines_.begin(), lines_.end(), is_raw)) {
-    return 0;
+  if (Peek() == nullptr || repair_.active()) return 0;
+  for (size_t ahead = 0; ahead < lines_.size(); ++ahead) {
+    if (lines_[ahead].suspect) return 0;
   }
   next_number_ = lines_.front().line.number;
   for (; chunks_.back().first_number > next_number_; chunks_.pop_back()) {
@@ -122,7 +133,7 @@ int64_t LineReader::HandOver() {
   const absl::string_view bytes = chunks_.back().bytes;
   input_.Unread(bytes.substr(lines_.front().raw.data() - bytes.data()));
   previous_ = {};  // The next line has passed as clean, so nothing will look before it.
-  lines_.clear();
+  while (!lines_.empty()) lines_.Pop();
   chunks_.clear();
   chunk_bytes_ = 0;
   unsplit_ = {};

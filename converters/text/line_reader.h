@@ -15,6 +15,7 @@
 #include "converters/io/input.h"
 #include "converters/text/repair/kinds.h"
 #include "converters/text/repair/paste_repair.h"
+#include "converters/text/ring.h"
 
 namespace profconv {
 
@@ -52,8 +53,8 @@ class LineReader {
     for (; count > 0 && Peek() != nullptr; --count, ++passed_) {
       last_number_ = lines_.front().line.number;
       if (charges_passed_) passed_bytes_ += kRowBytes + lines_.front().line.text.size();
-      if (!lines_.front().repairs.empty()) CountRepairs(lines_.front());
-      lines_.pop_front();
+      if (lines_.front().suspect) Retire(lines_.front());
+      lines_.Pop();
     }
   }
 
@@ -116,13 +117,14 @@ class LineReader {
   absl::string_view FollowingText();
   const Line* WithoutUnwantedRepairs(Entry& entry) const;
   void CountRepairs(const Entry& entry);
+  void Retire(Entry& entry);
   void ReportRepairs(Diagnostics* diagnostics);
 
   Input& input_;
   PasteRepair repair_;
   std::deque<Chunk> chunks_;
   absl::string_view unsplit_;  // The rest of the last chunk.
-  std::deque<Entry> lines_;
+  Ring<Entry> lines_;
   std::string scratch_;
   absl::string_view previous_;  // The raw line before the next one: in a chunk, or else in:
   std::string kept_previous_;

@@ -90,6 +90,7 @@ inline size_t IndentOf(absl::string_view line) {
 // Removes a beginning of the given shape, in which 9 stands for a digit and * for any run of them.
 inline bool TakeShape(absl::string_view& text, absl::string_view shape) {
   size_t at = 0;
+#pragma GCC unroll 16
   for (const char wanted : shape) {
     const bool digit = wanted == '9' || wanted == '*';
     if (at == text.size() || (digit ? !IsDigit(text[at]) : text[at] != wanted)) return false;

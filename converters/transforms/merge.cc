@@ -77,11 +77,10 @@ class Merger::Importer {
 
   // Gives the new id of each stack that a sample has.
   std::vector<StackId> ImportStacks() {
-    constexpr StackId kAhead = 12;
     const StackId* parents = from_.data().stacks().parent().data();
     const LocationId* leaves = from_.data().stacks().location().data();
-    // Mark used rows with 1, then overwrite them with merged ids.
-    std::vector<StackId> stacks(from_.stack_count());
+    // Mark used rows with 1, then overwrite the locations with merged ids.
+    std::vector<uint8_t> stacks(from_.stack_count());
     std::vector<LocationId> locations(from_.location_count());
     for (const StackId stack : from_.data().samples().stack()) stacks[stack] = 1;
     for (StackId stack = stacks.size() - 1; stack > 0; --stack) {
@@ -90,17 +89,11 @@ class Merger::Importer {
     }
     ImportFunctions(locations);
     if (merger_.options_.match_functions) merger_.matcher_.AddInput(to_.profile(), functions_);
+    merger_.latest_frames_.resize(to_.profile().function_count());
     for (LocationId id = 1; id < locations.size(); ++id) {
       if (locations[id] != 0) locations[id] = ImportLocation(id);
     }
-    stacks[0] = 0;
-    for (StackId stack = 1; stack < stacks.size(); ++stack) {
-      if (const StackId later = stack + kAhead; later < stacks.size())
-        to_.PrefetchPush(stacks[parents[later]], locations[leaves[later]]);
-      if (stacks[stack] != 0)
-        stacks[stack] = to_.Push(stacks[parents[stack]], locations[leaves[stack]]);
-    }
-    return stacks;
+    return merger_.stacks_.Import(from_, locations, to_);
   }
 
   LabelSetId ImportLabels(LabelSetId id) {
@@ -198,7 +191,9 @@ class Merger::Importer {
       location.address -= binary.memory_start();
       location.marks |= kRelativeAddress;
     }
-    return to_.InternLocation(location);
+    auto& [latest, latest_id] = merger_.latest_frames_[location.function];
+    if (latest_id == 0 || latest != location) latest_id = to_.InternLocation(latest = location);
+    return latest_id;
   }
 
   const Profile& from_;
@@ -329,6 +324,8 @@ void Merger::PlaceBinaries(Profile& profile) const {
 
 absl::StatusOr<Profile> Merger::Finish(Diagnostics& diagnostics) && {
   rows_ = {};
+  stacks_ = {};
+  latest_frames_ = decltype(latest_frames_)();
   ASSIGN_OR_RETURN(const SampleTypes settled,
                    SettleTypes(types_, options_.types_are_chosen, diagnostics));
   RETURN_IF_ERROR(AdoptTypes(settled));

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -17,6 +18,7 @@
 #include "converters/transforms/function_matcher.h"
 #include "converters/transforms/merged_metadata.h"
 #include "converters/transforms/sample_types.h"
+#include "converters/transforms/stack_importer.h"
 
 namespace profconv {
 
@@ -63,6 +65,9 @@ class Merger {
   // From all that a function has, as one text, to its id. Most functions of an input are known, and
   // this finds each with two cache misses, where its strings and its row would take many.
   TextCache functions_{size_t{32} << 20};
+  // For each function, the frame that it was last seen in, for the same reason.
+  std::vector<std::pair<Location, LocationId>> latest_frames_;
+  StackImporter stacks_;
   FunctionMatcher matcher_;
   std::vector<Placement> placements_;
   SampleTypes types_;

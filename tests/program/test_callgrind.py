@@ -1,5 +1,7 @@
 """callgrind files, against valgrind's own callgrind_annotate."""
 
+import csv
+import io
 import re
 from collections import Counter
 
@@ -40,6 +42,13 @@ class CallgrindTest(ProgramTest):
         expected = self.annotated(LEAKY, "Ir", "--inclusive=yes")
         found = sum(weight for stack, weight in stacks.items() if "operator new(unsigned long)" in stack)
         self.assertAlmostEqual(found, expected["operator new(unsigned long)"], delta=len(stacks))
+
+    def test_a_table_has_the_costs_with_callees(self):
+        expected = self.annotated(LEAKY, "Ir", "--inclusive=yes")
+        rows = csv.DictReader(io.StringIO(self.profconv(LEAKY, "--to", "csv").stdout.decode()))
+        totals = {row["function"]: int(row["total"]) for row in rows}
+        for name in "operator new(unsigned long)", "main":
+            self.assertEqual(totals[name], expected[name])
 
     def test_written_costs_are_those_of_the_stacks(self):
         folded = "main;a;b;a;c 8\nmain;a;a 4\nmain;(1) odd name 16\nc;d 2\nc 1\n"

@@ -104,7 +104,8 @@ class MeaningTest(ProgramTest):
 
     def test_caveats_survive_every_output_that_is_shared(self):
         self.write("cut.txt", record("cycles", 5, "f") * 20 + record("cycles", 5, "f")[:35])
-        for name in ["pprof", "flamegraph", "speedscope", "firefox", "chrome-trace", "ir"]:
+        for name in ["pprof", "flamegraph", "speedscope", "firefox", "chrome-trace", "ir", "callgrind", "perf-report",
+                     "perf-script"]:
             with self.subTest(name):
                 self.profconv("cut.txt", "--to", name, "-o", "out")
                 self.assertIn(b"cut short", self.profconv("top", "out").stdout)
@@ -134,3 +135,5 @@ class RatesTest(ProgramTest):
             summary = self.run_command("jfr", "summary", f"{settings}.jfr").stdout.decode()
             expected += int(summary.split("jdk.ExecutionSample")[1].split()[0]) * milliseconds * 10**6
         self.assertEqual(sum(read_folded(self.profconv("default.jfr", "profile.jfr").stdout).values()), expected)
+        self.write("joined.jfr", b"".join((self.folder / name).read_bytes() for name in ("default.jfr", "profile.jfr")))
+        self.assertEqual(sum(read_folded(self.profconv("joined.jfr").stdout).values()), expected)

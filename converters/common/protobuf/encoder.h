@@ -13,9 +13,22 @@
 
 namespace profconv::protobuf {
 
+// Writes a varint that ends at `end`, and returns its start. It has no branch, since the lengths of
+// ids are as good as random. It may overwrite the eight bytes before `end`.
+inline char* PutIdBefore(uint32_t number, char* end) {
+  const uint64_t id = number;
+  const int last = static_cast<int>((std::bit_width(id | 1) - 1) / 7);
+  const uint64_t groups = (id & 0x7f) | (id << 1 & 0x7f00) | (id << 2 & 0x7f0000) |
+                          (id << 3 & 0x7f000000) | (id << 4 & 0x7f00000000);
+  uint64_t word = (groups | (0x80808080 & ((uint64_t{1} << (8 * last)) - 1))) << (56 - 8 * last);
+  if constexpr (std::endian::native == std::endian::big) word = __builtin_bswap64(word);
+  std::memcpy(end - sizeof word, &word, sizeof word);
+  return end - last - 1;
+}
+
 class Encoder {
  public:
-  void AddVarint(uint64_t value) {
+  [[gnu::always_inline]] void AddVarint(uint64_t value) {
     size_ = PutVarint(value, Room(kMaxVarintBytes)) - bytes_.data();
   }
 
@@ -28,20 +41,10 @@ class Encoder {
 
   void AddRaw(absl::string_view bytes) { size_ += bytes.copy(Room(bytes.size()), bytes.size()); }
 
-  // Adds as varints what `next()` gives, until it gives 0.
-  template <typename Next>
-  void AddIds(const Next& next) {
-    char* at = Room(0);
-    const char* limit = at;
-    for (uint32_t id = next(); id != 0; id = next()) {
-      if (limit - at < 8) {
-        size_ = at - bytes_.data();
-        at = Room(8);
-        limit = bytes_.data() + bytes_.size();
-      }
-      at = PutId(id, at);
-    }
-    size_ = at - bytes_.data();
+  void AddBytes(int number, absl::string_view bytes) {
+    AddVarint(number << 3 | kBytes);
+    AddVarint(bytes.size());
+    AddRaw(bytes);
   }
 
   // Starts a field that holds a message or packed numbers. The result is for Close().
@@ -69,24 +72,13 @@ class Encoder {
   }
 
  private:
-  // PutVarint() without a branch, since the lengths of ids are as good as random. It may overwrite
-  // eight bytes.
-  static char* PutId(uint64_t id, char* out) {
-    if constexpr (std::endian::native != std::endian::little) return PutVarint(id, out);
-    unsigned last = 0;
-    for (int bits = 7; bits < 32; bits += 7) last += id >> bits != 0 ? 1 : 0;
-    const uint64_t groups = (id & 0x7f) | (id << 1 & 0x7f00) | (id << 2 & 0x7f0000) |
-                            (id << 3 & 0x7f000000) | (id << 4 & 0x7f00000000);
-    const uint64_t word = groups | (0x80808080 & ((uint64_t{1} << (8 * last)) - 1));
-    std::memcpy(out, &word, sizeof word);
-    return out + last + 1;
-  }
-
   // Where the next bytes go, with room for `more` of them.
   char* Room(size_t more) {
-    if (size_ + more > bytes_.size()) bytes_.resize(2 * (size_ + more));
+    if (size_ + more > bytes_.size()) Grow(more);
     return bytes_.data() + size_;
   }
+
+  [[gnu::noinline]] void Grow(size_t more) { bytes_.resize(2 * (size_ + more)); }
 
   std::string bytes_;
   size_t size_ = 0;

@@ -16,19 +16,7 @@ namespace profconv::protobuf {
 
 enum WireType : uint32_t { kVarint = 0, kFixed64 = 1, kBytes = 2, kFixed32 = 5 };
 
-inline bool TakeVarint(absl::string_view& bytes, uint64_t& value) {
-  if (std::endian::native == std::endian::little && bytes.size() >= 4) {
-    // Up to four bytes without a branch, since the lengths of ids are as good as random.
-    uint32_t word = 0;
-    std::memcpy(&word, bytes.data(), sizeof word);
-    if (const uint32_t ends = ~word & 0x80808080; ends != 0) {
-      word &= ends ^ (ends - 1);
-      value =
-          (word & 0x7f) | (word >> 1 & 0x3f80) | (word >> 2 & 0x1fc000) | (word >> 3 & 0xfe00000);
-      bytes.remove_prefix(std::countr_zero(ends) / 8 + 1);
-      return true;
-    }
-  }
+inline bool TakeLongVarint(absl::string_view& bytes, uint64_t& value) {
   value = 0;
   for (size_t i = 0; i < bytes.size() && i < 10; ++i) {
     const auto byte = static_cast<uint8_t>(bytes[i]);
@@ -41,6 +29,30 @@ inline bool TakeVarint(absl::string_view& bytes, uint64_t& value) {
   return false;
 }
 
+[[gnu::always_inline]] inline bool TakeVarint(absl::string_view& bytes, uint64_t& value) {
+  if (std::endian::native == std::endian::little && bytes.size() >= 4) {
+    // Up to four bytes without a branch, since the lengths of ids are as good as random.
+    uint32_t word = 0;
+    std::memcpy(&word, bytes.data(), sizeof word);
+    if (const uint32_t ends = ~word & 0x80808080; ends != 0) {
+      word &= ends ^ (ends - 1);
+      value =
+          (word & 0x7f) | (word >> 1 & 0x3f80) | (word >> 2 & 0x1fc000) | (word >> 3 & 0xfe00000);
+      bytes.remove_prefix(std::countr_zero(ends) / 8 + 1);
+      return true;
+    }
+  }
+  return TakeLongVarint(bytes, value);
+}
+
+// The same for a tag or a length, which nearly always has one byte.
+[[gnu::always_inline]] inline bool TakeSmallVarint(absl::string_view& bytes, uint64_t& value) {
+  if (bytes.empty() || static_cast<uint8_t>(bytes[0]) >= 0x80) return TakeLongVarint(bytes, value);
+  value = static_cast<uint8_t>(bytes[0]);
+  bytes.remove_prefix(1);
+  return true;
+}
+
 struct Field {
   uint64_t number = 0;
   uint32_t type = kVarint;
@@ -49,13 +61,13 @@ struct Field {
 };
 
 // False, with `message` left anywhere, if no whole field comes next.
-inline bool TakeField(absl::string_view& message, Field& field) {
+[[gnu::always_inline]] inline bool TakeField(absl::string_view& message, Field& field) {
   uint64_t tag = 0;
-  if (!TakeVarint(message, tag) || tag < 8) return false;
+  if (!TakeSmallVarint(message, tag) || tag < 8) return false;
   field = {.number = tag >> 3, .type = static_cast<uint32_t>(tag & 7)};
   if (field.type == kVarint) return TakeVarint(message, field.value);
   uint64_t size = field.type == kFixed64 ? 8 : 4;
-  if (field.type == kBytes ? !TakeVarint(message, size)
+  if (field.type == kBytes ? !TakeSmallVarint(message, size)
                            : field.type != kFixed64 && field.type != kFixed32) {
     return false;
   }

@@ -215,7 +215,9 @@ Format CallgrindAnnotateFormat() {
           .description = "the table of valgrind's `callgrind_annotate` or `cg_annotate`",
           .reader = TextReader{.detect = callgrind_annotate::Detect,
                                .open = OpenSectionWith<callgrind_annotate::TableReader>,
-                               .may_start = callgrind_annotate::MayStart}};
+                               .may_start = callgrind_annotate::MayStart,
+                               .first_bytes = "I0123456789",
+                               .last_bytes = "n"}};
 }
 
 }  // namespace profconv

@@ -90,7 +90,9 @@ Format CprofileFormat() {
           .description = "the table that Python's cProfile prints",
           .reader = TextReader{.detect = cprofile::Detect,
                                .open = OpenSectionWith<cprofile::StatsReader>,
-                               .may_start = cprofile::MayStart}};
+                               .may_start = cprofile::MayStart,
+                               .first_bytes = "n",
+                               .last_bytes = "s"}};
 }
 
 }  // namespace profconv

@@ -83,7 +83,8 @@ class FoldedBlockParser final : public BlockParser {
 
     // Sorted lines share most of their frames with the one before.
     StackBatch::Stack stack{.first = frames_.size()};
-    const size_t shared = CommonPrefixLength(text, previous_);
+    const bool starts_series = rows_.size() % (2 * StackBatch::kLongestSeries) == 0;
+    const size_t shared = starts_series ? 0 : CommonPrefixLength(text, previous_);
     for (; !frame_ends_.empty() && frame_ends_.back() > shared; frame_ends_.pop_back())
       ++stack.dropped;
     if (frame_ends_.empty()) {

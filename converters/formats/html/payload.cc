@@ -1,5 +1,7 @@
 #include "converters/formats/html/payload.h"
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -8,6 +10,7 @@
 #include <vector>
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/common/protobuf/wire.h"
@@ -64,9 +67,87 @@ int64_t Minus(int64_t a, int64_t b) {
   return static_cast<int64_t>(static_cast<uint64_t>(a) - static_cast<uint64_t>(b));
 }
 
+class Base64Sink final : public Sink {
+ public:
+  explicit Base64Sink(Output& out) : out_(out) {}
+
+  absl::Status Write(absl::string_view bytes) override {
+    absl::StrAppend(&held_, bytes);
+    const size_t whole = held_.size() - held_.size() % 3;
+    out_.Write(absl::Base64Escape({held_.data(), whole}));
+    held_.erase(0, whole);
+    return absl::OkStatus();
+  }
+  absl::Status Close() override {
+    out_.Write(absl::Base64Escape(held_));
+    return absl::OkStatus();
+  }
+
+ private:
+  Output& out_;
+  std::string held_;
+};
+
+// Encodes the table of samples straight from the profile, since a copy would double its memory.
+class SampleTable {
+ public:
+  // Each vector gives the page's number for an id of the profile.
+  SampleTable(const Profile& profile, std::vector<uint32_t> stacks, std::vector<LabelSetId> labels)
+      : profile_(profile),
+        order_(SamplesInTimeOrder(profile)),
+        stacks_(std::move(stacks)),
+        labels_(std::move(labels)) {}
+
+  void Write(Output& out) const {
+    const auto put = [&](uint64_t number) {
+      char bytes[protobuf::kMaxVarintBytes];
+      out.Write(absl::string_view(bytes, protobuf::PutVarint(number, bytes) - bytes));
+    };
+    const auto size_of = [](uint64_t number) { return (std::bit_width(number | 1) + 6) / 7; };
+    std::array<uint64_t, ir::Samples::kTimeFieldNumber + 1> sizes{};
+    uint64_t total = 2;  // For the field `ordered`.
+    for (int column = 1; column < std::ssize(sizes); ++column) {
+      ForEachNumber(column, [&](uint64_t number) { sizes[column] += size_of(number); });
+      total += 1 + size_of(sizes[column]) + sizes[column];
+    }
+    put(ir::Profile::kSamplesFieldNumber << 3 | protobuf::kBytes);
+    put(total);
+    for (int column = 1; column < std::ssize(sizes); ++column) {
+      put(column << 3 | protobuf::kBytes);
+      put(sizes[column]);
+      ForEachNumber(column, put);
+    }
+    put(ir::Samples::kOrderedFieldNumber << 3 | protobuf::kVarint);
+    put(profile_.has_times() ? 1 : 0);
+  }
+
+ private:
+  template <typename Visit>
+  void ForEachNumber(int column, const Visit& visit) const {
+    int64_t time = 0;
+    for (const SampleId id : order_) {
+      if (column == ir::Samples::kStackFieldNumber) visit(stacks_[profile_.stack_of(id)]);
+      if (column == ir::Samples::kLabelsFieldNumber) visit(labels_[profile_.labels_of(id)]);
+      for (int type = 0; column == ir::Samples::kValuesFieldNumber && type < profile_.type_count();
+           ++type) {
+        const int64_t value = profile_.value(id, type);
+        visit(static_cast<uint64_t>(value) << 1 ^
+              static_cast<uint64_t>(value >> 63));  // As sint64.
+      }
+      if (column == ir::Samples::kTimeFieldNumber && profile_.has_times())
+        visit(Minus(profile_.time_of(id), std::exchange(time, profile_.time_of(id))));
+    }
+  }
+
+  const Profile& profile_;
+  const std::vector<SampleId> order_;
+  const std::vector<uint32_t> stacks_;
+  const std::vector<LabelSetId> labels_;
+};
+
 }  // namespace
 
-absl::StatusOr<std::string> PackProfile(const Profile& profile, const NameTree& tree) {
+absl::Status PackProfile(const Profile& profile, const NameTree& tree, Output& out) {
   ProfileBuilder builder;
   Copier copy(profile, builder);
   copy.CopySampleTypes();
@@ -79,29 +160,26 @@ absl::StatusOr<std::string> PackProfile(const Profile& profile, const NameTree& 
     stacks.add_parent(node != 0 ? places[node] - places[tree.parent(node)] : 0);
     stacks.add_location(node != 0 ? tree.name(node) + 1 : 0);
   }
-  ir::Samples samples;
-  samples.set_ordered(profile.has_times());
-  int64_t time = 0;
-  for (const SampleId id : SamplesInTimeOrder(profile)) {
-    samples.add_stack(places[tree.node_of(profile.stack_of(id))]);
-    samples.add_labels(copy.CopyLabels(profile.labels_of(id)));
-    for (int type = 0; type < profile.type_count(); ++type)
-      samples.add_values(profile.value(id, type));
-    if (!profile.has_times()) continue;
-    samples.add_time(Minus(profile.time_of(id), time));
-    time = profile.time_of(id);
-  }
-  ASSIGN_OR_RETURN(Profile result, std::move(builder).Finish());
-  result.ReplaceStacks(std::move(stacks));
-  result.ReplaceSamples(std::move(samples));
-  if (result.data().ByteSizeLong() > kMaxMessageBytes / 8)
-    return InputError("the profile is too large for a browser; choose a part with --time");
+  std::vector<uint32_t> place_of_stack(profile.stack_count());
+  for (StackId stack = 0; stack < place_of_stack.size(); ++stack)
+    place_of_stack[stack] = places[tree.node_of(stack)];
+  std::vector<LabelSetId> labels(profile.label_set_count());
+  for (const LabelSetId id : profile.data().samples().labels()) labels[id] = copy.CopyLabels(id);
+  ASSIGN_OR_RETURN(Profile tables, std::move(builder).Finish());
+  tables.ReplaceStacks(std::move(stacks));
+  ir::Profile head = tables.data();
+  head.clear_samples();
 
-  std::string packed;
-  const std::unique_ptr<Sink> sink = Compressing(Compression::kGzip, StringSink(packed));
-  RETURN_IF_ERROR(sink->Write(result.data().SerializeAsString()));
-  RETURN_IF_ERROR(sink->Close());
-  return absl::Base64Escape(packed);
+  const std::unique_ptr<Sink> sink =
+      Compressing(Compression::kGzip, std::make_unique<Base64Sink>(out));
+  Output message(*sink);
+  message.LimitSize(
+      kMaxMessageBytes / 8,
+      InputError("the profile is too large for a browser; choose a part with --time"));
+  message.Write(head.SerializeAsString());
+  SampleTable(profile, std::move(place_of_stack), std::move(labels)).Write(message);
+  RETURN_IF_ERROR(message.Flush());
+  return sink->Close();
 }
 
 absl::StatusOr<Profile> UnpackProfile(absl::string_view base64, MemoryBudget& memory) {

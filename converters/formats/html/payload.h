@@ -6,9 +6,8 @@
 // time since the one before.
 #pragma once
 
-#include <string>
-
 #include "converters/base/memory_budget.h"
+#include "converters/io/output.h"
 #include "converters/model/name_tree.h"
 
 namespace profconv::html {
@@ -17,7 +16,7 @@ inline constexpr absl::string_view kBeforePayload =
     R"(<script id="profile" type="application/gzip">)";
 
 // The page's numbers for functions are their indexes in `tree`, plus 1.
-absl::StatusOr<std::string> PackProfile(const Profile& profile, const NameTree& tree);
+absl::Status PackProfile(const Profile& profile, const NameTree& tree, Output& out);
 absl::StatusOr<Profile> UnpackProfile(absl::string_view base64, MemoryBudget& memory);
 
 }  // namespace profconv::html

@@ -116,13 +116,15 @@ void WriteFacts(const Profile& profile, const NameTree& tree, absl::string_view 
 
 absl::Status Write(const Profile& profile, const WriteContext& context, Output& out) {
   const NameTree tree(profile, [&](LocationId id) { return profile.FrameName(id); });
-  ASSIGN_OR_RETURN(const std::string payload, PackProfile(profile, tree));
+
   const std::string facts = json::ToString(
       [&](json::Writer& json) { WriteFacts(profile, tree, context.options.Text(kTitle), json); });
   // No name may end its script element.
   out.Write(absl::Substitute(absl::StripPrefix(kPage, "\n"), kStyle,
                              absl::StrReplaceAll(facts, {{"<", "\\u003c"}}), kModules));
-  out.Write(kBeforePayload, payload, "</script>\n</body>\n</html>\n");
+  out.Write(kBeforePayload);
+  RETURN_IF_ERROR(PackProfile(profile, tree, out));
+  out.Write("</script>\n</body>\n</html>\n");
   return absl::OkStatus();
 }
 
@@ -161,7 +163,8 @@ Format HtmlFormat() {
                         .functions = Keeps::Functions::kRows,
                         .types = Keeps::Types::kAllAndSides,
                         .all_labels = true,
-                        .times = true, .binaries = true,
+                        .times = true,
+                        .binaries = true,
                         .negative_weights = Keeps::Negatives::kAll,
                         .fractions = true,
                         .accuracy = true},

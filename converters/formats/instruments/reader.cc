@@ -275,7 +275,9 @@ Format InstrumentsFormat() {
           .description = "a Deep Copy of a call tree in Apple's Instruments",
           .reader = TextReader{.detect = instruments::Detect,
                                .open = OpenSectionWith<instruments::DeepCopyReader>,
-                               .may_start = instruments::MayStart}};
+                               .may_start = instruments::MayStart,
+                               .first_bytes = "WR",
+                               .last_bytes = "es"}};
 }
 
 }  // namespace profconv

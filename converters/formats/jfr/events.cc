@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "absl/container/node_hash_map.h"
@@ -10,6 +11,7 @@
 #include "converters/base/status.h"
 #include "converters/formats/jfr/measures.h"
 #include "converters/formats/jfr/stacks.h"
+#include "converters/model/copier.h"
 #include "converters/text/numbers.h"
 
 namespace profconv::jfr {
@@ -52,13 +54,14 @@ struct Plan {
 
 class EventReader {
  public:
-  EventReader(Chunk& chunk, const ReadContext& context, ProfileBuilder& builder, Findings& findings)
+  EventReader(Chunk& chunk, const SamplingSettings* known, MemoryBudget& memory, Findings& findings)
       : chunk_(chunk),
+        known_(known),
         findings_(findings),
-        diagnostics_(context.diagnostics),
-        builder_(builder),
-        stacks_(chunk, builder),
-        label_sets_(&context.memory) {}
+        diagnostics_(findings.diagnostics),
+        builder_(findings.builder),
+        stacks_(chunk, builder_),
+        label_sets_(&memory) {}
 
   absl::Status Run() {
     for (;;) {
@@ -202,10 +205,9 @@ class EventReader {
                                                     : builder_.Sample(stack, labels);
     const int counted = plan.is_execution_sample ? CountedType(plan, values) : plan.counted_type;
     if (counted >= 0) builder_.Add(sample, counted, 1);
-    if (findings_.weighs_by_interval && plan.is_execution_sample && counted == plan.counted_type) {
-      const SamplingSettings& settings = findings_.sampling;
-      builder_.Add(sample, TypeOf(settings.measure_of_intervals(), builder_),
-                   settings.IntervalAt({chunk_.header().offset, values[kStart]}));
+    if (known_ != nullptr && plan.is_execution_sample && counted == plan.counted_type) {
+      builder_.Add(sample, TypeOf(known_->measure_of_intervals(), builder_),
+                   known_->IntervalAt({chunk_.header().offset, values[kStart]}));
     }
     if (plan.weighed_type < 0) return;
     const auto weight = static_cast<int64_t>(values[kWeight]);
@@ -265,6 +267,7 @@ class EventReader {
   }
 
   Chunk& chunk_;
+  const SamplingSettings* const known_;
   Findings& findings_;
   Diagnostics& diagnostics_;
   ProfileBuilder& builder_;
@@ -280,9 +283,30 @@ class EventReader {
 
 }  // namespace
 
-absl::Status AddEvents(Chunk& chunk, const ReadContext& context, ProfileBuilder& builder,
+absl::Status AddEvents(Chunk& chunk, const SamplingSettings* known, MemoryBudget& memory,
                        Findings& findings) {
-  return EventReader(chunk, context, builder, findings).Run();
+  return EventReader(chunk, known, memory, findings).Run();
+}
+
+absl::Status Findings::Append(Findings&& later) {
+  sampling.Append(later.sampling);
+  for (const auto& [name, count] : later.unread) unread[name] += count;
+  diagnostics.Append(later.diagnostics);
+  ASSIGN_OR_RETURN(const Profile part, std::move(later.builder).Finish());
+  for (const ir::DeclaredCount& count : part.metadata().declared())
+    builder.Declare(part.string(count.name()), count.count());
+  std::vector<int> types(part.type_count());
+  for (int type = 0; type < part.type_count(); ++type)
+    types[type] = TypeOf({.type = part.type_name(type), .unit = part.type_unit(type)}, builder);
+  Copier copy(part, builder);
+  for (SampleId id = 0; id < part.sample_count(); ++id) {
+    const StackId stack = copy.CopyStack(part.stack_of(id));
+    const SampleId sample = builder.Event(stack, copy.CopyLabels(part.labels_of(id)),
+                                          part.has_times() ? part.time_of(id) : 0);
+    for (int type = 0; type < part.type_count(); ++type)
+      builder.Add(sample, types[type], part.value(id, type));
+  }
+  return builder.status();
 }
 
 }  // namespace profconv::jfr

@@ -16,15 +16,23 @@ namespace profconv::jfr {
 // The events that have a stack but are not read, counted by the name of their type.
 using UnreadEvents = std::map<std::string, int64_t>;
 
-// What the chunks of a file have in common.
+// What one or more chunks hold.
 struct Findings {
+  explicit Findings(const ReadContext& context)
+      : builder(context.NewBuilder()), sampling(context.memory) {}
+
+  // Adds those of the next chunk.
+  absl::Status Append(Findings&& later);
+
+  ProfileBuilder builder;
   SamplingSettings sampling;
   UnreadEvents unread;
-  // The settings are known from an earlier reading, and execution samples are weighed by them.
-  bool weighs_by_interval = false;
+  Diagnostics diagnostics;
 };
 
-absl::Status AddEvents(Chunk& chunk, const ReadContext& context, ProfileBuilder& builder,
+// Any thread may call it. If the settings of the whole file are `known`, execution samples are
+// weighed by their interval.
+absl::Status AddEvents(Chunk& chunk, const SamplingSettings* known, MemoryBudget& memory,
                        Findings& findings);
 
 }  // namespace profconv::jfr

@@ -35,6 +35,11 @@ void SamplingSettings::Add(Moment moment, absl::string_view event, absl::string_
     intervals_[moment] = interval > 0 ? interval : kUsualInterval;
 }
 
+void SamplingSettings::Append(const SamplingSettings& later) {
+  intervals_.insert(later.intervals_.begin(), later.intervals_.end());
+  if (!later.source_.empty()) source_ = later.source_;
+}
+
 bool SamplingSettings::interval_changes() const {
   return std::any_of(intervals_.begin(), intervals_.end(), [&](const auto& setting) {
     return setting.second != intervals_.begin()->second;
@@ -53,7 +58,8 @@ int64_t SamplingSettings::IntervalAt(Moment moment) const {
 
 ir::SampleType::Measure SamplingSettings::WhatIsSampled() const {
   if (source_ == "wall") return ir::SampleType::WALL_TIME;
-  const bool is_cpu = absl::StartsWith(source_, "cpu") || absl::EndsWith(source_, "timer");
+  const bool is_cpu =
+      source_.empty() || absl::StartsWith(source_, "cpu") || absl::EndsWith(source_, "timer");
   return is_cpu ? ir::SampleType::CPU_TIME : ir::SampleType::EVENT;
 }
 

@@ -59,6 +59,8 @@ class SamplingSettings {
   // `event` is the type that the setting is for.
   void Add(Moment moment, absl::string_view event, absl::string_view name, absl::string_view value);
 
+  void Append(const SamplingSettings& later);
+
   // These are for after the last setting.
   bool interval_changes() const;
   // Needs interval_changes(). A chunk states its settings a little after it starts.
@@ -71,7 +73,7 @@ class SamplingSettings {
   ir::SampleType::Measure WhatIsSampled() const;
 
   std::pmr::map<Moment, int64_t> intervals_;
-  std::string source_ = "cpu";  // What makes async-profiler take a sample.
+  std::string source_;  // What makes async-profiler take a sample.
 };
 
 // Types are added as their events turn up. This puts them in the order of kMeasures, and names the

@@ -16,12 +16,16 @@
 // constant may come after the events that use it, so a chunk's checkpoints are read first.
 
 #include <algorithm>
+#include <cstdint>
+#include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converters/base/escape.h"
+#include "converters/base/in_order.h"
 #include "converters/base/status.h"
 #include "converters/formats/jfr/chunk.h"
 #include "converters/formats/jfr/events.h"
@@ -58,15 +62,52 @@ void ReportUnread(const UnreadEvents& unread, Diagnostics& diagnostics) {
           unread.size() > 1 ? absl::StrCat(", and ", unread.size() - 1, " more kinds") : ""));
 }
 
-absl::Status AddChunk(const RegularFile& file, const ChunkHeader& header,
-                      const ReadContext& context, ProfileBuilder& builder, Findings& findings) {
-  Chunk chunk(file, header, context.memory);
-  absl::Status status = chunk.Load();
-  if (status.ok()) status = AddEvents(chunk, context, builder, findings);
-  AddSpanOfTime(header, builder.metadata());
-  if (status.ok()) return status;
-  return {status.code(),
-          absl::StrCat("in the JFR chunk at byte ", header.offset, ", ", status.message())};
+absl::Status ReadChunk(const RegularFile& file, const ChunkHeader& header,
+                       const SamplingSettings* known, MemoryBudget& memory, Findings& findings) {
+  Chunk chunk(file, header, memory);
+  RETURN_IF_ERROR(chunk.Load());
+  return AddEvents(chunk, known, memory, findings);
+}
+
+absl::StatusOr<std::vector<ChunkHeader>> ReadHeaders(const RegularFile& file,
+                                                     Diagnostics& diagnostics) {
+  std::vector<ChunkHeader> headers;
+  for (uint64_t offset = 0; offset < file.size(); offset += headers.back().size) {
+    const absl::StatusOr<ChunkHeader> header = ChunkHeader::Read(file, offset);
+    if (!header.ok()) {
+      if (offset == 0) return header.status();
+      diagnostics.Report(Code::kDamagedRecord,
+                         absl::StrCat("left out the last ", file.size() - offset, " bytes, since ",
+                                      header.status().message()));
+      break;
+    }
+    headers.push_back(*header);
+  }
+  return headers;
+}
+
+// Chunks have nothing in common, so each thread makes a profile of one.
+absl::StatusOr<std::shared_ptr<Findings>> ReadChunks(const RegularFile& file,
+                                                     const std::vector<ChunkHeader>& headers,
+                                                     const SamplingSettings* known,
+                                                     const ReadContext& context) {
+  std::shared_ptr<Findings> all;
+  absl::Status status;
+  RunInOrder(headers.size(), context.threads, context.threads + 1, [&](size_t i) -> CommitStep {
+    auto own = std::make_shared<Findings>(context);
+    const absl::Status read = ReadChunk(file, headers[i], known, context.memory, *own);
+    return [&, i, own, read] {
+      if (all == nullptr) all = own;
+      status = read.ok() && all != own ? all->Append(std::move(*own)) : read;
+      AddSpanOfTime(headers[i], all->builder.metadata());
+      if (!status.ok())
+        status = {status.code(), absl::StrCat("in the JFR chunk at byte ", headers[i].offset, ", ",
+                                              status.message())};
+      return status.ok();
+    };
+  });
+  RETURN_IF_ERROR(status);
+  return all;
 }
 
 Match Detect(absl::string_view head) {
@@ -75,44 +116,24 @@ Match Detect(absl::string_view head) {
   return absl::StartsWith(head, kMagic) && has_version ? Match::kCertain : Match::kNo;
 }
 
-absl::StatusOr<ProfileBuilder> ReadChunks(const RegularFile& file, const ReadContext& context,
-                                          Findings& findings) {
-  ProfileBuilder builder = context.NewBuilder();
-  for (uint64_t offset = 0; offset < file.size();) {
-    const absl::StatusOr<ChunkHeader> header = ChunkHeader::Read(file, offset);
-    if (!header.ok()) {
-      if (offset == 0) return header.status();
-      context.diagnostics.Report(Code::kDamagedRecord,
-                                 absl::StrCat("left out the last ", file.size() - offset,
-                                              " bytes, since ", header.status().message()));
-      break;
-    }
-    RETURN_IF_ERROR(AddChunk(file, *header, context, builder, findings));
-    offset += header->size;
-  }
-  return builder;
-}
-
 absl::StatusOr<Profile> Read(Input& input, const ReadContext& context) {
   ASSIGN_OR_RETURN(const RegularFile file, RegularFile::Of(input));
-  Findings findings{SamplingSettings(context.memory)};
-  const Diagnostics before = context.diagnostics;
-  ASSIGN_OR_RETURN(ProfileBuilder builder, ReadChunks(file, context, findings));
+  ASSIGN_OR_RETURN(const std::vector<ChunkHeader> headers, ReadHeaders(file, context.diagnostics));
+  ASSIGN_OR_RETURN(std::shared_ptr<Findings> findings, ReadChunks(file, headers, nullptr, context));
   // Events are in no order of time, so a setting may come after the samples that it applies to.
-  if (findings.sampling.interval_changes()) {
-    context.diagnostics = before;
-    findings.unread.clear();
-    findings.weighs_by_interval = true;
-    builder = ProfileBuilder();
-    ASSIGN_OR_RETURN(builder, ReadChunks(file, context, findings));
+  if (findings->sampling.interval_changes()) {
+    findings->builder = ProfileBuilder();
+    ASSIGN_OR_RETURN(findings, ReadChunks(file, headers, &findings->sampling, context));
   }
+  ProfileBuilder& builder = findings->builder;
+  context.diagnostics.Append(findings->diagnostics);
   if (builder.profile().type_count() == 0) {
     return NoSamplesError(0,
                           "the recording has no samples, allocations or waits; record with "
                           "-XX:StartFlightRecording=settings=profile,filename=app.jfr");
   }
-  ReportUnread(findings.unread, context.diagnostics);
-  findings.sampling.Apply(builder);
+  ReportUnread(findings->unread, context.diagnostics);
+  findings->sampling.Apply(builder);
   builder.metadata().set_clock_origin(0);
   ASSIGN_OR_RETURN(Profile profile, std::move(builder).Finish());
   SortTypes(profile);

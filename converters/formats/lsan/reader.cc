@@ -248,7 +248,9 @@ Format LsanFormat() {
           .reader = TextReader{.detect = lsan::Detect,
                                .open = OpenSectionWith<lsan::LeakReader>,
                                .may_start = lsan::MayStart,
-                               .streams = true}};
+                               .streams = true,
+                               .first_bytes = "DI",
+                               .last_bytes = ":s"}};
 }
 
 }  // namespace profconv

@@ -175,7 +175,8 @@ Format MemcheckFormat() {
           .reader = TextReader{.detect = memcheck::Detect,
                                .open = OpenSectionWith<memcheck::LossReader>,
                                .may_start = memcheck::MayStart,
-                               .streams = true}};
+                               .streams = true,
+                               .last_bytes = "0123456789"}};
 }
 
 }  // namespace profconv

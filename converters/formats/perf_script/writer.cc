@@ -15,6 +15,7 @@
 #include "converters/model/intern/pair_index.h"
 #include "converters/model/meaning.h"
 #include "converters/model/name_tree.h"
+#include "converters/model/threads.h"
 #include "converters/text/numbers.h"
 
 namespace profconv::perf_script {
@@ -66,12 +67,8 @@ class RecordWriter {
   void WriteWithRealTimes(const std::vector<int>& types) {
     const auto& times = profile_.data().samples().time();
     nanoseconds_ = std::any_of(times.begin(), times.end(), [](int64_t t) { return t % 1000 != 0; });
-    std::vector<SampleId> samples(profile_.sample_count());
-    std::iota(samples.begin(), samples.end(), 0);
     // speedscope gives up where time goes back.
-    std::stable_sort(samples.begin(), samples.end(), [&](SampleId a, SampleId b) {
-      return profile_.time_of(a) < profile_.time_of(b);
-    });
+    const std::vector<SampleId> samples = SamplesInTimeOrder(profile_);
     const auto write_all = [&](absl::Span<const int> some) {
       for (size_t i = 0; i < samples.size() && out_.ok(); ++i) {
         for (const int type : some)

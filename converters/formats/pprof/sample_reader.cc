@@ -1,8 +1,11 @@
 #include "converters/formats/pprof/sample_reader.h"
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -10,6 +13,7 @@
 #include "converters/base/limits.h"
 #include "converters/base/status.h"
 #include "converters/common/blocks/stack_batch.h"
+#include "converters/text/scan.h"
 
 namespace profconv::pprof {
 namespace {
@@ -28,7 +32,7 @@ class SampleBlock {
     values_.clear();
     labels_.clear();
     label_ends_.clear();
-    previous_.clear();
+    path_.clear();
     stacks_.Truncate(0);
     for (protobuf::Field field;
          status_.ok() && frames_.size() < kFramesInRound && TakeField(rest_, field);) {
@@ -49,21 +53,27 @@ class SampleBlock {
  private:
   using LabelFields = protobuf::Numbers<pprof_wire::Label::kNumUnitFieldNumber>;
 
+  static constexpr size_t kLongestSeries = 4 * StackBatch::kLongestSeries;
+
+  // A location of the latest sample, together with its callers: the bytes of their ids, and their
+  // frames.
+  struct Step {
+    uint32_t bytes = 0;
+    uint32_t depth = 0;
+  };
+
   absl::Status DecodeSample(absl::string_view message) {
     const size_t first_value = values_.size();
     const auto take_value = [&](uint64_t value) {
       values_.push_back(static_cast<int64_t>(value));
       return values_.size() - first_value <= kMaxSampleTypes;
     };
-    current_.clear();
+    absl::string_view ids;
+    joined_ids_[label_ends_.size() % 2].clear();
     for (protobuf::Field field; !message.empty();) {
       if (!TakeField(message, field)) return Invalid("a sample is damaged");
       if (field.number == pprof_wire::Sample::kLocationIdFieldNumber) {
-        if (!ForEachNumber(field, [&](uint64_t id) { return AppendFrames(id); })) {
-          return Invalid(current_.size() > kMaxStackFrames
-                             ? absl::StrCat("a stack has more than ", kMaxStackFrames, " frames")
-                             : "a sample refers to a location that does not exist");
-        }
+        if (!TakeIds(field, ids)) return NoSuchLocation();
       } else if (field.number == pprof_wire::Sample::kValueFieldNumber) {
         if (!ForEachNumber(field, take_value)) return Invalid("a sample's values are damaged");
       } else if (field.number == pprof_wire::Sample::kLabelFieldNumber) {
@@ -72,31 +82,65 @@ class SampleBlock {
     }
     if (const size_t count = values_.size() - first_value; count != types_)
       return Invalid(absl::StrCat("a sample has ", count, " values for ", types_, " sample types"));
+    RETURN_IF_ERROR(AddStack(ids));
     label_ends_.push_back(labels_.size());
-    AddStack();
     return absl::OkStatus();
   }
 
-  bool AppendFrames(uint64_t location_id) {
-    const LocationId* frame = tables_.FramesOf(location_id);
-    if (frame == nullptr) return false;
-    for (; *frame != 0; ++frame) current_.push_back(*frame);
-    return current_.size() <= kMaxStackFrames;
+  static absl::Status NoSuchLocation() {
+    return Invalid("a sample refers to a location that does not exist");
   }
 
-  // Samples in a row mostly share their outer frames.
-  void AddStack() {
-    const auto [own, dropped] =
-        std::mismatch(current_.rbegin(), current_.rend(), previous_.rbegin(), previous_.rend());
-    StackBatch::Stack stack{.first = static_cast<uint32_t>(frames_.size())};
-    if (own != current_.rbegin()) {
-      stack.base = label_ends_.size() - 2;
-      stack.dropped = previous_.rend() - dropped;
+  // Adds to the packed ids of a sample. They nearly always come as one packed field.
+  bool TakeIds(const protobuf::Field& field, absl::string_view& ids) {
+    if (field.type == protobuf::kBytes && ids.empty()) {
+      ids = field.bytes;
+      return ids.empty() || static_cast<uint8_t>(ids.back()) < 0x80;
     }
-    frames_.insert(frames_.end(), own, current_.rend());
+    std::string& joined = joined_ids_[label_ends_.size() % 2];
+    if (joined.empty()) joined = std::string(ids);
+    const bool valid = ForEachNumber(field, [&](uint64_t id) {
+      char bytes[protobuf::kMaxVarintBytes];
+      joined.append(bytes, protobuf::PutVarint(id, bytes));
+      return true;
+    });
+    ids = joined;
+    return valid;
+  }
+
+  // Samples in a row mostly share their outer frames, whose ids come last. Only the others are
+  // decoded.
+  absl::Status AddStack(absl::string_view ids) {
+    if (label_ends_.size() % kLongestSeries == 0) path_.clear();
+    const uint32_t previous_depth = path_.empty() ? 0 : path_.back().depth;
+    // An id is shared if the byte before it is too, which shows where the id starts.
+    const size_t common = path_.empty() ? 0 : CommonSuffixLength(ids, previous_ids_);
+    while (!path_.empty() && path_.back().bytes >= common) path_.pop_back();
+    const Step shared = path_.empty() ? Step() : path_.back();
+    StackBatch::Stack stack{.first = static_cast<uint32_t>(frames_.size())};
+    if (!path_.empty())
+      stack = {static_cast<uint32_t>(label_ends_.size() - 1), previous_depth - shared.depth, 0,
+               stack.first};
+
+    const size_t first_step = path_.size();
+    for (absl::string_view rest = previous_ids_ = ids; rest.size() > shared.bytes;) {
+      // For now, its depth is the number of frames inside it.
+      path_.push_back({static_cast<uint32_t>(rest.size()),
+                       static_cast<uint32_t>(frames_.size() - stack.first)});
+      uint64_t id = 0;
+      const LocationId* frame = protobuf::TakeVarint(rest, id) ? tables_.FramesOf(id) : nullptr;
+      if (frame == nullptr) return NoSuchLocation();
+      for (; *frame != 0; ++frame) frames_.push_back(*frame);
+      if (shared.depth + frames_.size() - stack.first > kMaxStackFrames)
+        return Invalid(absl::StrCat("a stack has more than ", kMaxStackFrames, " frames"));
+    }
     stack.end = frames_.size();
+    std::reverse(frames_.begin() + stack.first, frames_.end());
+    std::reverse(path_.begin() + static_cast<ptrdiff_t>(first_step), path_.end());
+    for (Step& step : absl::MakeSpan(path_).subspan(first_step))
+      step.depth = shared.depth + stack.end - stack.first - step.depth;
     stacks_.Add(stack);
-    current_.swap(previous_);
+    return absl::OkStatus();
   }
 
   void AddSample(size_t sample, StackId stack, ProfileBuilder& builder) {
@@ -126,7 +170,9 @@ class SampleBlock {
   std::vector<LabelFields> labels_;
   std::vector<size_t> label_ends_;
 
-  std::vector<LocationId> current_, previous_;  // The frames of two samples, innermost first.
+  std::vector<Step> path_;  // Outermost first.
+  absl::string_view previous_ids_;
+  std::array<std::string, 2> joined_ids_;  // Of two samples in a row, if they are not in one field.
   std::vector<Label> label_set_;
 };
 

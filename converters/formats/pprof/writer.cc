@@ -1,7 +1,9 @@
 #include "converters/formats/pprof/writer.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "converters/base/limits.h"
@@ -34,25 +36,58 @@ std::vector<std::string> EncodeLabelSets(const Profile& profile, TableWriter& ta
   return encoded;
 }
 
+// The location ids of a stack as varints, innermost first. They are written from the end of a
+// buffer backwards, so the outer ones that a stack shares with the one before stay where they are.
+class PackedIds {
+ public:
+  explicit PackedIds(const LocationIds& locations) : locations_(locations) {}
+
+  absl::string_view Of(StackId stack) {
+    // A caller has a lower number than its callee, so the paths can be merged like sorted lists.
+    while (stack != path_.back().stack) {
+      if (stack < path_.back().stack) {
+        path_.pop_back();
+      } else {
+        missing_.push_back(std::exchange(stack, locations_.rest(stack)));
+      }
+    }
+    size_t size = path_.back().bytes;
+    if (const size_t needed = size + 8 * (missing_.size() + 1); needed > bytes_.size())
+      bytes_.insert(0, needed, '\0');
+    char* const end = bytes_.data() + bytes_.size();
+    for (; !missing_.empty(); missing_.pop_back()) {
+      size = end - protobuf::PutIdBefore(locations_.id(missing_.back()), end - size);
+      path_.push_back({missing_.back(), static_cast<uint32_t>(size)});
+    }
+    return {end - size, size};
+  }
+
+ private:
+  struct Step {
+    StackId stack;
+    uint32_t bytes;
+  };
+
+  const LocationIds& locations_;
+  std::vector<Step> path_{{0, 0}};
+  std::vector<StackId> missing_;
+  std::string bytes_;
+};
+
 // Appends a sample as a field of the profile.
 class SampleEncoder {
  public:
   SampleEncoder(const Profile& profile, const LocationIds& locations,
                 const std::vector<std::string>& labels)
-      : profile_(profile), locations_(locations), labels_(labels) {}
+      : profile_(profile), locations_(locations), ids_(locations), labels_(labels) {}
 
   void operator()(size_t sample, std::string& bytes) {
     constexpr size_t kAhead = 8;
     locations_.Prefetch(
         profile_.stack_of(std::min<size_t>(sample + kAhead, profile_.sample_count() - 1)));
     const size_t start = message_.Open(pprof_wire::Profile::kSampleFieldNumber);
-    if (StackId stack = profile_.stack_of(sample); stack != 0) {
-      const size_t ids = message_.Open(pprof_wire::Sample::kLocationIdFieldNumber);
-      message_.AddIds([&]() -> uint32_t {
-        return stack == 0 ? 0 : locations_.id(std::exchange(stack, locations_.rest(stack)));
-      });
-      message_.Close(ids);
-    }
+    if (const StackId stack = profile_.stack_of(sample); stack != 0)
+      message_.AddBytes(pprof_wire::Sample::kLocationIdFieldNumber, ids_.Of(stack));
     const size_t values = message_.Open(pprof_wire::Sample::kValueFieldNumber);
     for (int type = 0; type < profile_.type_count(); ++type)
       message_.AddVarint(profile_.value(sample, type));
@@ -65,6 +100,7 @@ class SampleEncoder {
  private:
   const Profile& profile_;
   const LocationIds& locations_;
+  PackedIds ids_;
   const std::vector<std::string>& labels_;
   protobuf::Encoder message_;
 };

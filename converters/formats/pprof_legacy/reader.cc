@@ -263,7 +263,9 @@ Format PprofLegacyFormat() {
           .reader = TextReader{.detect = pprof_legacy::Detect,
                                .open = OpenSectionWith<pprof_legacy::TextProfileReader>,
                                .may_start = pprof_legacy::MayStart,
-                               .binary = pprof_legacy::CpuReader()}};
+                               .binary = pprof_legacy::CpuReader(),
+                               .first_bytes = "h-",
+                               .last_bytes = "0123456789"}};
 }
 
 }  // namespace profconv

@@ -1,8 +1,10 @@
 #include "converters/formats/speedscope/writer.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -29,41 +31,58 @@ struct Track {
   };
 
   // Where there is no order to keep, samples that would look alike are summed.
-  void Add(const Profile& profile, const NameTree& tree, SampleId sample) {
-    const int64_t weight = profile.value(sample, type);
-    if (weight == 0) return;
-    const uint32_t node = tree.node_of(profile.stack_of(sample));
-    const uint32_t fresh = entries.size() + 1;
-    const uint32_t row = profile.ordered() ? fresh : rows.FindOrInsert(node, 0, fresh);
-    if (row == fresh) entries.push_back({node, 0});
-    entries[row - 1].weight += weight;
-    total += weight;
+  Track(const Profile& source, const NameTree& nodes, int of_type, std::string title,
+        std::vector<SampleId> ids)
+      : profile(source),
+        tree(nodes),
+        name(std::move(title)),
+        type(of_type),
+        samples(std::move(ids)) {
+    std::erase_if(samples, [&](SampleId sample) { return profile.value(sample, type) == 0; });
+    PairIndex rows;
+    for (const SampleId sample : samples) {
+      const Entry entry = EntryOf(sample);
+      total += entry.weight;
+      if (profile.ordered()) continue;
+      const uint32_t row = rows.FindOrInsert(entry.node, 0, sums.size() + 1);
+      if (row > sums.size()) sums.push_back({entry.node, 0});
+      sums[row - 1].weight += entry.weight;
+    }
   }
 
+  Entry EntryOf(SampleId sample) const {
+    return {tree.node_of(profile.stack_of(sample)), profile.value(sample, type)};
+  }
+  size_t size() const { return profile.ordered() ? samples.size() : sums.size(); }
+  Entry operator[](size_t i) const { return profile.ordered() ? EntryOf(samples[i]) : sums[i]; }
+
+  const Profile& profile;
+  const NameTree& tree;
+
   std::string name;
-  int type = 0;
-  std::vector<Entry> entries;
-  PairIndex rows;
+  int type;
+  std::vector<SampleId> samples;
+  std::vector<Entry> sums;
   int64_t total = 0;
   double span = 0;  // The nanoseconds from its first sample to its last.
 };
 
 std::vector<Track> SideTracks(const Profile& profile, const NameTree& tree) {
-  std::vector<Track> tracks = {{std::string(kBeforeType), 0}, {std::string(kAfterType), 1}};
-  for (const SampleId sample : SamplesInTimeOrder(profile)) {
-    for (Track& track : tracks) track.Add(profile, tree, sample);
-  }
+  std::vector<Track> tracks;
+  for (const absl::string_view side : {kBeforeType, kAfterType})
+    tracks.emplace_back(profile, tree, tracks.size(), std::string(side),
+                        SamplesInTimeOrder(profile));
   return tracks;
 }
 
 std::vector<Track> ThreadTracks(const Profile& profile, const NameTree& tree) {
   const int type = profile.default_type();
   std::vector<Track> tracks;
-  for (const Thread& thread : ThreadsOf(profile)) {
-    const std::vector<SampleId>& samples = thread.samples;
-    Track& track = tracks.emplace_back(Track{.type = type});
-    track.name = thread.Name().empty() ? std::string(profile.type_name(type)) : thread.Name();
-    for (const SampleId sample : samples) track.Add(profile, tree, sample);
+  for (Thread& thread : ThreadsOf(profile)) {
+    const std::string name =
+        thread.Name().empty() ? std::string(profile.type_name(type)) : thread.Name();
+    Track& track = tracks.emplace_back(profile, tree, type, name, std::move(thread.samples));
+    const std::vector<SampleId>& samples = track.samples;
     if (profile.has_times()) {
       track.span = static_cast<double>(profile.time_of(samples.back())) -
                    static_cast<double>(profile.time_of(samples.front()));
@@ -145,10 +164,10 @@ void WriteTrack(const Profile& profile, const Track& track, FrameTable& frames,
   json.Key("unit").String(UnitName(profile.type_unit(track.type)));
   json.Key("startValue").Number(0).Key("endValue").Raw(FormatValue(track.total, decimals));
   json.Key("samples").BeginArray();
-  for (size_t i = 0; i < track.entries.size() && json.ok(); ++i)
-    json.Space("\n").BeginArray().Raw(frames.Indices(track.entries[i].node)).End();
+  for (size_t i = 0; i < track.size() && json.ok(); ++i)
+    json.Space("\n").BeginArray().Raw(frames.Indices(track[i].node)).End();
   json.End().Space("\n").Key("weights").BeginArray();
-  for (const Track::Entry& entry : track.entries) json.Raw(FormatValue(entry.weight, decimals));
+  for (size_t i = 0; i < track.size(); ++i) json.Raw(FormatValue(track[i].weight, decimals));
   json.End().End();
 }
 
@@ -159,11 +178,11 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
   const std::vector<Track> tracks =
       profile.is_comparison() ? SideTracks(profile, tree) : ThreadTracks(profile, tree);
   if (std::all_of(tracks.begin(), tracks.end(),
-                  [](const Track& track) { return track.entries.empty(); }))
+                  [](const Track& track) { return track.size() == 0; }))
     return AllZeroError(profile);
   for (const Track& track : tracks) {
-    const auto is_negative = [](const Track::Entry& entry) { return entry.weight < 0; };
-    if (std::any_of(track.entries.begin(), track.entries.end(), is_negative)) {
+    for (size_t i = 0; i < track.size(); ++i) {
+      if (track[i].weight >= 0) continue;
       return InputError(
           "the profile has negative weights, which speedscope rejects; pprof shows them");
     }

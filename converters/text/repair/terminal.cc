@@ -19,7 +19,7 @@ size_t SequenceLength(absl::string_view text) {
 }
 
 // "2026-03-04T10:11:12.123Z", "2026/03/04 10:11:12,123" or "10:11:12".
-bool TakeClockTime(absl::string_view& text) {
+[[gnu::flatten]] bool TakeClockTime(absl::string_view& text) {
   if (text.empty() || !IsDigit(text[0])) return false;
   absl::string_view rest = text;
   (void)(TakeShape(rest, "9999-99-99T") || TakeShape(rest, "9999-99-99 ") ||
