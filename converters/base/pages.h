@@ -1,4 +1,4 @@
-// For tables with a row for each sample, whose peak memory would otherwise be twice their size.
+// For large tables, whose peak memory would otherwise be twice their size.
 #pragma once
 
 #include <algorithm>
@@ -21,19 +21,18 @@ void ReleaseItemsBefore(const Item* items, size_t index) {
     ReleasePages(items + index - kItemsBetweenReleases, items + index);
 }
 
-// Makes room for `more` items in a vector or a repeated field. As it grows, the old pages are
-// released while they are copied.
 template <typename Column>
-void MakeRoom(Column& column, size_t more) {
+[[gnu::noinline]] void GrowColumn(Column& column, size_t more) {
   constexpr bool kIsVector = requires { column.capacity(); };
   const size_t size = column.size();
+  // Pages that are never touched cost nothing, and each growth copies all. So a table of middling
+  // size, which is where most would end, grows in large steps.
+  const size_t capacity = (size + more) * (size > 4096 && size < (size_t{1} << 20) ? 8 : 2);
   Column larger;
   if constexpr (kIsVector) {
-    if (size + more <= column.capacity()) return;
-    larger.reserve(2 * (size + more));
+    larger.reserve(capacity);
   } else {
-    if (std::cmp_less_equal(size + more, column.Capacity())) return;
-    larger.Reserve(static_cast<int>(std::min<size_t>(2 * (size + more), INT32_MAX)));
+    larger.Reserve(static_cast<int>(std::min<size_t>(capacity, INT32_MAX)));
   }
   for (size_t at = 0; at < size; at += kItemsBetweenReleases) {
     const auto* first = column.data() + at;
@@ -46,6 +45,17 @@ void MakeRoom(Column& column, size_t more) {
     if (size > kItemsBetweenReleases) ReleasePages(first, end);
   }
   column = std::move(larger);
+}
+
+// Makes room for `more` items in a vector or a repeated field. As it grows, the old pages are
+// released while they are copied.
+template <typename Column>
+void MakeRoom(Column& column, size_t more) {
+  if constexpr (requires { column.capacity(); }) {
+    if (column.size() + more > column.capacity()) GrowColumn(column, more);
+  } else {
+    if (std::cmp_greater(column.size() + more, column.Capacity())) GrowColumn(column, more);
+  }
 }
 
 }  // namespace profconv

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <cstdint>
 
+#include "converters/base/brief_mutex.h"
+
 namespace profconv {
 
 // Lets threads through one at a time, in the order of their tickets: 0, 1, 2...
@@ -14,7 +16,7 @@ class Turnstile {
       const uint32_t turn = turn_.load(std::memory_order_acquire);
       if (turn == ticket) return;
       if (spins < kSpins && ticket - turn == 1) {
-        Pause();
+        PauseWhileSpinning();
       } else {
         turn_.wait(turn, std::memory_order_acquire);
       }
@@ -28,14 +30,6 @@ class Turnstile {
 
  private:
   static constexpr int kSpins = 4000;
-
-  static void Pause() {
-#if defined(__x86_64__) || defined(__i386__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    asm volatile("yield");
-#endif
-  }
 
   alignas(64) std::atomic<uint32_t> turn_ = 0;
 };

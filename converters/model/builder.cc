@@ -119,7 +119,14 @@ LocationId ProfileBuilder::InternLocation(const Location& location) {
 }
 
 LocationId ProfileBuilder::AppendLocation(const Location& location) {
-  AppendRow(location, *profile_.data_.mutable_locations());
+  ir::Locations& table = *profile_.data_.mutable_locations();
+  if (table.function_size() == table.function().Capacity()) {
+    for (auto* column : {table.mutable_function(), table.mutable_mapping(), table.mutable_marks()})
+      MakeRoom(*column, 1);
+    for (auto* column : {table.mutable_line(), table.mutable_column()}) MakeRoom(*column, 1);
+    MakeRoom(*table.mutable_address(), 1);
+  }
+  AppendRow(location, table);
   ChargeAtRow(profile_.location_count());
   return profile_.location_count() - 1;
 }
@@ -216,7 +223,12 @@ SampleId ProfileBuilder::NewSample(StackId stack, LabelSetId labels) {
     Fail("the profile has more values or stacks than a table can hold");
     return 0;
   }
-  if (sample_table_->stack_size() % kRowsBetweenChecks == 0) ChargeTables();
+  if (sample_table_->stack_size() % kRowsBetweenChecks == 0) {
+    ChargeTables();
+    MakeRoom(*sample_table_->mutable_stack(), kRowsBetweenChecks);
+    MakeRoom(*sample_table_->mutable_labels(), kRowsBetweenChecks);
+    MakeRoom(*sample_table_->mutable_values(), kRowsBetweenChecks * magnitudes_.size());
+  }
   sample_table_->add_stack(stack);
   sample_table_->add_labels(labels);
   for (size_t type = 0; type < magnitudes_.size(); ++type) sample_table_->add_values(0);
@@ -226,9 +238,7 @@ SampleId ProfileBuilder::NewSample(StackId stack, LabelSetId labels) {
 SampleId ProfileBuilder::NextInOrder(StackId stack, LabelSetId labels,
                                      std::optional<int64_t> time) {
   sample_table_->set_ordered(true);
-  MakeRoom(*sample_table_->mutable_stack(), 1);
-  MakeRoom(*sample_table_->mutable_labels(), 1);
-  MakeRoom(*sample_table_->mutable_values(), magnitudes_.size());
+
   const SampleId sample = NewSample(stack, labels);
   // In a sequence where only some events have a time, the others share their neighbour's.
   auto& times = *sample_table_->mutable_time();

@@ -99,7 +99,11 @@ class ProfileBuilder {
     return found == static_cast<SampleId>(sample_table_->stack_size()) ? NewSample(stack, labels)
                                                                        : found;
   }
+  // For a later Sample(): call the first, and the second a little later.
   void PrefetchSample(StackId stack) const { samples_.Prefetch(stack); }
+  void PrefetchSampleRow(StackId stack) const {
+    samples_.PrefetchRow(stack, *sample_table_, magnitudes_.size());
+  }
   // A row of its own, where the source lists equal samples apart.
   SampleId NewSample(StackId stack, LabelSetId labels);
   // The row for the next event of a sequence: its own if order is wanted, else as Sample().
@@ -135,13 +139,7 @@ class ProfileBuilder {
   friend class SharedStacks;
   struct Indexes;
 
-  // For rows that are known to be new. Push() and InternLocation() will not find them.
-  StackId AppendStack(StackId caller, LocationId frame) {
-    stack_table_->add_parent(caller);
-    stack_table_->add_location(frame);
-    ChargeAtRow(stack_table_->parent_size());
-    return stack_table_->parent_size() - 1;
-  }
+  // For a row that is known to be new. InternLocation() will not find it.
   LocationId AppendLocation(const Location& location);
 
   SampleId NextInOrder(StackId stack, LabelSetId labels, std::optional<int64_t> time);
@@ -151,9 +149,10 @@ class ProfileBuilder {
   void Fail(absl::string_view cause);
   void FailSum(int type);
   void ChargeTables(size_t more_values = 0);
-  void ChargeAtRow(uint32_t row) {
+  // Charges the tables now and then. One of them has grown by so many rows, up to `row`.
+  void ChargeAtRow(uint32_t row, size_t added = 1) {
     constexpr uint32_t kRowsBetweenCharges = 256;
-    if (row % kRowsBetweenCharges == 0) ChargeTables();
+    if (row % kRowsBetweenCharges < added) ChargeTables();
   }
 
   Detail detail_;

@@ -44,18 +44,24 @@ class StackBatch {
   void Intern(absl::Span<uint32_t> frames, const Adjust& adjust = nullptr);
   Node node(size_t index) const { return entries_[index].node; }
 
-  // For the thread whose turn it is: the builder's id of a stack, as by SharedStacks::Number().
-  template <typename Locate>
-  StackId Number(size_t index, const Locate& locate) {
+  // For the thread whose turn it is: gives the stacks [first, end) their ids in the builder.
+  // `locate` is as for SharedStacks::Locate().
+  template <typename Function>
+  void Number(size_t first, size_t end, const Function& locate) {
     constexpr size_t kAhead = 8;
-    if (index + kAhead < entries_.size()) shared_.Prefetch(node(index + kAhead));
-    return shared_.Number(node(index), locate);
+    for (size_t index = first; index < end; ++index) {
+      if (index + kAhead < entries_.size()) shared_.Prefetch(node(index + kAhead));
+      entries_[index].id = shared_.Number(node(index));
+    }
+    shared_.Locate(locate);
   }
+  StackId id(size_t index) const { return entries_[index].id; }
 
  private:
   struct Entry {
     Stack stack;
     Node node = 0;
+    StackId id = 0;
     uint32_t derived_stack = kNoBase;  // The stack that is based on this one.
   };
   class Walks;

@@ -289,7 +289,8 @@ Format ChromeTraceFormat() {
                                      .times = true,
                                      .fractions = true},
                            .for_viewer = true,
-                           .write = chrome_trace::Write}};
+                           .write = chrome_trace::Write,
+                           .most_for_viewer = 256 << 20}};
 }
 
 }  // namespace profconv

@@ -222,7 +222,8 @@ Format FirefoxFormat() {
                                  .times = true,
                                  .binaries = true},
                        .for_viewer = true,
-                       .write = firefox::Write},
+                       .write = firefox::Write,
+                       .most_for_viewer = 512 << 20},
       .leaves_addresses = true};
 }
 

@@ -57,9 +57,10 @@ class FoldedBlockParser final : public BlockParser {
   }
 
   absl::Status Commit(int64_t first_line) override {
-    const auto locate = [&](SharedFrames::Id frame) { return tally_.frames().Number(frame); };
+    stacks_.Number(0, rows_.size(),
+                   [&](SharedFrames::Id frame) { return tally_.frames().Number(frame); });
     for (size_t row = 0; row < rows_.size(); ++row) {
-      if (!tally_.Add(stacks_.Number(row, locate), rows_[row].weights, rows_[row].padded))
+      if (!tally_.Add(stacks_.id(row), rows_[row].weights, rows_[row].padded))
         return InputError(first_line + static_cast<int64_t>(row),
                           tally_.builder().status().message());
     }

@@ -75,8 +75,9 @@ StackId Tally::StackOf(absl::Span<const absl::string_view> names) {
   std::vector<SharedFrames::Id> frames;
   frames.reserve(names.size());
   for (const absl::string_view name : names) frames.push_back(frame_lane_.Intern(FrameNamed(name)));
-  return stacks_.Number(stack_lane_.Push(0, frames),
-                        [&](uint32_t id) { return frames_.Number(id); });
+  const StackId stack = stacks_.Number(stack_lane_.Push(0, frames));
+  stacks_.Locate([&](SharedFrames::Id id) { return frames_.Number(id); });
+  return stack;
 }
 
 bool Tally::Add(StackId stack, const std::array<Decimal, 2>& weights, bool padded) {

@@ -115,15 +115,21 @@ class ScriptBlockParser final : public BlockParser {
     Recording& recording = common_->recording;
     ProfileBuilder& builder = recording.builder();
     const auto locate = [&](SharedFrames::Id frame) { return recording.frames().Number(frame); };
+    // A new thread's labels must get their strings in the order of the input, as frames do.
+    size_t numbered = 0;
     for (size_t i = 0; i < records_.size(); ++i) {
+      if (!heads_.IsInterned(records_[i].head))
+        stacks_.Number(std::exchange(numbered, i), i, locate);
       records_[i].origin = heads_.Intern(records_[i].head, recording);
-      records_[i].id = stacks_.Number(i, locate);
-      builder.PrefetchSample(records_[i].id);
     }
-    for (const Parsed& record : records_) {
+    stacks_.Number(numbered, records_.size(), locate);
+    for (size_t i = 0; i < records_.size(); ++i) builder.PrefetchSample(stacks_.id(i));
+    for (size_t i = 0; i < records_.size(); ++i) builder.PrefetchSampleRow(stacks_.id(i));
+    for (size_t i = 0; i < records_.size(); ++i) {
+      const Parsed& record = records_[i];
       std::optional<int64_t> time;
       if (layout_.has_time) time = record.head.time;
-      if (!recording.Add(record.origin, record.id, time, record.head.period))
+      if (!recording.Add(record.origin, stacks_.id(i), time, record.head.period))
         return InputError(first_line + record.start.lines, builder.status().message());
     }
     return absl::OkStatus();
@@ -138,7 +144,7 @@ class ScriptBlockParser final : public BlockParser {
     HeadCache::Match head;
     uint32_t frames_end = 0;            // Of its own frames, in frames_.
     TextCache::Handle new_callers = 0;  // The entry for its callers, if their stack is not known.
-    StackId id = 0;
+
     Recording::Origin origin;
   };
 

@@ -34,6 +34,7 @@ class HeadCache {
 
   // To be called in the order of the input.
   Recording::Origin Intern(const Match& match, Recording& recording);
+  bool IsInterned(const Match& match) const { return patterns_[match.pattern].origin.has_value(); }
 
   // Forgets the patterns if there are too many. Earlier matches become invalid.
   void Trim();

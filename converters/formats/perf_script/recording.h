@@ -45,7 +45,9 @@ class Recording {
   SharedStacks::Node Graft(SharedStacks::Node callers, SharedStacks::Node callees);
   SharedStacks::Node NotShown();
   StackId Number(SharedStacks::Node node) {
-    return stacks_.Number(node, [&](SharedFrames::Id frame) { return frames_.Number(frame); });
+    const StackId stack = stacks_.Number(node);
+    stacks_.Locate([&](SharedFrames::Id frame) { return frames_.Number(frame); });
+    return stack;
   }
 
   // To be called before the frames of a record with inlined ones are pushed. Block parsers that

@@ -44,8 +44,9 @@ class SampleBlock {
   absl::Status AddTo(ProfileBuilder& builder) {
     for (;; Decode(rest_)) {
       RETURN_IF_ERROR(status_);
+      stacks_.Number(0, label_ends_.size(), std::identity());
       for (size_t sample = 0; sample < label_ends_.size(); ++sample)
-        AddSample(sample, stacks_.Number(sample, std::identity()), builder);
+        AddSample(sample, stacks_.id(sample), builder);
       if (rest_.empty() || !builder.status().ok()) return builder.status();
     }
   }

@@ -48,7 +48,8 @@ class PackedIds {
       if (stack < path_.back().stack) {
         path_.pop_back();
       } else {
-        missing_.push_back(std::exchange(stack, locations_.rest(stack)));
+        missing_.emplace_back(stack, locations_.id(stack));
+        stack = locations_.rest(stack);
       }
     }
     size_t size = path_.back().bytes;
@@ -56,8 +57,8 @@ class PackedIds {
       bytes_.insert(0, needed, '\0');
     char* const end = bytes_.data() + bytes_.size();
     for (; !missing_.empty(); missing_.pop_back()) {
-      size = end - protobuf::PutIdBefore(locations_.id(missing_.back()), end - size);
-      path_.push_back({missing_.back(), static_cast<uint32_t>(size)});
+      size = end - protobuf::PutIdBefore(missing_.back().second, end - size);
+      path_.push_back({missing_.back().first, static_cast<uint32_t>(size)});
     }
     return {end - size, size};
   }
@@ -70,7 +71,7 @@ class PackedIds {
 
   const LocationIds& locations_;
   std::vector<Step> path_{{0, 0}};
-  std::vector<StackId> missing_;
+  std::vector<std::pair<StackId, uint32_t>> missing_;  // Each with its id.
   std::string bytes_;
 };
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "converters/base/pages.h"
 #include "converters/base/prefetch.h"
 #include "converters/model/intern/pair_index.h"
 #include "profconv/ir.pb.h"
@@ -19,7 +20,10 @@ class SampleIndex {
   uint32_t FindOrInsert(uint32_t stack, uint32_t labels, const ir::Samples& table) {
     constexpr uint32_t kStep = 1024;
     const uint32_t fresh = table.stack_size();
-    if (stack >= first_rows_.size()) first_rows_.resize(stack + kStep, kNone);
+    if (stack >= first_rows_.size()) {
+      MakeRoom(first_rows_, stack + kStep - first_rows_.size());
+      first_rows_.resize(stack + kStep, kNone);
+    }
     uint32_t& first = first_rows_[stack];
     if (first >= fresh) return first = fresh;
     if (table.labels(static_cast<int>(first)) == labels) return first;
@@ -28,6 +32,12 @@ class SampleIndex {
 
   void Prefetch(uint32_t stack) const {
     if (stack < first_rows_.size()) PrefetchMemory(&first_rows_[stack]);
+  }
+  // `width` is the number of sample types.
+  void PrefetchRow(uint32_t stack, const ir::Samples& table, size_t width) const {
+    if (stack >= first_rows_.size() || first_rows_[stack] == kNone) return;
+    PrefetchMemory(table.labels().data() + first_rows_[stack]);
+    PrefetchMemory(table.values().data() + first_rows_[stack] * width);
   }
 
  private:

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <utility>
 
+#include "converters/base/brief_mutex.h"
 #include "converters/model/intern/pair_index.h"
 
 namespace profconv {
@@ -55,7 +56,7 @@ class Sharded {
 
  private:
   struct alignas(64) Shard {
-    std::mutex mutex;
+    BriefMutex mutex;
     std::shared_ptr<Table> table;
   };
 

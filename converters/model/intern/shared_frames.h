@@ -10,6 +10,7 @@
 #include <mutex>
 #include <vector>
 
+#include "converters/base/brief_mutex.h"
 #include "converters/model/builder.h"
 #include "converters/model/intern/sharded.h"
 #include "converters/model/intern/shared_rows.h"
@@ -85,7 +86,7 @@ class SharedFrames {
   ProfileBuilder& builder_;
   std::vector<Location> copied_;  // Each site in the builder's ids, once it has been used.
 
-  alignas(64) std::mutex mutex_;  // Guards:
+  alignas(64) BriefMutex mutex_;  // Guards:
   ProfileBuilder sites_;
   std::vector<Id> id_of_site_;
 };

@@ -11,6 +11,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "absl/types/span.h"
@@ -85,29 +86,28 @@ class SharedStacks {
     SharedRows<Row>::Cursor cursor_;
   };
 
-  // The builder's stack for a node. `locate(frame)` gives the location of each frame that is added.
-  // For one thread at a time.
-  template <typename Locate>
-  StackId Number(Node node, const Locate& locate) {
-    StackId stack = 0;
-    while ((stack = rows_[node].link) == 0 && node != 0) {
-      Row* const last = &rows_[node];
-      Row* before = last - 1;
-      while (before->frame != 0 && before->link == 0) --before;
-      unnumbered_.emplace_back(before + 1, last - before);
-      node = before->frame != 0 ? node - (last - before) : before->link;
-    }
-    for (; !unnumbered_.empty(); unnumbered_.pop_back()) {
-      for (Row& row : unnumbered_.back())
-        row.link = stack = builder_.AppendStack(stack, locate(row.frame));
-    }
-    return stack;
+  // The builder's stack for a node. The rows that it adds have frames in place of locations, until
+  // Locate() is called. Both are for one thread at a time.
+  StackId Number(Node node) {
+    return rows_[node].link != 0 || node == 0 ? rows_[node].link : AddRows(node);
+  }
+
+  // `locate(frame)` gives the location of a frame. In a loop of its own, its cache misses overlap.
+  template <typename Function>
+  void Locate(const Function& locate) {
+    auto& column = *builder_.stack_table_->mutable_location();
+    for (uint32_t& frame : absl::MakeSpan(column.mutable_data(), column.size())
+                               .subspan(std::exchange(located_, column.size())))
+      frame = locate(frame);
   }
 
  private:
+  StackId AddRows(Node node);
+
   SharedRows<Row> rows_;
   Sharded<PairIndex> forks_;  // From a caller and a frame to the start of a chain.
   ProfileBuilder& builder_;
+  size_t located_ = 1;                       // How many stacks of the builder have their location.
   std::vector<absl::Span<Row>> unnumbered_;  // Parts of chains, innermost first.
 };
 

@@ -85,9 +85,9 @@ TEST(Intern, SharedTablesGiveWhatABuilderGivesAlone) {
     StackId expected = 0;
     for (const uint64_t address : stacks[index])
       expected = alone.Push(expected, alone.InternFrame(frame_at(address)));
-    ASSERT_EQ(tree.Number(nodes[0][index], [&](uint32_t id) { return frames.Number(id); }),
-              expected);
+    ASSERT_EQ(tree.Number(nodes[0][index]), expected);
   }
+  tree.Locate([&](uint32_t id) { return frames.Number(id); });
   EXPECT_TRUE(builder.profile().data().SerializeAsString() ==
               alone.profile().data().SerializeAsString());
 }
