@@ -101,8 +101,8 @@ class ProfileBuilder {
   }
   // For a later Sample(): call the first, and the second a little later.
   void PrefetchSample(StackId stack) const { samples_.Prefetch(stack); }
-  void PrefetchSampleRow(StackId stack) const {
-    samples_.PrefetchRow(stack, *sample_table_, magnitudes_.size());
+  void PrefetchSampleRow(StackId stack, LabelSetId labels) const {
+    samples_.PrefetchRow(stack, labels, *sample_table_, magnitudes_.size());
   }
   // A row of its own, where the source lists equal samples apart.
   SampleId NewSample(StackId stack, LabelSetId labels);

@@ -7,6 +7,8 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "absl/algorithm/container.h"
@@ -18,6 +20,11 @@ namespace {
 
 constexpr uint64_t kMaxRegisterNumber = 255;  // x86-64 has the most, up to 145.
 constexpr int kMaxRememberedStates = 64;
+
+// An index has its version and three encodings, the place of its table, and the number of its rows.
+// A row has the places of a function and of its entry. Places count from the start of the index.
+constexpr absl::string_view kUsualEncodings = "\x01\x1b\x03\x3b";
+constexpr size_t kHeadBytes = 12;
 
 // Reads past the end give 0.
 uint64_t TakeLeb128(absl::string_view& bytes) {
@@ -103,6 +110,13 @@ EntryLayout CheckCommonEntry(const Dwarf_CIE& entry, size_t word_bytes) {
   return modest ? layout : EntryLayout();
 }
 
+bool IsModest(const Dwarf_FDE& entry, EntryLayout layout) {
+  absl::string_view bytes = Between(entry.start, entry.end);
+  Skip(2 * layout.pointer_bytes, bytes);
+  if (layout.has_augmentation) Skip(TakeLeb128(bytes), bytes);
+  return layout.pointer_bytes != 0 && AreModest(bytes);
+}
+
 // Adds the addresses of the functions' entries to `entries`.
 bool CheckTable(const ElfFile& file, const Section& table, std::vector<uint64_t>& entries) {
   Elf_Data* data = elf_rawdata(table.handle, nullptr);
@@ -117,19 +131,13 @@ bool CheckTable(const ElfFile& file, const Section& table, std::vector<uint64_t>
       layouts[at] = CheckCommonEntry(entry.cie, ident[EI_CLASS] == ELFCLASS64 ? 8 : 4);
       continue;
     }
-    const EntryLayout layout = layouts[entry.fde.CIE_pointer];
-    absl::string_view bytes = Between(entry.fde.start, entry.fde.end);
-    Skip(2 * layout.pointer_bytes, bytes);
-    if (layout.has_augmentation) Skip(TakeLeb128(bytes), bytes);
-    if (layout.pointer_bytes == 0 || !AreModest(bytes)) return false;
+    if (!IsModest(entry.fde, layouts[entry.fde.CIE_pointer])) return false;
     entries.push_back(table.header.sh_addr + at);
   }
 }
 
 // libdw goes by the index, so that must lead only to entries that have been checked.
 bool CheckIndex(const ElfFile& file, const Section& index, const std::vector<uint64_t>& entries) {
-  constexpr absl::string_view kUsualEncodings = "\x01\x1b\x03\x3b";
-  constexpr size_t kHeadBytes = 12;
   const absl::string_view bytes = file.Contents(index);
   if (bytes.size() < kHeadBytes) return true;  // It lists nothing.
   if (!absl::StartsWith(bytes, kUsualEncodings)) return false;
@@ -147,6 +155,51 @@ bool CheckIndex(const ElfFile& file, const Section& index, const std::vector<uin
 }
 
 }  // namespace
+
+std::optional<FrameIndex> FrameIndex::Of(const ElfFile& file) {
+  const auto is_named = [](const Section& section) {
+    return section.name == ".eh_frame" || section.name == ".eh_frame_hdr";
+  };
+  const Section* index = file.Find(".eh_frame_hdr");
+  const Section* table = file.Find(".eh_frame");
+  if (index == nullptr || table == nullptr || index > table ||
+      index->header.sh_type != SHT_PROGBITS || absl::c_count_if(file.sections(), is_named) != 2 ||
+      file.header().e_ident[EI_DATA] != ELFDATA2LSB || std::endian::native != std::endian::little ||
+      file.Contents(*table).empty())
+    return std::nullopt;
+  const absl::string_view bytes = file.Contents(*index);
+  if (bytes.size() <= kHeadBytes || !absl::StartsWith(bytes, kUsualEncodings)) return std::nullopt;
+  int32_t head[3];
+  std::memcpy(head, bytes.data(), sizeof head);
+  if (index->header.sh_addr + 4 + head[1] != table->header.sh_addr || head[2] <= 0 ||
+      std::cmp_greater(head[2], (bytes.size() - kHeadBytes) / sizeof(Row)) ||
+      index->header.sh_addr > INT64_MAX / 2)
+    return std::nullopt;
+  FrameIndex found{file, *table, index->header.sh_addr, std::vector<Row>(head[2])};
+  std::memcpy(found.rows.data(), &bytes[kHeadBytes], found.rows.size() * sizeof(Row));
+  const bool is_sorted = static_cast<int64_t>(found.base) + found.rows[0].function >= 0 &&
+                         absl::c_adjacent_find(found.rows, [](Row a, Row b) {
+                           return a.function >= b.function;
+                         }) == found.rows.end();
+  return is_sorted ? std::optional(std::move(found)) : std::nullopt;
+}
+
+bool FrameIndex::IsModestAt(uint64_t address) const {
+  const auto after = absl::c_upper_bound(
+      rows, address, [&](uint64_t wanted, Row row) { return wanted < base + row.function; });
+  if (after == rows.begin()) return false;
+  const unsigned char* ident = file.header().e_ident;
+  const auto read = [&](Dwarf_Off at, Dwarf_CFI_Entry& entry) {
+    Dwarf_Off next = 0;
+    return at < table.header.sh_size &&
+           dwarf_next_cfi(ident, elf_rawdata(table.handle, nullptr), true, at, &next, &entry) == 0;
+  };
+  Dwarf_CFI_Entry own;
+  Dwarf_CFI_Entry common;
+  return read(base + after[-1].entry - table.header.sh_addr, own) && !dwarf_cfi_cie_p(&own) &&
+         read(own.fde.CIE_pointer, common) && dwarf_cfi_cie_p(&common) &&
+         IsModest(own.fde, CheckCommonEntry(common.cie, ident[EI_CLASS] == ELFCLASS64 ? 8 : 4));
+}
 
 bool HasModestFrameTable(const ElfFile& file, absl::string_view name) {
   const auto is_table = [&](const Section& section) { return section.name == name; };

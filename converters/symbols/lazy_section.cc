@@ -7,7 +7,7 @@ namespace profconv::symbols {
 namespace {
 
 // Enough for a unit's header and its first entry.
-constexpr uint64_t kHeadBytes = 2048;
+constexpr uint64_t kUnitHeadBytes = 2048;
 
 }  // namespace
 
@@ -17,12 +17,12 @@ std::unique_ptr<LazySection> LazySection::Of(const ElfFile& file, uint64_t offse
   for (uint64_t start = 0; start < memory.size();) {
     section->starts_.push_back(start);
     const uint64_t left = memory.size() - start;
-    if (!section->Read(start, start + std::min(left, kHeadBytes))) return nullptr;
+    if (!section->Read(start, start + std::min(left, kUnitHeadBytes))) return nullptr;
     uint32_t length = 0;
     std::memcpy(&length, &memory[start], std::min(left, sizeof length));
     // 64-bit DWARF and runs of tiny units are not worth telling apart, so the rest is one unit.
     const bool is_last = length == UINT32_MAX || section->starts_.size() > memory.size() / 256;
-    if (is_last && left > kHeadBytes && !section->Read(start, memory.size())) return nullptr;
+    if (is_last && left > kUnitHeadBytes && !section->Read(start, memory.size())) return nullptr;
     start += is_last ? left : sizeof length + length;
   }
   section->starts_.push_back(memory.size());
@@ -39,7 +39,7 @@ void LazySection::Load(uint64_t offset) {
   const size_t unit =
       std::upper_bound(starts_.begin(), starts_.end(), offset) - starts_.begin() - 1;
   // A read fails only if the file has shrunk, which ElfFile::IsUnchanged() then shows.
-  std::call_once(loaded_[unit], [&] { Read(starts_[unit] + kHeadBytes, starts_[unit + 1]); });
+  std::call_once(loaded_[unit], [&] { Read(starts_[unit] + kUnitHeadBytes, starts_[unit + 1]); });
 }
 
 }  // namespace profconv::symbols

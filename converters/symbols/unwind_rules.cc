@@ -12,7 +12,6 @@
 #include "absl/functional/function_ref.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "converters/symbols/frame_table_check.h"
 
 namespace profconv::symbols {
 namespace {
@@ -44,7 +43,7 @@ std::optional<UnwindRule> RuleAt(Dwarf_CFI* table, uint64_t address) {
   if (table == nullptr || dwarf_cfi_addrframe(table, address, &row) != 0) return std::nullopt;
   const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(row, std::free);
   UnwindRule rule;
-  rule.return_register = dwarf_frame_info(row, nullptr, nullptr, &rule.signal);
+  rule.return_register = dwarf_frame_info(row, nullptr, &rule.end, &rule.signal);
   Dwarf_Op* steps = nullptr;
   size_t count = 0;
   if (rule.return_register < 0 || rule.return_register >= kRegisterCount ||
@@ -154,9 +153,10 @@ UnwindRules::UnwindRules(const Finder& finder, std::string path, std::unique_ptr
     : finder_(finder),
       path_(std::move(path)),
       code_(std::move(code)),
-      reordered_(WithIndexFirst(*code_)) {
-  if (const ElfFile& file = reordered_ != nullptr ? *reordered_ : *code_;
-      HasModestFrameTable(file, ".eh_frame"))
+      reordered_(WithIndexFirst(*code_)),
+      index_(FrameIndex::Of(reordered_ != nullptr ? *reordered_ : *code_)) {
+  const ElfFile& file = reordered_ != nullptr ? *reordered_ : *code_;
+  if (index_.has_value() || HasModestFrameTable(file, ".eh_frame"))
     eh_frame_ = dwarf_getcfi_elf(file.handle());
   // The file is closed now, so all that is needed of it must have been read.
   if (DwarfFile::Has(*code_, DwarfFile::Part::kFrames)) DebugFrame();
@@ -180,13 +180,18 @@ Dwarf_CFI* UnwindRules::DebugFrame() {
   return dwarf_ != nullptr ? dwarf_getcfi(dwarf_->handle()) : nullptr;
 }
 
-std::optional<UnwindRule> UnwindRules::At(uint64_t offset) {
+const UnwindRule* UnwindRules::At(uint64_t offset) {
   const std::optional<uint64_t> address = code_->AddressOf(offset);
-  if (!address.has_value() || !is_intact_) return std::nullopt;
+  if (!address.has_value() || !is_intact_) return nullptr;
+  const auto after = known_.upper_bound(*address);
+  if (after != known_.begin() && *address < std::prev(after)->second->end)
+    return std::prev(after)->second;
 
-  std::optional<UnwindRule> rule = RuleAt(eh_frame_, *address);
+  std::optional<UnwindRule> rule;
+  if (!index_.has_value() || index_->IsModestAt(*address)) rule = RuleAt(eh_frame_, *address);
   if (!rule.has_value()) rule = RuleAt(DebugFrame(), *address);
-  return rule.has_value() ? std::move(rule) : ImpliedRule(*code_, *address);
+  if (!rule.has_value()) rule = ImpliedRule(*code_, *address);
+  return rule.has_value() ? known_[*address] = &rules_.emplace_back(*std::move(rule)) : nullptr;
 }
 
 }  // namespace profconv::symbols

@@ -120,10 +120,8 @@ absl::Status CheckUnwinding(absl::string_view bytes) {
   symbols::UnwindRules rules(finder, std::string(kBinaryPath), std::move(file));
   // The end of the input is the stack, at address 0.
   const absl::string_view stack = bytes.substr(bytes.size() - std::min(bytes.size(), kStackBytes));
-  for (const uint64_t offset : offsets) {
-    const std::optional<symbols::UnwindRule> rule = rules.At(offset);
-    RETURN_IF_ERROR(CheckWalk(machine, rule.has_value() ? &*rule : nullptr, stack));
-  }
+  for (const uint64_t offset : offsets)
+    RETURN_IF_ERROR(CheckWalk(machine, rules.At(offset), stack));
   return absl::OkStatus();
 }
 

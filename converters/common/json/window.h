@@ -15,7 +15,7 @@ namespace profconv::json {
 class Window {
  public:
   // How much is read at once. The text and its parsed form then fit in a processor's cache.
-  static constexpr size_t kStepBytes = size_t{128} << 10;
+  static constexpr size_t kStepBytes = size_t{512} << 10;
 
   Window(Input& input, MemoryBudget& memory) : input_(input), charge_(&memory) {}
 

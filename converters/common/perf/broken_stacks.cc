@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <vector>
 
 #include "absl/strings/str_format.h"
@@ -15,9 +16,9 @@ void WarnOfBrokenStacks(const Profile& profile, int64_t samples, bool has_chains
   // A walk along a register that is no frame pointer yields addresses that are in no binary.
   std::vector<uint8_t> is_user_code(profile.location_count());
   for (LocationId id = 1; id < is_user_code.size(); ++id) {
-    const Location frame = profile.location(id);
-    is_user_code[id] = (frame.marks & (ir::KERNEL | ir::INLINED)) == 0 &&
-                       ((frame.marks & ir::UNRESOLVED) == 0 || profile.FrameName(id) != kUnknown);
+    const uint32_t marks = profile.data().locations().marks(static_cast<int>(id));
+    is_user_code[id] = (marks & (ir::KERNEL | ir::INLINED)) == 0 &&
+                       ((marks & ir::UNRESOLVED) == 0 || profile.FrameName(id) != kUnknown);
   }
   std::vector<uint8_t> frames(profile.stack_count());  // Of user code, up to 2.
   for (StackId stack = 1; stack < frames.size(); ++stack) {

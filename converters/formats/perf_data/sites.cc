@@ -45,10 +45,11 @@ void Sites::SeekRule(Site& site) {
           std::make_unique<symbols::UnwindRules>(machine.finder(), image.path, std::move(file));
     }
   }
-  std::optional<symbols::UnwindRule> rule;
-  if (opened.rules != nullptr) rule = opened.rules->At(site.place.address);
-  if (opened.dump.has_value()) rule = opened.dump->RuleAt(site.place.address, site.place.time);
-  if (rule.has_value()) site.rule = &rules_.emplace_back(*std::move(rule));
+  if (opened.rules != nullptr) site.rule = opened.rules->At(site.place.address);
+  if (!opened.dump.has_value()) return;
+  std::optional<symbols::UnwindRule> rule =
+      opened.dump->RuleAt(site.place.address, site.place.time);
+  site.rule = rule.has_value() ? &rules_.emplace_back(*std::move(rule)) : nullptr;
 }
 
 }  // namespace profconv::perf_data

@@ -57,7 +57,7 @@ class Sites {
   }
 
   const std::vector<Site>& all() const { return sites_; }
-  size_t Bytes() const { return 4 * sizeof(Site) * sites_.size() + 256 * rules_.size(); }
+  size_t Bytes() const { return 8 * sizeof(Site) * sites_.size() + 256 * rules_.size(); }
 
  private:
   // The table of recent addresses starts small, since clearing a large one would be most of the
@@ -88,7 +88,7 @@ class Sites {
   std::vector<Site> sites_ = std::vector<Site>(kFirstMappedSite);
   absl::flat_hash_map<std::tuple<uint64_t, uint64_t, uint64_t>, SiteId> ids_;
   absl::flat_hash_map<ImageId, Opened> opened_;
-  std::deque<symbols::UnwindRule> rules_;
+  std::deque<symbols::UnwindRule> rules_;  // Those of JIT code.
 };
 
 }  // namespace profconv::perf_data

@@ -124,7 +124,8 @@ class ScriptBlockParser final : public BlockParser {
     }
     stacks_.Number(numbered, records_.size(), locate);
     for (size_t i = 0; i < records_.size(); ++i) builder.PrefetchSample(stacks_.id(i));
-    for (size_t i = 0; i < records_.size(); ++i) builder.PrefetchSampleRow(stacks_.id(i));
+    for (size_t i = 0; i < records_.size(); ++i)
+      builder.PrefetchSampleRow(stacks_.id(i), records_[i].origin.labels);
     for (size_t i = 0; i < records_.size(); ++i) {
       const Parsed& record = records_[i];
       std::optional<int64_t> time;

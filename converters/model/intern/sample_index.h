@@ -34,10 +34,11 @@ class SampleIndex {
     if (stack < first_rows_.size()) PrefetchMemory(&first_rows_[stack]);
   }
   // `width` is the number of sample types.
-  void PrefetchRow(uint32_t stack, const ir::Samples& table, size_t width) const {
+  void PrefetchRow(uint32_t stack, uint32_t labels, const ir::Samples& table, size_t width) const {
     if (stack >= first_rows_.size() || first_rows_[stack] == kNone) return;
     PrefetchMemory(table.labels().data() + first_rows_[stack]);
     PrefetchMemory(table.values().data() + first_rows_[stack] * width);
+    further_rows_.Prefetch(stack, labels);
   }
 
  private:

@@ -70,6 +70,7 @@ Location SharedFrames::CopySite(LocationId id) {
 }
 
 LocationId SharedFrames::AddLocation(const Row& row) {
+  if (row.low_address == 0) return builder_.AppendLocation(CopySite(row.site));
   if (row.site >= copied_.size()) copied_.resize(row.site + 1);
   if (copied_[row.site].function == 0) copied_[row.site] = CopySite(row.site);
   Location location = copied_[row.site];

@@ -84,7 +84,7 @@ class SharedFrames {
   // From a site's frame and a low address. With kJoining, from an inlined frame and its caller.
   Sharded<PairIndex> pairs_;
   ProfileBuilder& builder_;
-  std::vector<Location> copied_;  // Each site in the builder's ids, once it has been used.
+  std::vector<Location> copied_;  // In the builder's ids, each site that has had an address.
 
   alignas(64) BriefMutex mutex_;  // Guards:
   ProfileBuilder sites_;
