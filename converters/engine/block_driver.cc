@@ -10,7 +10,7 @@
 
 #include "converters/base/in_order.h"
 #include "converters/base/status.h"
-#include "converters/engine/turnstile.h"
+#include "converters/base/turnstile.h"
 #include "converters/io/system.h"
 #include "converters/text/words.h"
 

@@ -24,7 +24,7 @@ struct ValueAccess {
   };
 
   // It fills `value` in place, since copying a value that was just written stalls the processor.
-  static void Assign(simdjson::dom::element element, Value& value) {
+  [[gnu::always_inline]] static void Assign(simdjson::dom::element element, Value& value) {
     const auto set = [&](Kind kind, Words words) {
       value.kind_ = kind;
       value.text_ = words.text;
@@ -77,9 +77,11 @@ Value ValueOf(simdjson::dom::element element) {
   return value;
 }
 
-namespace {}  // namespace
+[[gnu::flatten]] void AssignValue(simdjson::dom::element element, Value& value) {
+  ValueAccess::Assign(element, value);
+}
 
-void Value::Find(absl::Span<const Key> keys, Value* found) const {
+[[gnu::flatten]] void Value::Find(absl::Span<const Key> keys, Value* found) const {
   static constexpr char kMasks[] = "\xff\xff\xff\xff\xff\xff\xff\xff\0\0\0\0\0\0\0";
   const auto object = ValueAccess::As<simdjson::dom::object>(*this);
   if (!object.has_value()) return;
@@ -91,9 +93,11 @@ void Value::Find(absl::Span<const Key> keys, Value* found) const {
     std::memcpy(&start, name.data(), sizeof(start));
     std::memcpy(&mask, kMasks + sizeof(mask) - std::min(name.size(), sizeof(mask)), sizeof(mask));
     for (size_t i = 0; i < keys.size(); ++i) {
-      if (keys[i].start != (start & mask) || keys[i].text.size() != name.size()) continue;
-      if (name.size() <= sizeof(start) || keys[i].text == name)
-        ValueAccess::Assign(member.value, found[i]);
+      if (keys[i].start != (start & mask) || keys[i].text.size() != name.size() ||
+          (name.size() > sizeof(start) && keys[i].text != name))
+        continue;
+      ValueAccess::Assign(member.value, found[i]);
+      break;
     }
   }
 }

@@ -37,7 +37,7 @@ class Value {
   bool present() const { return kind_ != Kind::kAbsent; }
   // Of equal keys the last counts, as in JavaScript.
   Value operator[](absl::string_view key) const { return Members(key)[0]; }
-  // Several members in one pass: const auto [name, line] = frame.Members("name", "line");
+  // Several different members in one pass: const auto [name, line] = frame.Members("name", "line");
   template <typename... Keys>
   std::array<Value, sizeof...(Keys)> Members(const Keys&... keys) const {
     std::array<Value, sizeof...(Keys)> found;
@@ -81,6 +81,7 @@ class Value {
 
  private:
   friend struct ValueAccess;
+  friend class Batch;
 
   enum class Kind { kAbsent, kString, kInteger, kReal, kArray, kObject, kBoolean };
 

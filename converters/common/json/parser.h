@@ -28,14 +28,16 @@ struct Place {
 absl::Status ErrorAt(Place place, absl::string_view rest, absl::string_view cause);
 absl::Status CutShortError();
 
-// What an error of the parser means, where the structure of the text is not at fault.
-std::string CauseOf(simdjson::error_code error, size_t max_nesting);
-
-// Parses `text`, after which simdjson's padding must be readable.
-simdjson::error_code ParsePadded(absl::string_view text, size_t max_nesting,
-                                 simdjson::dom::parser& parser, simdjson::dom::document& result);
+// Parses `size` bytes as the items of an array. One byte before them and 64 after them must be
+// writable.
+simdjson::error_code ParseItems(char* text, size_t size, size_t max_nesting,
+                                simdjson::dom::parser& parser, simdjson::dom::document& items);
+// The error for the one item in the first `size` bytes of `text`, which did not parse.
+absl::Status ExplainItem(simdjson::error_code error, Place place, absl::string_view text,
+                         size_t size, size_t max_nesting);
 
 Value ValueOf(simdjson::dom::element element);
+void AssignValue(simdjson::dom::element element, Value& value);
 
 struct Document::Tape {
   simdjson::dom::document document;

@@ -1,18 +1,17 @@
 #include "converters/common/json/stream.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "converters/base/background.h"
+#include "converters/base/in_order.h"
 #include "converters/base/status.h"
+#include "converters/base/turnstile.h"
+#include "converters/common/json/batch.h"
 #include "converters/common/json/parser.h"
 #include "converters/common/json/separators.h"
 #include "converters/common/json/window.h"
@@ -20,57 +19,12 @@
 
 namespace profconv::json {
 
-namespace {
-
-// JavaScript writes half a surrogate pair as an escape, where a string was cut inside a character.
-// simdjson refuses that, so each becomes the escape of U+FFFD. False if there is none.
-bool ReplaceLoneSurrogates(char* bytes, size_t size) {
-  constexpr size_t kEscapeBytes = 6;
-  const absl::string_view text(bytes, size);
-  const auto is_half = [&](size_t at, absl::string_view second_digits) {
-    return at + kEscapeBytes <= size && absl::StartsWithIgnoreCase(text.substr(at), "\\ud") &&
-           absl::StrContains(second_digits, absl::ascii_tolower(text[at + 3]));
-  };
-  bool replaced = false;
-  for (size_t at = text.find('\\'); at != text.npos; at = text.find('\\', at + 2)) {
-    if (is_half(at, "89ab") && is_half(at + kEscapeBytes, "cdef")) {
-      at += kEscapeBytes;
-    } else if (is_half(at, "89abcdef")) {
-      std::copy_n("fffd", 4, bytes + at + 2);
-      replaced = true;
-    }
-  }
-  return replaced;
-}
-
-// JSON sets no limit on integers, but simdjson refuses those beyond 64 bits. So the last three
-// digits of each become "e03". False if there is none.
-bool RoundHugeIntegers(char* bytes, size_t size) {
-  static const RE2* const token =
-      new RE2(R"re((?s)"(?:[^"\\]|\\.)*"|(-?[0-9][-+.eE0-9]*))re", RE2::Latin1);
-  bool rounded = false;
-  re2::StringPiece rest(bytes, size);
-  for (re2::StringPiece found; RE2::FindAndConsume(&rest, *token, &found);) {
-    const absl::string_view number(found.data(), found.size());
-    int64_t small = 0;
-    uint64_t large = 0;
-    if (number.size() < 19 || number.find_first_not_of("0123456789", 1) != number.npos ||
-        absl::SimpleAtoi(number, &small) || absl::SimpleAtoi(number, &large))
-      continue;
-    std::copy_n("e03", 3, bytes + (number.end() - bytes) - 3);
-    rounded = true;
-  }
-  return rounded;
-}
-
-}  // namespace
-
 struct Stream::State {
   using Until = SeparatorScan::Until;
   static constexpr size_t kNone = absl::string_view::npos;
 
-  State(Input& input, MemoryBudget& budget, int threads)
-      : window(input, budget), memory(budget), batch_charge(&budget), background(threads > 1) {}
+  State(Input& input, MemoryBudget& budget, int thread_count)
+      : window(input, budget), memory(budget), threads(thread_count), batches(thread_count + 1) {}
 
   // The error for whatever is next in the window, which the grammar does not allow there.
   absl::Status Unexpected() {
@@ -123,77 +77,114 @@ struct Stream::State {
     return window.Fail(CutShortError());
   }
 
-  // Parses the first `size` bytes of the window as the items of an array.
-  simdjson::error_code ParseItems(size_t size, size_t max_nesting, simdjson::dom::document& items) {
-    char* const text = window.mutable_text();
-    const char before = std::exchange(text[-1], '[');
-    const char after = std::exchange(text[size], ']');
-    const auto parse = [&] {
-      return ParsePadded({text - 1, size + 2}, max_nesting, parser, items);
-    };
-    simdjson::error_code error = parse();
-    if (error != simdjson::SUCCESS &&
-        (int{ReplaceLoneSurrogates(text, size)} | int{RoundHugeIntegers(text, size)}) != 0)
-      error = parse();
-    text[-1] = before;
-    text[size] = after;
-    return error;
-  }
-
   // The error for the one item in the first `size` bytes of the window, which did not parse.
   absl::Status Explain(simdjson::error_code error, size_t size, size_t max_nesting) {
-    const std::string bracketed = absl::StrCat("[", window.text().substr(0, size), "]");
-    const Outline outline = OutlineOf(bracketed);
-    const bool malformed = outline.shape == Outline::Shape::kMalformed;
-    const size_t at = malformed ? std::min(outline.text.size() - 1, size) : 0;
-    return window.Fail(ErrorAt(window.PlaceOf(at), window.text().substr(at),
-                               malformed ? "the JSON is malformed" : CauseOf(error, max_nesting)));
+    return window.Fail(ExplainItem(error, window.PlaceOf(0), window.text(), size, max_nesting));
   }
 
-  // Parses the next items into `batch`, and leaves the window at the separator after them. False
-  // if the input ends before any separator.
-  absl::StatusOr<bool> NextBatch() {
-    if (!window.SkipBlanks()) return false;
-    const bool singly = window.offset() < parse_singly_until;
-    const size_t size = LengthOfItems(singly ? Until::kFirstSeparator : Until::kClosingBracket);
-    if (size == kNone) return false;
-    if (size == 0) return Unexpected();
-    RETURN_IF_ERROR(window.Fail(batch_charge.Set(size * kParserBytesPerByte)));
-    if (const simdjson::error_code error = ParseItems(size, kMaxJsonNesting, batch)) {
-      if (singly) return Explain(error, size, kMaxJsonNesting);
-      // simdjson names no place, so go over the batch again to find the item at fault.
-      parse_singly_until = window.offset() + size;
-      return NextBatch();
-    }
-    window.Drop(size);
-    return true;
-  }
-
-  // Parses all the rest of the window into `batch`. False if that is no whole item.
-  absl::StatusOr<bool> LastBatch() {
-    const size_t size = window.text().size();
-    RETURN_IF_ERROR(window.Fail(batch_charge.Set(size * kParserBytesPerByte)));
-    return ParseItems(size, kMaxJsonNesting, batch) == simdjson::SUCCESS;
-  }
-
-  absl::Status VisitBatch(absl::string_view name, size_t& index, Visit visit) const {
-    const simdjson::dom::array items = visited.root().get_array().value_unsafe();
-    for (const simdjson::dom::element item : items) {
-      const absl::Status status = visit(ValueOf(item));
-      if (!status.ok()) return ErrorInItem(name, absl::StrCat(index), status);
-      ++index;
-    }
-    return absl::OkStatus();
+  Batch& BatchOf(size_t task) {
+    std::unique_ptr<Batch>& batch = batches[task % batches.size()];
+    if (batch == nullptr) batch = std::make_unique<Batch>(memory);
+    return *batch;
   }
 
   Window window;
   MemoryBudget& memory;
+  const int threads;
   simdjson::dom::parser parser;
-  simdjson::dom::document batch;
-  simdjson::dom::document visited;  // The batch before.
-  MemoryCharge batch_charge;
-  uint64_t parse_singly_until = 0;  // An offset in the input.
-  Background background;
+  std::vector<std::unique_ptr<Batch>> batches;  // One for each task in flight.
+};
+
+// Visits the items of an array. Tasks cut their batches from the window in turn, and parse them
+// side by side.
+class Stream::ArrayWalk {
+ public:
+  ArrayWalk(State& state, absl::string_view name, absl::Span<const absl::string_view> keys,
+            VisitMembers visit)
+      : state_(state), window_(state.window), name_(name), keys_(keys), visit_(visit) {}
+
+  // Returns the line of a last item that is cut, or 0.
+  absl::StatusOr<int64_t> Run(bool may_be_open) && {
+    if (!state_.Accept('[')) return InputError(absl::StrCat(name_, " is not an array"));
+    if (state_.Accept(']')) return 0;
+    // Most arrays are not worth starting threads for.
+    constexpr size_t kBatchesAlone = 4;
+    VisitBatches(0, kBatchesAlone, 1);
+    if (status_.ok() && end_ == End::kNotYet) VisitBatches(kBatchesAlone, SIZE_MAX, state_.threads);
+    RETURN_IF_ERROR(status_);
+    if (end_ == End::kOfItems)
+      return state_.Accept(']') ? absl::StatusOr<int64_t>(0) : state_.Unexpected();
+    if (!may_be_open) return window_.Fail(CutShortError());
+    return VisitRest();
+  }
+
+ private:
+  enum class End { kNotYet, kOfItems, kOfInput };
+
+  void VisitBatches(size_t first, size_t count, int threads) {
+    RunInOrder(count, threads, threads == 1 ? 1 : state_.batches.size(),
+               [&](size_t task) -> CommitStep {
+                 Batch* batch = nullptr;
+                 absl::Status cut;
+                 {
+                   cutting_.WaitFor(first + task);
+                   const absl::Cleanup pass = [&] { cutting_.Pass(); };
+                   if (end_ != End::kNotYet) return [] { return false; };
+                   cut = Cut(*(batch = &state_.BatchOf(threads == 1 ? 0 : task)));
+                 }
+                 batch->Parse(keys_);
+                 return [this, batch, cut] {
+                   status_ = batch->Visit(name_, index_, visit_);
+                   if (status_.ok()) syntax_ = status_ = batch->fault().ok() ? cut : batch->fault();
+                   return status_.ok();
+                 };
+               });
+    window_.Fail(syntax_).IgnoreError();
+  }
+
+  // Moves the next whole items to `batch`, and drops a comma after them.
+  absl::Status Cut(Batch& batch) {
+    end_ = End::kOfInput;
+    const size_t size =
+        window_.SkipBlanks() ? state_.LengthOfItems(State::Until::kClosingBracket) : State::kNone;
+    const absl::string_view items = window_.text().substr(0, size != State::kNone ? size : 0);
+    RETURN_IF_ERROR(window_.Fail(batch.Assign(items, window_.PlaceOf(0))));
+    if (size == State::kNone) return absl::OkStatus();
+    if (size == 0) return state_.Unexpected();
+    window_.Drop(size);
+    end_ = state_.Accept(',') ? End::kNotYet : End::kOfItems;
+    return absl::OkStatus();
+  }
+
+  // For what follows the last comma of an array that is never closed.
+  absl::StatusOr<int64_t> VisitRest() {
+    const absl::string_view text = window_.text();
+    Batch& batch = state_.BatchOf(0);
+    RETURN_IF_ERROR(window_.Fail(batch.Assign(text, window_.PlaceOf(0))));
+    const bool whole = batch.Parse(keys_);
+    if (whole) RETURN_IF_ERROR(batch.Visit(name_, index_, visit_));
+    // What is not the start of a good item is damage further up, which may hide many items.
+    if (!whole && OutlineOf(absl::StrCat("[", absl::StripTrailingAsciiWhitespace(text))).shape !=
+                      Outline::Shape::kOpen)
+      return state_.Explain(simdjson::TAPE_ERROR, text.size(), kMaxJsonNesting);
+    const int64_t cut_line = whole ? 0 : window_.PlaceOf(0).line;
+    window_.Drop(text.size());
+    return cut_line;
+  }
+
+  State& state_;
+  Window& window_;
+  const absl::string_view name_;
+  const absl::Span<const absl::string_view> keys_;
+  const VisitMembers visit_;
+
+  Turnstile cutting_;  // Guards the window, and:
+  End end_ = End::kNotYet;
+
+  // For the task whose turn it is to visit.
+  size_t index_ = 0;
+  absl::Status status_;
+  absl::Status syntax_;  // The same, unless it is the visitor's.
 };
 
 Stream::Stream(Input& input, MemoryBudget& memory, int threads)
@@ -246,50 +237,25 @@ absl::Status Stream::ForEachLargeItem(absl::string_view name,
   });
 }
 
-absl::StatusOr<int64_t> Stream::VisitBatches(absl::string_view name, bool may_be_open,
-                                             Visit visit) {
-  Window& window = state_->window;
-  if (!state_->Accept('[')) return InputError(absl::StrCat(name, " is not an array"));
-  if (state_->Accept(']')) return 0;
-  size_t index = 0;
-  for (absl::StatusOr<bool> separated = state_->NextBatch(); !separated.ok() || *separated;) {
-    RETURN_IF_ERROR(separated.status());
-    std::swap(state_->batch, state_->visited);
-    if (!state_->Accept(',')) {
-      RETURN_IF_ERROR(state_->VisitBatch(name, index, visit));
-      return state_->Accept(']') ? absl::StatusOr<int64_t>(0) : state_->Unexpected();
-    }
-    const auto next = std::make_shared<Background::Task>([&] { separated = state_->NextBatch(); });
-    // The task refers to this frame, so it must not outlast it.
-    const absl::Cleanup withdraw = [&] { next->Cancel(); };
-    state_->background.Start(next);
-    const absl::Status visited = state_->VisitBatch(name, index, visit);
-    next->Finish();
-    RETURN_IF_ERROR(visited);
-  }
-  if (!may_be_open) return window.Fail(CutShortError());
-  ASSIGN_OR_RETURN(const bool whole, state_->LastBatch());
-  std::swap(state_->batch, state_->visited);
-  if (whole) RETURN_IF_ERROR(state_->VisitBatch(name, index, visit));
-  // What is not the start of a good item is damage further up, which may hide many items.
-  const std::string rest = absl::StrCat("[", absl::StripTrailingAsciiWhitespace(window.text()));
-  if (!whole && OutlineOf(rest).shape != Outline::Shape::kOpen)
-    return state_->Explain(simdjson::TAPE_ERROR, window.text().size(), kMaxJsonNesting);
-  const int64_t cut_line = whole ? 0 : window.PlaceOf(0).line;
-  window.Drop(window.text().size());
-  return cut_line;
+absl::Status Stream::ForEachItem(absl::string_view name, Visit visit) {
+  return ForEachItem(name, {}, [&](const Value& item, absl::Span<const Value> /*members*/) {
+    return visit(item);
+  });
 }
 
-absl::Status Stream::ForEachItem(absl::string_view name, Visit visit) {
+absl::Status Stream::ForEachItem(absl::string_view name, absl::Span<const absl::string_view> keys,
+                                 VisitMembers visit) {
   if (At('n')) {
     Document null;
     return Take(null);
   }
-  return VisitBatches(name, /*may_be_open=*/false, visit).status();
+  return ArrayWalk(*state_, name, keys, visit).Run(/*may_be_open=*/false).status();
 }
 
-absl::StatusOr<int64_t> Stream::ForEachItemOfOpenArray(absl::string_view name, Visit visit) {
-  return VisitBatches(name, /*may_be_open=*/true, visit);
+absl::StatusOr<int64_t> Stream::ForEachItemOfOpenArray(absl::string_view name,
+                                                       absl::Span<const absl::string_view> keys,
+                                                       VisitMembers visit) {
+  return ArrayWalk(*state_, name, keys, visit).Run(/*may_be_open=*/true);
 }
 
 absl::Status Stream::Take(Document& document, size_t max_nesting) {
@@ -304,7 +270,8 @@ absl::Status Stream::Take(Document& document, size_t max_nesting) {
   Document::Tape& tape = *document.tape_;
   tape.charge = MemoryCharge(&state_->memory);
   RETURN_IF_ERROR(window.Fail(tape.charge.Set(kFixedBytes + size * kParserBytesPerByte)));
-  if (const simdjson::error_code error = state_->ParseItems(size, max_nesting, tape.document))
+  if (const simdjson::error_code error =
+          ParseItems(window.mutable_text(), size, max_nesting, state_->parser, tape.document))
     return state_->Explain(error, size, max_nesting);
   tape.root = ValueOf(tape.document.root()).At(0);
   window.Drop(size);

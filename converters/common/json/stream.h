@@ -28,7 +28,10 @@ class Stream {
  public:
   using Visit = absl::FunctionRef<absl::Status(const Value&)>;
 
-  // With several threads, one parses the next items of an array while the last are visited.
+  using VisitMembers =
+      absl::FunctionRef<absl::Status(const Value& item, absl::Span<const Value> members)>;
+
+  // The items of a large array are parsed on all threads, and visited one at a time in their order.
   Stream(Input& input, MemoryBudget& memory, int threads = 1);
   ~Stream();
 
@@ -45,9 +48,14 @@ class Stream {
   // Parses an array of small items, in batches. An item lasts only while it is visited, and `visit`
   // must not use the stream. A null counts as an empty array.
   absl::Status ForEachItem(absl::string_view name, Visit visit);
+  // The same for items of which these members are wanted. They are found on all threads too.
+  absl::Status ForEachItem(absl::string_view name, absl::Span<const absl::string_view> keys,
+                           VisitMembers visit);
   // The same for an array that may lack its closing bracket, as a program leaves it that writes
   // until it dies. Returns the line of a last item that is cut, or 0 if there is none.
-  absl::StatusOr<int64_t> ForEachItemOfOpenArray(absl::string_view name, Visit visit);
+  absl::StatusOr<int64_t> ForEachItemOfOpenArray(absl::string_view name,
+                                                 absl::Span<const absl::string_view> keys,
+                                                 VisitMembers visit);
 
   // Parses the value as a whole.
   absl::Status Take(Document& document, size_t max_nesting = kMaxJsonNesting);
@@ -57,10 +65,10 @@ class Stream {
 
  private:
   struct State;
+  class ArrayWalk;
 
   absl::Status ForEachChild(char closer, absl::FunctionRef<absl::Status()> take_child);
   absl::Status VisitOrSkip(absl::FunctionRef<absl::Status()> visit);
-  absl::StatusOr<int64_t> VisitBatches(absl::string_view name, bool may_be_open, Visit visit);
 
   std::unique_ptr<State> state_;
 };

@@ -8,8 +8,10 @@
 
 namespace profconv::json {
 
-Place Window::PlaceOf(size_t offset_in_text) const {
-  return place_.After({&buffer_[1], start_ - 1 + offset_in_text});
+Place Window::PlaceOf(size_t offset_in_text) {
+  place_ = place_.After({&buffer_[placed_], start_ - placed_});
+  placed_ = start_;
+  return place_.After(text().substr(0, offset_in_text));
 }
 
 bool Window::Extend() {
@@ -18,7 +20,7 @@ bool Window::Extend() {
   place_ = PlaceOf(0);
   discarded_ = offset();
   std::memmove(&buffer_[1], &buffer_[start_], held);
-  start_ = 1;
+  placed_ = start_ = 1;
   end_ = start_ + held;
 
   // Doubling keeps the time linear where a long value is scanned again after each step.

@@ -15,7 +15,7 @@ namespace profconv::json {
 class Window {
  public:
   // How much is read at once. The text and its parsed form then fit in a processor's cache.
-  static constexpr size_t kStepBytes = size_t{512} << 10;
+  static constexpr size_t kStepBytes = size_t{128} << 10;
 
   Window(Input& input, MemoryBudget& memory) : input_(input), charge_(&memory) {}
 
@@ -24,7 +24,7 @@ class Window {
   void Drop(size_t size) { start_ += size; }
   // How many bytes have been dropped in all.
   uint64_t offset() const { return discarded_ + start_ - 1; }
-  Place PlaceOf(size_t offset_in_text) const;
+  Place PlaceOf(size_t offset_in_text);
 
   // Makes text() longer. False at the end of the input, and after a failure.
   bool Extend();
@@ -48,7 +48,8 @@ class Window {
   size_t start_ = 1;
   size_t end_ = 1;
   uint64_t discarded_ = 0;  // The bytes of the input that came before buffer_[1].
-  Place place_;             // Of buffer_[1].
+  Place place_;             // Of buffer_[placed_], which is at or before start_.
+  size_t placed_ = 1;
   bool ended_ = false;
   absl::Status failure_;
 };

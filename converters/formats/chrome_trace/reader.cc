@@ -18,9 +18,11 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <tuple>
 #include <utility>
 #include <vector>
 
+#include "absl/functional/bind_front.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
@@ -31,10 +33,13 @@
 #include "converters/formats/chrome_trace/samples.h"
 #include "converters/formats/chrome_trace/threads.h"
 #include "converters/formats/chrome_trace/writer.h"
+#include "converters/model/intern/text_cache.h"
 #include "converters/plugin/format.h"
 
 namespace profconv::chrome_trace {
 namespace {
+
+constexpr absl::string_view kEventKeys[] = {"ph", "name", "pid", "tid", "ts", "dur"};
 
 // clang ends a trace with the sum for each name, as events on made-up threads.
 bool IsTotalOfClang(absl::string_view name, const json::Value& event) {
@@ -76,8 +81,9 @@ class TraceReader {
   }
 
   absl::Status ReadBareArray() {
-    const auto add = [&](const json::Value& event) { return AddEvent(event); };
-    ASSIGN_OR_RETURN(const int64_t cut_line, stream_.ForEachItemOfOpenArray("events", add));
+    ASSIGN_OR_RETURN(const int64_t cut_line,
+                     stream_.ForEachItemOfOpenArray(
+                         "events", kEventKeys, absl::bind_front(&TraceReader::AddEvent, this)));
     if (cut_line > 0)
       context_.diagnostics.Report(Code::kDamagedRecord,
                                   "left out the last event, which is cut short", cut_line);
@@ -87,7 +93,7 @@ class TraceReader {
   absl::Status ReadObject() {
     return stream_.ForEachMember([&](absl::string_view key) {
       if (key == "traceEvents")
-        return stream_.ForEachItem(key, [&](const json::Value& event) { return AddEvent(event); });
+        return stream_.ForEachItem(key, kEventKeys, absl::bind_front(&TraceReader::AddEvent, this));
       if (key == "samples" && stream_.At('[')) {
         return stream_.ForEachItem(
             key, [&](const json::Value& sample) { return samples_.AddListedSample(sample); });
@@ -97,10 +103,10 @@ class TraceReader {
     });
   }
 
-  absl::Status AddEvent(const json::Value& event) {
+  absl::Status AddEvent(const json::Value& event, absl::Span<const json::Value> members) {
     if (duration_events_ > INT32_MAX) return InputError(" is more than a trace may have");
     const auto [ph, name_value, pid, tid, ts, dur] =
-        event.Members("ph", "name", "pid", "tid", "ts", "dur");
+        std::tie(members[0], members[1], members[2], members[3], members[4], members[5]);
     const absl::string_view phase = ph.String().value_or("");
     const absl::string_view name = name_value.String().value_or("");
     switch (phase.size() == 1 ? phase[0] : '\0') {
@@ -109,7 +115,7 @@ class TraceReader {
       case 'E':
         if (IsTotalOfClang(name, event) || IsSpanOfKineto(pid, event)) break;
         // Some X events have only tdur, their time on the thread's CPU clock.
-        AddDuration(phase[0], name, ts, phase == "X" && !dur.present() ? event["tdur"] : dur,
+        AddDuration(phase[0], name, ts, phase[0] == 'X' && !dur.present() ? event["tdur"] : dur,
                     threads_.Find(pid, tid).durations);
         break;
       case 'M':
@@ -198,9 +204,11 @@ class TraceReader {
 
   // One look-up, where the builder needs three.
   LocationId FrameNamed(absl::string_view name) {
-    if (const auto known = frames_.find(name); known != frames_.end()) return known->second;
-    const absl::string_view kept = builder_.profile().string(builder_.InternString(name));
-    return frames_[kept] = builder_.InternFrame({.name = name});
+    const uint32_t hash = TextCache::Hash(name);
+    if (const TextCache::Handle known = frames_.Find(name, hash); known != 0)
+      return frames_.value(known);
+    frames_.Trim();
+    return frames_.value(frames_.Insert(name, hash, builder_.InternFrame({.name = name})));
   }
 
   absl::StatusOr<Profile> NestDurations() {
@@ -245,8 +253,7 @@ class TraceReader {
   const ReadContext& context_;
   json::Stream stream_;
   ProfileBuilder builder_;  // For the durations. The samples have their own.
-  // By the builder's own strings.
-  ChargedMap<absl::string_view, LocationId> frames_{&context_.memory};
+  TextCache frames_{size_t{4} << 20};
   Threads threads_{context_.memory};
   Samples samples_;
   std::optional<int64_t> source_start_;

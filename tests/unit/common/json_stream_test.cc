@@ -1,3 +1,4 @@
+#include <cstdint>
 #include <cstring>
 #include <random>
 
@@ -20,24 +21,24 @@ struct Walk {
 };
 
 // Collects the names from {"threads": [{"events": [{"name": ...}]}]}, or from a bare, open array.
-Walk WalkOver(absl::string_view text) {
+Walk WalkOnThreads(absl::string_view text, int threads) {
   Input input(MemorySource(text));
   MemoryBudget memory;
-  json::Stream stream(input, memory);
+  json::Stream stream(input, memory, threads);
   Walk walk;
-  const auto add = [&](const json::Value& event) {
-    if (!event["name"].present()) return InputError(" has no name");
-    walk.names.push_back(event["name"].Text());
+  const auto add = [&](const json::Value& /*event*/, absl::Span<const json::Value> members) {
+    if (!members[0].present()) return InputError(" has no name");
+    walk.names.push_back(members[0].Text());
     return absl::OkStatus();
   };
   const auto thread = [&] {
     return stream.ForEachMember([&](absl::string_view key) {
-      return key == "events" ? stream.ForEachItem(".events", add) : absl::OkStatus();
+      return key == "events" ? stream.ForEachItem(".events", {"name"}, add) : absl::OkStatus();
     });
   };
   absl::Status status;
   if (stream.At('[')) {
-    const absl::StatusOr<int64_t> cut_line = stream.ForEachItemOfOpenArray("events", add);
+    const absl::StatusOr<int64_t> cut_line = stream.ForEachItemOfOpenArray("events", {"name"}, add);
     status = cut_line.status();
     walk.cut_line = cut_line.value_or(0);
   } else {
@@ -48,6 +49,15 @@ Walk WalkOver(absl::string_view text) {
   if (status.ok()) status = stream.ExpectEnd();
   walk.error = std::string(InFile("in", status).message());
   return walk;
+}
+
+Walk WalkOver(absl::string_view text) {
+  Walk alone = WalkOnThreads(text, 1);
+  const Walk together = WalkOnThreads(text, 4);
+  EXPECT_TRUE(together.names == alone.names);
+  EXPECT_EQ(together.error, alone.error);
+  EXPECT_EQ(together.cut_line, alone.cut_line);
+  return alone;
 }
 
 std::string Events(absl::string_view events) {
