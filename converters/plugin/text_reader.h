@@ -92,8 +92,9 @@ struct TextReader {
   // For a format that has a binary layout as well. Its `detect` decides between the two.
   std::optional<BinaryReader> binary;
 
-  // Optional: such a trimmed first line starts with one of `first_bytes`, or ends with one of
-  // `last_bytes`. Two look-ups then spare a line of a log most formats.
+  // Optional: every line that `may_start` accepts starts with one of `first_bytes`, or ends with
+  // one of `last_bytes`. The engine looks up these two bytes of a line to choose which formats to
+  // ask.
   absl::string_view first_bytes;
   absl::string_view last_bytes;
 };

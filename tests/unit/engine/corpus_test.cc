@@ -16,20 +16,23 @@ namespace {
 
 class EveryCorpusFile : public testing::TestWithParam<std::string> {};
 
-TEST(Corpus, HasNoFirstLineThatItsFormatsFirstBytesLack) {
+TEST(Corpus, EveryFirstLineHasADeclaredFirstOrLastByte) {
   std::vector<const TextReader*> readers;
   for (const Format& format : BuiltInFormats().formats()) {
     if (const auto* reader = std::get_if<TextReader>(&format.reader)) readers.push_back(reader);
   }
   EXPECT_LE(readers.size(), 64);  // The scanner has a bit for each.
-  std::erase_if(readers, [](const TextReader* reader) { return reader->first_bytes.empty(); });
+  std::erase_if(readers, [](const TextReader* reader) {
+    return reader->first_bytes.empty() && reader->last_bytes.empty();
+  });
   for (const std::string& path : CorpusPaths()) {
     const std::string text = CorpusFile(path);
     for (absl::string_view rest = text; !rest.empty();) {
       const absl::string_view line = Trim(TakeLine(rest));
       for (const TextReader* reader : readers)
         EXPECT_TRUE(line.empty() || !reader->may_start(line) ||
-                    absl::StrContains(reader->first_bytes, line[0]))
+                    absl::StrContains(reader->first_bytes, line.front()) ||
+                    absl::StrContains(reader->last_bytes, line.back()))
             << line;
     }
   }

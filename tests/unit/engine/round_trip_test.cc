@@ -60,7 +60,11 @@ class KeptView {
     if (key.empty()) key = "?;";
     if (keeps_.binaries && !frames.empty()) {
       const absl::string_view binary = profile.BinaryOf(frames[0]);
-      if (binary != kUnknown) absl::StrAppend(&key, binary.substr(binary.rfind('/') + 1));
+      // A row has one binary, and the frames without a name share a row.
+      const bool is_shared =
+          keeps_.functions == Keeps::Functions::kRows && profile.FrameName(frames[0]) == kUnknown;
+      if (binary != kUnknown && !is_shared)
+        absl::StrAppend(&key, binary.substr(binary.rfind('/') + 1));
     }
     for (const std::string& label : keeps_.labels)
       absl::StrAppend(&key, "|", profile.LabelText(profile.labels_of(sample), label));
