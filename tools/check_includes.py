@@ -16,7 +16,7 @@ ALLOWED: dict[str, set[str]] = {
     "text": {"io"},
     "plugin": PLUGIN,
     "common": PLUGIN,
-    "symbols": {"common/json"} | PLUGIN,
+    "symbols": {"common/json", "common/lines"} | PLUGIN,
     "formats": {"common", "symbols"} | PLUGIN,
     "report": {"model"},
     "transforms": {"model", "report"},
