@@ -131,18 +131,28 @@ LocationId ProfileBuilder::AppendLocation(const Location& location) {
   return profile_.location_count() - 1;
 }
 
-Location ProfileBuilder::LocationOf(const Frame& frame) {
-  Function function{.name = InternString(frame.name), .system_name = InternString(frame.symbol)};
-  Location location{.marks = frame.marks};
-  if (detail_.sources || (frame.marks & ir::FILE_OF_LINE) == 0) {
-    function.file = InternString(frame.file);
-    function.start_line = frame.start_line;
-    function.start_column = frame.start_column;
+Frame Frame::Reduced(const Detail& detail) const {
+  Frame frame = *this;
+  if (!detail.sources && (marks & ir::FILE_OF_LINE) != 0) {
+    frame.file = {};
+    frame.start_line = frame.start_column = 0;
   }
-  if (detail_.sources) location.line = frame.line;
-  if (function.file == 0) location.marks &= ~uint32_t{ir::FILE_OF_LINE};
-  if (detail_.addresses) location.address = frame.address;
-  if (detail_.binaries && !frame.binary.empty() && Admits(frame.binary)) {
+  if (!detail.sources) frame.line = 0;
+  if (frame.file.empty()) frame.marks &= ~uint32_t{ir::FILE_OF_LINE};
+  if (!detail.binaries) frame.binary = {};
+  return frame;
+}
+
+Location ProfileBuilder::LocationOf(const Frame& whole) {
+  const Frame frame = whole.Reduced(detail_);
+  const Function function{.name = InternString(frame.name),
+                          .system_name = InternString(frame.symbol),
+                          .file = InternString(frame.file),
+                          .start_line = frame.start_line,
+                          .start_column = frame.start_column};
+  Location location{
+      .address = detail_.addresses ? frame.address : 0, .line = frame.line, .marks = frame.marks};
+  if (!frame.binary.empty() && Admits(frame.binary)) {
     auto known = indexes_->binaries.find(frame.binary);
     if (known == indexes_->binaries.end()) {
       ir::Mapping mapping;

@@ -38,6 +38,10 @@ struct Frame {
   int64_t start_line = 0;    // Of the function.
   absl::string_view symbol;  // Only where it says more than the name.
   int64_t start_column = 0;
+
+  // Without the source and the binary, unless `detail` asks for them.
+  Frame Reduced(const Detail& detail) const;
+  bool operator==(const Frame&) const = default;
 };
 
 struct TextLabel {
@@ -66,7 +70,7 @@ class ProfileBuilder {
 
   LocationId InternFrame(const Frame& frame) { return InternLocation(LocationOf(frame)); }
   // Interns all that a frame refers to, but not the frame.
-  Location LocationOf(const Frame& frame);
+  Location LocationOf(const Frame& whole);
   LabelSetId InternLabels(absl::Span<const Label> labels);
   // Labels with no text are left out.
   LabelSetId InternTextLabels(absl::Span<const TextLabel> labels);

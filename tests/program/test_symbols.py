@@ -245,11 +245,13 @@ class SymbolsTest(ProgramTest):
         """Long names make its units large. With -flto, their entries refer to each other."""
         for n in range(8):
             members = "".join(f"int m{i}{'x' * 30000};" for i in range(80))
+            callers = "".join(f"int f{n}_{i}(int x) {{ return g{(n + 1) % 8}(x) + {i}; }}\n" for i in range(8))
             self.write(f"u{n}.c", f"struct S {{ {members} }} s{n};\nextern volatile int sink;\n"
-                                  f"int g{n}(int x) {{\n  return x * sink + {n};\n}}\nint g{(n + 1) % 8}(int);\n" + "".join(
-                                      f"int f{n}_{i}(int x) {{ return g{(n + 1) % 8}(x) + {i}; }}\n" for i in range(8)))
-        self.run_command("cc", "-O2", "-g", "-flto", "-fno-merge-debug-strings", "-fno-semantic-interposition", "-shared",
-                         "-fPIC", "-Wl,--build-id=0xabcdef12", *(f"u{n}.c" for n in range(8)), "-o", "kept/large.so")
+                                  f"int g{n}(int x) {{\n  return x * sink + {n};\n}}\n"
+                                  f"int g{(n + 1) % 8}(int);\n{callers}")
+        self.run_command("cc", "-O2", "-g", "-flto", "-fno-merge-debug-strings", "-fno-semantic-interposition",
+                         "-shared", "-fPIC", "-Wl,--build-id=0xabcdef12", *(f"u{n}.c" for n in range(8)),
+                         "-o", "kept/large.so")
         self.assertGreater((self.folder / "kept/large.so").stat().st_size, 16 << 20)
         spans = re.findall(r"(\w+) (\w+) T f", self.run_command("nm", "-S", "kept/large.so").stdout.decode())
         addresses = [int(start, 16) + offset for start, size in spans for offset in range(0, int(size, 16), 4)]
@@ -257,17 +259,20 @@ class SymbolsTest(ProgramTest):
         def numbers(*values):
             return b"".join(varint(n << 3) + varint(value) for n, value in enumerate(values, 1))
 
-        self.write("in.pb", field(1, numbers(1, 1)) + field(3, numbers(1, 0, 1 << 20, 0, 2, 3)) + b"".join(
-            field(4, numbers(n, 1, address)) + field(2, numbers(n, 1)) for n, address in enumerate(addresses, 1)) + b"".join(
-            field(6, text) for text in (b"", b"count", b"/gone/large.so", b"abcdef12")))
+        samples = b"".join(field(4, numbers(n, 1, address)) + field(2, numbers(n, 1))
+                           for n, address in enumerate(addresses, 1))
+        strings = b"".join(field(6, text) for text in (b"", b"count", b"/gone/large.so", b"abcdef12"))
+        self.write("in.pb", field(1, numbers(1, 1)) + field(3, numbers(1, 0, 1 << 20, 0, 2, 3)) + samples + strings)
         expected = Counter()
-        for text in self.run_command("addr2line", "-aife", "kept/large.so", *map(hex, addresses)).stdout.split(b"0x")[1:]:
+        answers = self.run_command("addr2line", "-aife", "kept/large.so", *map(hex, addresses)).stdout
+        for text in answers.split(b"0x")[1:]:
             frames = re.findall(r"(\w+)\n.*/(u\d\.c:\d+)", text.decode())
             expected[tuple(place for _, place in reversed(frames))] += 1
         self.assertTrue(any(len(places) == 2 for places in expected))
         for threads in "-j1", "-j3":
             found = Counter()
-            for stack, count in read_folded(self.profconv("in.pb", "--symbols", "kept", "--lines", threads).stdout).items():
+            named = self.profconv("in.pb", "--symbols", "kept", "--lines", threads).stdout
+            for stack, count in read_folded(named).items():
                 found[tuple(re.findall(r"u\d\.c:\d+", ";".join(stack)))] += count
             self.assertEqual(found, expected)
 

@@ -116,14 +116,14 @@ def log(bench: Bench) -> Iterator[Row]:
 
 def serial(bench: Bench) -> Iterator[Row]:
     """Profiles the main job on one thread, where nothing waits, and adds up the steps that any thread may take."""
-    locked = re.compile(rb"SharedFrames::Lane::Intern")  # A new site takes a lock that all threads share.
-    parallel = re.compile(rb"BlockParser::Parse|ReadDescriptorAt|isal_|_deflate_|InvokeObject<profconv::Output::WriteInParallel")
+    parallel = re.compile(
+        rb"BlockParser::Parse|ReadDescriptorAt|isal_|_deflate_|InvokeObject<profconv::Output::WriteInParallel")
     with tempfile.TemporaryDirectory(dir=bench.workloads.folder) as out:
         job = [*bench.convert("pprof", bench.workloads.varied()), "-j1"]
         output_of(["perf", "record", "-F", "3000", "--call-graph", "dwarf,16384", "-m", "32M", "-o", f"{out}/data",
                    "sh", "-c", '"$@" >/dev/null', "sh", *job])
         stacks = output_of([bench.profconv, f"{out}/data"])
-    in_turn = b"\n".join(line for line in stacks.splitlines() if locked.search(line) or not parallel.search(line))
+    in_turn = b"\n".join(line for line in stacks.splitlines() if not parallel.search(line))
     share = folded_total(in_turn) / folded_total(stacks)
     yield "varied script to pprof", "", "", f"{share:.0%} of the CPU time is serial"
 

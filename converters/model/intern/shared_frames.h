@@ -2,15 +2,14 @@
 // depend on the threads, and become locations of the builder in the order of the input.
 //
 // A dump has ten times as many addresses as functions. So a frame is kept as a site, which is all
-// but the low 32 bits of its address, and those bits. Only a new site takes the lock that all
-// share.
+// but the low 32 bits of its address, and those bits.
 #pragma once
 
 #include <cstdint>
+#include <list>
+#include <memory_resource>
 #include <mutex>
-#include <vector>
 
-#include "converters/base/brief_mutex.h"
 #include "converters/model/builder.h"
 #include "converters/model/intern/sharded.h"
 #include "converters/model/intern/shared_rows.h"
@@ -20,10 +19,15 @@ namespace profconv {
 class SharedFrames {
  private:
   struct Row {
-    uint32_t site : 31;  // A location of `sites_`.
+    uint32_t site : 31;  // A row of `sites_`.
     uint32_t inlined : 1;
     uint32_t low_address;
     LocationId location;  // 0 before Number().
+  };
+
+  struct Site {
+    const Frame* frame;
+    Location location;  // In the builder's ids. Its function is 0 before Number().
   };
 
  public:
@@ -32,15 +36,14 @@ class SharedFrames {
   // All locations of the builder must come from this object. Frames are reduced to the builder's
   // detail, but keep any address that they are given.
   SharedFrames(ProfileBuilder& builder, MemoryBudget& memory)
-      : builder_(builder), sites_(builder.detail() | Detail{.addresses = true}, &memory) {}
+      : builder_(builder), detail_(builder.detail()), memory_(memory) {}
 
   // One thread's access.
   class Lane {
    public:
-    explicit Lane(SharedFrames& shared)
-        : shared_(shared), pairs_(shared.pairs_), cursor_(shared.rows_) {}
+    explicit Lane(SharedFrames& shared);
 
-    Id Intern(Frame frame);
+    Id Intern(const Frame& whole);
 
     // The same frame as `base`, whose low address is 0, at another address.
     Id AtAddress(Id base, uint32_t low_address) {
@@ -62,12 +65,16 @@ class SharedFrames {
 
    private:
     Id AddRow(const Row& row);
-    Id IdOfSite(LocationId site);
+    Id AddSite(Frame frame);
+    Id InternSite(const Frame& frame);
     Id JoinInlined(Id caller, Id frame);
 
     SharedFrames& shared_;
     SharedPairs pairs_;
+    SharedPairs by_hash_;
     SharedRows<Row>::Cursor cursor_;
+    SharedRows<Site>::Cursor site_cursor_;
+    std::pmr::polymorphic_allocator<> arena_;
   };
 
   // The builder's location for a frame. For one thread at a time.
@@ -78,17 +85,20 @@ class SharedFrames {
 
  private:
   LocationId AddLocation(const Row& row);
-  Location CopySite(LocationId id);
+  const Frame& SiteOf(Id id) const { return *sites_[rows_[id].site].frame; }
+  std::pmr::memory_resource* NewArena();
 
   SharedRows<Row> rows_;
+  SharedRows<Site> sites_;
+  Sharded<PairIndex> by_hash_;  // From the hash of a site to its frame.
   // From a site's frame and a low address. With kJoining, from an inlined frame and its caller.
   Sharded<PairIndex> pairs_;
   ProfileBuilder& builder_;
-  std::vector<Location> copied_;  // In the builder's ids, each site that has had an address.
+  const Detail detail_;
+  MemoryBudget& memory_;
 
-  alignas(64) BriefMutex mutex_;  // Guards:
-  ProfileBuilder sites_;
-  std::vector<Id> id_of_site_;
+  std::mutex mutex_;  // Guards the list of the lanes' arenas, which hold the sites:
+  std::list<std::pmr::monotonic_buffer_resource> arenas_;
 };
 
 }  // namespace profconv

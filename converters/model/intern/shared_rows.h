@@ -1,6 +1,7 @@
 // An array that many threads append to, each in chunks of its own. Rows never move.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -12,7 +13,7 @@ namespace profconv {
 template <typename Row>
 class SharedRows {
  public:
-  static constexpr uint32_t kChunkRows = 1U << 14;
+  static constexpr uint32_t kChunkRows = std::bit_floor((size_t{128} << 10) / sizeof(Row));
 
   // Rows 0 and 1 are zero, and belong to no thread.
   SharedRows() : chunks_(std::make_unique_for_overwrite<Row*[]>(kMostChunks)) {
