@@ -17,6 +17,7 @@ constexpr size_t kLeastAddressesInTask = 64;
 constexpr size_t kTasksPerThread = 8;
 
 struct Query {
+  // NOLINTNEXTLINE(modernize-use-nullptr): it takes the 0 of a generated comparison for a pointer.
   auto operator<=>(const Query&) const = default;
 
   uint64_t unit, address;
