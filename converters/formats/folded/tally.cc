@@ -87,7 +87,9 @@ bool Tally::Add(StackId stack, const std::array<Decimal, 2>& weights, bool padde
   if (padded) padded_leaves_.insert(builder_.profile().leaf(stack));
   if (!has_fractions_ && (weights[0].billionths != 0 || weights[1].billionths != 0)) {
     has_fractions_ = true;
-    for (int i = 0; i < weights_; ++i) builder_.AddSampleType("fractions", "billionths");
+    // These columns hold the billionths until Finish(). They have no names, since the place of a
+    // new string among those of the frames would depend on where blocks end.
+    for (int i = 0; i < weights_; ++i) builder_.AddSampleType("", "");
   }
   const SampleId sample = builder_.Sample(stack);
   for (int i = 0; i < weights_; ++i) {

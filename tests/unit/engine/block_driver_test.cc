@@ -1,6 +1,8 @@
 // The fast path is only a short cut: for any text, threads and block size, it must give what
 // reading line by line gives.
 
+#include <string>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
@@ -99,6 +101,13 @@ void ExpectSameOutcomes(std::string (*make_text)(Random&)) {
 
 TEST(BlockDriver, PerfScriptIsTheSameForAnyThreadsAndBlocks) { ExpectSameOutcomes(RandomScript); }
 TEST(BlockDriver, FoldedIsTheSameForAnyThreadsAndBlocks) { ExpectSameOutcomes(RandomFolded); }
+
+TEST(BlockDriver, AFirstFractionAmongNewFramesGivesTheSameBytes) {
+  std::string text;
+  for (int line = 0; line < 500; ++line)
+    absl::StrAppend(&text, "main;f", line, line == 300 ? " 1.5\n" : " 1\n");
+  EXPECT_EQ(Outcome(text, {2, 700}), Outcome(text, {.block_bytes = 0}));
+}
 
 TEST(BlockDriver, LineNumbersSurviveTheBlocks) {
   std::string text;
