@@ -88,15 +88,6 @@ std::vector<ThreadTrack> TracksOfThreads(const Profile& profile, const NameTree&
   return tracks;
 }
 
-ThreadTrack::Entry ThreadTrack::operator[](size_t index) const {
-  if (samples_.empty()) return sums_[index];
-  const SampleId sample = samples_[index];
-  int64_t time = 0;
-  if (profile_->has_times() && __builtin_sub_overflow(profile_->time_of(sample), start_, &time))
-    time = INT64_MAX;
-  return {tree_->node_of(profile_->stack_of(sample)), profile_->value(sample, type_), time};
-}
-
 int64_t StartOfTracks(const Profile& profile) {
   return profile.has_times() ? *absl::c_min_element(profile.data().samples().time()) : 0;
 }

@@ -25,7 +25,15 @@ class ThreadTrack {
   std::string pid, tid;
 
   size_t size() const { return samples_.size() + sums_.size(); }
-  Entry operator[](size_t index) const;
+  // Inline, so that a caller does not pay for the fields that it leaves unused.
+  [[gnu::always_inline]] Entry operator[](size_t index) const {
+    if (samples_.empty()) return sums_[index];
+    const SampleId sample = samples_[index];
+    int64_t time = 0;
+    if (profile_->has_times() && __builtin_sub_overflow(profile_->time_of(sample), start_, &time))
+      time = INT64_MAX;
+    return {tree_->node_of(profile_->stack_of(sample)), profile_->value(sample, type_), time};
+  }
 
  private:
   friend std::vector<ThreadTrack> TracksOfThreads(const Profile& profile, const NameTree& tree);

@@ -10,7 +10,7 @@ namespace {
 
 constexpr uint32_t kNoNode = UINT32_MAX;
 constexpr size_t kSamplesInGroup = 256;
-constexpr size_t kSamplesPerCheckpoint = 16;
+constexpr size_t kSamplesPerCheckpoint = 8;
 
 }  // namespace
 
@@ -70,7 +70,6 @@ void Slicer::SlicesFrom(size_t sample, std::vector<std::pair<uint32_t, int64_t>>
        node = CallerOf(node)) {
     const size_t next = NextShallower(std::max(after, sample + 1), depths_[node]);
     if (std::exchange(after, next) != next) end = stretch(after - 1).end;
-
     slices.emplace_back(node, end);
   }
 }

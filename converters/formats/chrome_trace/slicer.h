@@ -1,4 +1,4 @@
-// Lays the samples of a thread out in time, and joins their frames into slices. It takes less than
+// Lays the samples of a thread out in time, and joins their frames into slices. It takes about
 // three bytes for each sample.
 #pragma once
 

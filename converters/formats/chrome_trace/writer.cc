@@ -94,7 +94,6 @@ absl::Status Write(const Profile& profile, const WriteContext& context, Output& 
   const std::optional<int64_t> true_scale = NanosecondsPerValue(profile);
   const int64_t scale = true_scale.value_or(json::kMicrosecond);
   const bool by_time = profile.has_times() && !true_scale.has_value();
-
   ReportMadeUpTimes(profile, true_scale.has_value(), context.diagnostics);
 
   json::Writer json(out);
