@@ -28,7 +28,8 @@ class FrameBatch {
   void Clear() { entries_.clear(); }
   uint32_t size() const { return entries_.size(); }
 
-  // `text` must last until LookUp(). If `low_address` is not 0, that in the text must be.
+  // `text` must last until LookUp(). A caller that passes the low 32 bits of the address as
+  // `low_address` must have zeroed them in the text.
   void Add(absl::string_view text, uint32_t low_address = 0) {
     Entry& frame = entries_.emplace_back();
     frame.start = text.data();

@@ -184,7 +184,7 @@ class Stream::ArrayWalk {
   // For the task whose turn it is to visit.
   size_t index_ = 0;
   absl::Status status_;
-  absl::Status syntax_;  // The same, unless it is the visitor's.
+  absl::Status syntax_;  // status_, if the JSON is at fault.
 };
 
 Stream::Stream(Input& input, MemoryBudget& memory, int threads)

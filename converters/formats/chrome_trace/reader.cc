@@ -57,7 +57,6 @@ class TraceReader {
       : context_(context),
         stream_(input, context.memory, context.threads),
         builder_(context.NewBuilder()),
-
         samples_(threads_, context) {}
 
   absl::StatusOr<Profile> Read() && {

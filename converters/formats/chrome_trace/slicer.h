@@ -30,7 +30,7 @@ class Slicer {
  public:
   Slicer(const NameTree& tree, Lengths lengths);
 
-  // Starts on a track, which must outlive the calls below. Any thread may make those.
+  // Starts on a track, which must outlive the calls below. Those may be made on any thread.
   absl::Status Cut(const ThreadTrack& track);
 
   Stretch stretch(size_t sample) const;

@@ -12,7 +12,7 @@ namespace profconv::otlp {
 
 // Takes the ProfilesData that the stream is at. Keys that are not known are passed over.
 absl::StatusOr<std::string> WireOfJson(json::Stream& stream);
-// `message` is one that profconv has written.
+// Writes the message that `emit` gives to its outlet. `emit` is called once.
 void WriteAsJson(absl::FunctionRef<void(Outlet&)> emit, json::Writer& json);
 
 }  // namespace profconv::otlp

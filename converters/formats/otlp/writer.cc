@@ -45,7 +45,7 @@ class Exporter {
     GroupSamples();
   }
 
-  // It gives the same each time.
+  // May be called again, and then gives the same fields.
   void Emit(Outlet& out) {
     for (const auto& [attributes, ids] : by_resource_) {
       out.Open(data::kResourceProfiles);

@@ -211,7 +211,7 @@ class Assembler {
                           : !absl::StartsWith(builder_.profile().type_name(type), wanted);
   }
 
-  // It uses up the tally's rows.
+  // Releases the memory of the tally's rows as it goes, so they cannot be read again.
   void AddSamples(const std::vector<Path>& callers) {
     std::array<StackId, 32> stacks;  // Of the next rows, whose look-ups then overlap.
     const std::vector<Row>& rows = recording_.tally.rows();

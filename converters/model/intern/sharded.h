@@ -73,7 +73,7 @@ class SharedPairs {
     view_[Hash(first, second)].Prefetch(first, second);
   }
 
-  // The value of a pair. 0 if it is new, or was added by another thread of late.
+  // The value of a pair. 0 if it is new, and perhaps also if another thread has just added it.
   uint32_t Find(uint32_t first, uint32_t second) const {
     return view_[Hash(first, second)].Find(first, second);
   }

@@ -44,7 +44,7 @@ SharedFrames::Id SharedFrames::Lane::AddSite(Frame frame) {
 SharedFrames::Id SharedFrames::Lane::InternSite(const Frame& frame) {
   const auto key = std::tie(frame.name, frame.binary, frame.address, frame.file, frame.line,
                             frame.marks, frame.start_line, frame.symbol, frame.start_column);
-  // If another site has the hash, the next number serves.
+  // If a different site has this hash, try the next number.
   for (uint64_t hash = absl::HashOf(key);; ++hash) {
     const Id id = by_hash_.FindOrInsert(hash >> 32, hash, [&] { return AddSite(frame); });
     if (shared_.SiteOf(id) == frame) return id;

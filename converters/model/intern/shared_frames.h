@@ -1,8 +1,8 @@
 // The frames of a text, which all threads intern at once. As in SharedStacks, they have ids that
 // depend on the threads, and become locations of the builder in the order of the input.
 //
-// A dump has ten times as many addresses as functions. So a frame is kept as a site, which is all
-// but the low 32 bits of its address, and those bits.
+// A dump has ten times as many addresses as functions. So a frame is kept in two parts: the low 32
+// bits of its address, and a site, which holds all the rest and is shared by many frames.
 #pragma once
 
 #include <cstdint>
